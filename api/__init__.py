@@ -1,0 +1,55 @@
+"""The Python API. What docs/python.md describes of these names keeps working in every release.
+
+Each name is imported on first use, so that importing this costs nothing.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from ..audit.verdict import Audit, Check, Finding
+    from ..projection.screen import Screen
+    from ..recorder.session import WaitError
+    from ..store.errors import PtyscopeError
+    from ..store.events import Event, TerminalOptions
+    from .runs import Run
+    from .sessions import Session
+    from .stores import Store, load_run, open_store
+
+__all__ = [
+    "Audit",
+    "Check",
+    "Event",
+    "Finding",
+    "PtyscopeError",
+    "Run",
+    "Screen",
+    "Session",
+    "Store",
+    "TerminalOptions",
+    "WaitError",
+    "load_run",
+    "open_store",
+]
+
+_HOMES = {
+    "..audit.verdict": ("Audit", "Check", "Finding"),
+    "..projection.screen": ("Screen",),
+    "..recorder.session": ("WaitError",),
+    "..store.errors": ("PtyscopeError",),
+    "..store.events": ("Event", "TerminalOptions"),
+    ".runs": ("Run",),
+    ".sessions": ("Session",),
+    ".stores": ("Store", "load_run", "open_store"),
+}
+
+
+def __getattr__(name: str) -> Any:
+    for home, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(home, __name__), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

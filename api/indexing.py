@@ -1,0 +1,161 @@
+"""Keeps the derived tables fresh, and seeks with their checkpoints."""
+
+import json
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+from ..audit import verdict
+from ..audit.auditor import audit
+from ..projection import checkpoints, replay
+from ..projection.checkpoints import Checkpointer
+from ..projection.rendered import LineCollector
+from ..projection.replay import Replay
+from ..projection.states import State, StateCollector, has_reports
+from ..store import cache, schema
+from ..store.cache import Cache, Checkpoint, Part, RenderedLine
+from ..store.database import INDEXED_AT_ONCE
+from ..store.errors import StoreError
+from ..store.events import ProcessEnded, ProcessStarted
+from ..store.store import Store, StoredRecording
+from .progress import Progress, silent
+
+# A run's options never change, so the versions of the code are all that a stamp needs to name.
+_PROJECTION = f"builtin {replay.VERSION}"
+STAMPS: dict[Part, str] = {
+    "checkpoints": f"{_PROJECTION}, format {checkpoints.FORMAT}",
+    "projection": _PROJECTION,
+    "audit": f"{_PROJECTION}, rules {verdict.VERSION}",
+}
+_LINES_AT_A_TIME = 1000  # so that no recorder waits long for the store
+
+
+def refresh(store: Store, parts: Sequence[Part], progress: Progress = silent) -> None:
+    """Fill what is stale. A store that cannot be written to is swapped for a copy."""
+    stamps: dict[Part, str] = {part: STAMPS[part] for part in parts}
+    if not cache.stale_runs(store, stamps):
+        return
+    try:
+        with store.writing(patience=2):
+            pass
+    except StoreError:
+        store.work_on_a_copy()
+    for run in cache.stale_runs(store, stamps):
+        index(run, parts, progress)
+
+
+def index_if_small(run: StoredRecording, progress: Progress = silent) -> None:
+    """The run is safe in the log by now, so a store that is busy or full just leaves it stale."""
+    with suppress(StoreError):
+        if run.output_size() <= INDEXED_AT_ONCE:
+            with run.store.writing(patience=1):
+                pass
+            index(run, ("projection", "audit"), progress)
+
+
+def index(run: StoredRecording, parts: Sequence[Part], progress: Progress = silent) -> None:
+    derived = Cache(run)
+    for part in parts:
+        if derived.through(part, STAMPS[part]) < run.last_seq:
+            (_fill_audit if part == "audit" else _fill_projection)(run, derived, progress)
+
+
+def seek(run: StoredRecording, seq: int, progress: Progress = silent) -> Replay:
+    """The replay just after `seq`. It starts from a checkpoint, and leaves more on its way."""
+    derived = Cache(run)
+    resumed = _resume(run, derived, seq)
+    keeper = _Keeper(run, derived, optional=True)
+    events = progress(run.events(resumed.seq + 1, seq), seq - resumed.seq, f"replaying {run.label}")
+    resumed.play(Checkpointer(resumed, keeper.keep).along(events))
+    return resumed
+
+
+def _resume(run: StoredRecording, derived: Cache, at_most: int) -> Replay:
+    through = derived.through("checkpoints", STAMPS["checkpoints"])
+    saved = derived.checkpoint(min(through, at_most))
+    return (checkpoints.resume(saved, derived.blocks) if saved else None) or Replay.of(run)
+
+
+class _Keeper:
+    def __init__(self, run: StoredRecording, derived: Cache, optional: bool) -> None:
+        self._store, self._derived, self._optional = run.store, derived, optional
+        self._keeping = run.store.writable
+
+    def keep(self, checkpoint: Checkpoint) -> None:
+        derived, stamp = self._derived, STAMPS["checkpoints"]
+        try:
+            if self._keeping:
+                with self._store.writing(patience=0.5 if self._optional else 30):
+                    through = derived.through("checkpoints", stamp)
+                    if through < 0:
+                        derived.drop("checkpoints")
+                    derived.add_checkpoint(checkpoint)
+                    derived.stamp("checkpoints", stamp, max(through, checkpoint.seq))
+        except StoreError:
+            self._keeping = False  # later checkpoints would name blocks that this one held
+            if not self._optional:
+                raise
+
+
+def _fill_projection(run: StoredRecording, derived: Cache, progress: Progress) -> None:
+    """From the last checkpoint that is covered. A renderer's reports are in no checkpoint."""
+    through = -1 if has_reports(run) else derived.through("projection", STAMPS["projection"])
+    resumed = _resume(run, derived, through - 1)
+    start = resumed.seq
+    states: list[dict[str, Any]] = []
+    lines: list[RenderedLine] = []
+
+    def write() -> None:
+        with run.store.writing():
+            derived.add(schema.cache_states, states)
+            derived.add_lines(lines)
+        states.clear()
+        lines.clear()
+
+    def note_line(line: RenderedLine) -> None:
+        lines.append(line)
+        if len(lines) >= _LINES_AT_A_TIME:
+            write()
+
+    with run.store.writing():
+        derived.drop("projection", after=start or -1)
+    collector = StateCollector(resumed, run.started.lab, lambda state: states.append(_row(state)))
+    for event in run.of_kind(ProcessStarted.kind, ProcessEnded.kind):
+        if event.seq <= start:
+            collector.after(event)
+    resumed.follow(collector, LineCollector(resumed, note_line))
+    events = progress(run.events(start + 1), run.last_seq - start, f"indexing {run.label}")
+    resumed.play(Checkpointer(resumed, _Keeper(run, derived, optional=False).keep).along(events))
+    resumed.finish()
+    write()
+    with run.store.writing():
+        derived.stamp("projection", STAMPS["projection"], run.last_seq)
+
+
+def _fill_audit(run: StoredRecording, derived: Cache, progress: Progress) -> None:
+    result = audit(
+        run, track=lambda events: progress(events, run.last_seq, f"auditing {run.label}")
+    )
+    checks = [
+        check.model_dump(include=set(schema.cache_checks.c.keys())) for check in result.checks
+    ]
+    findings = [
+        found.model_dump(include=set(schema.cache_findings.c.keys()))
+        | {"lines": json.dumps(found.lines, ensure_ascii=False)}
+        for found in result.findings
+    ]
+    with run.store.writing():
+        derived.drop("audit")
+        derived.add(schema.cache_checks, checks)
+        derived.add(schema.cache_findings, findings)
+        derived.stamp("audit", STAMPS["audit"], run.last_seq)
+
+
+def _row(state: State) -> dict[str, Any]:
+    return {
+        "seq": state.seq,
+        "micros": state.micros,
+        "name": state.name,
+        "text": state.view.text,
+        "details": json.dumps(state.details(), ensure_ascii=False),
+    }

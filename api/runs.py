@@ -1,0 +1,88 @@
+"""A run, and the questions that can be put to it."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import Any
+
+from ..audit.auditor import audit
+from ..audit.verdict import Audit
+from ..projection import positions
+from ..projection.replay import Replay
+from ..projection.screen import Screen
+from ..projection.states import State, StateCollector, has_reports
+from ..store.events import Event, Mark, TerminalOptions
+from ..store.recording import Recording
+from ..store.store import StoredRecording
+from . import indexing
+from .progress import Progress, silent
+
+Position = str | int
+
+
+class Run:
+    """One recording, from a store or a file."""
+
+    def __init__(
+        self,
+        recording: Recording,
+        options: TerminalOptions | None = None,
+        progress: Progress = silent,
+    ) -> None:
+        self.recording, self._progress = recording, progress
+        self.options = options or recording.started.options
+
+    @property
+    def id(self) -> str | None:
+        return self.recording.id
+
+    @property
+    def name(self) -> str | None:
+        return self.recording.name
+
+    def with_options(self, **changes: Any) -> "Run":
+        """The same run, replayed with other terminal options, such as `unicode="6"`."""
+        return Run(self.recording, replace(self.options, **changes), self._progress)
+
+    def events(self) -> Iterator[Event]:
+        return self.recording.events()
+
+    def marks(self) -> list[tuple[str, int]]:
+        """Each mark's name and seq, in order."""
+        return positions.marks(self.recording)
+
+    def screen(
+        self, at: Position = positions.END, history: bool = True, styles: bool = False
+    ) -> Screen:
+        """What the terminal shows at a mark, a seq, a time such as "12.5s", or the end."""
+        replay = self.seek(positions.resolve(self.recording, at))
+        return Screen.of(replay.terminal.view(history, styles), replay.seq, replay.micros)
+
+    def states(self) -> list[State]:
+        """The projection at each mark, with all that was observed there."""
+        states: list[State] = []
+        replay = Replay.of(self.recording, self.options)
+        replay.follow(StateCollector(replay, self.recording.started.lab, states.append))
+        replay.play(self.tracked(self.events(), "replaying"))
+        return states
+
+    def state_at(self, seq: int) -> State | None:
+        """The state at a mark, if the lab or a renderer added anything to the projection there."""
+        recording = self.recording
+        if isinstance(recording.event(seq).payload, Mark) and has_reports(recording):
+            return next(state for state in self.states() if state.seq == seq)
+        return None
+
+    def audit(self, marker: str | None = None) -> Audit:
+        """Judge the run. `marker` is a pattern for numbered lines that are not found unaided."""
+        return audit(self.recording, self.options, marker, lambda e: self.tracked(e, "auditing"))
+
+    def seek(self, seq: int) -> Replay:
+        recording = self.recording
+        if isinstance(recording, StoredRecording) and self.options == recording.started.options:
+            return indexing.seek(recording, seq, self._progress)
+        replay = Replay.of(recording, self.options)
+        replay.play(self._progress(recording.events(last=seq), seq, f"replaying {recording.label}"))
+        return replay
+
+    def tracked(self, events: Iterable[Event], doing: str) -> Iterable[Event]:
+        return self._progress(events, self.recording.last_seq, f"{doing} {self.recording.label}")

@@ -1,0 +1,153 @@
+"""A store, and the way from a RUN as the user names it to a run."""
+
+import os
+import re
+import warnings
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import chain
+from pathlib import Path
+from typing import Any, Self
+
+from ..projection.replay import new_terminal
+from ..store import store
+from ..store.cache import Part
+from ..store.database import store_path
+from ..store.errors import PtyscopeError
+from ..store.events import Event, RunStarted
+from ..store.formats.reading import Format, is_timing_file, read_recording
+from ..store.query import Table, run_query
+from ..store.recording import Recording, StreamedRecording
+from . import indexing
+from .progress import Progress, silent
+from .runs import Run
+
+PathLike = str | os.PathLike[str]
+Warn = Callable[[str], None]
+_VIEWS_OF: dict[Part, str] = {"projection": "states|lines", "audit": "checks|findings"}
+
+
+class Store:
+    """One SQLite file of many runs. Use it in a `with` block, or close it."""
+
+    def __init__(self, path: PathLike | None = None, progress: Progress = silent) -> None:
+        self.path = store_path(path)
+        self.log, self.progress = store.Store(self.path), progress
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.log.close()
+
+    def runs(self) -> list[dict[str, Any]]:
+        """The rows of the `runs` view, oldest first."""
+        return self.log.summaries()
+
+    def run(self, reference: str = "last") -> Run:
+        """A run by its id or a prefix of that, its name, or "last"."""
+        recording = self.log.find(reference)
+        if recording is None:
+            raise self.no_such_run(reference)
+        return Run(recording, progress=self.progress)
+
+    def sql(self, query: str) -> list[dict[str, Any]]:
+        """Run a read-only query against the views."""
+        table = self.query(query)
+        return [dict(zip(table.columns, row, strict=True)) for row in table.rows]
+
+    def query(self, query: str) -> Table:
+        parts: list[Part] = [
+            part
+            for part, views in _VIEWS_OF.items()
+            if re.search(rf"\b({views}|indexed_through)\b", query, re.IGNORECASE)
+        ]
+        if parts:
+            indexing.refresh(self.log, parts, self.progress)
+        return run_query(self.log, query)
+
+    def add(self, *recordings: Recording) -> list[Run]:
+        """Store whole recordings, all of them or none."""
+        for recording in recordings:
+            new_terminal(2, 1, recording.started.options)
+        self.make_writable()
+        added = self.log.add(*recordings)
+        for recording in added:
+            indexing.index_if_small(recording, self.progress)
+        return [Run(recording, progress=self.progress) for recording in added]
+
+    def import_file(
+        self, path: PathLike, name: str | None = None, size: tuple[int, int] | None = None
+    ) -> Run:
+        return self.add(*read_files([os.fspath(path)], warnings.warn, name, size))[0]
+
+    def make_writable(self) -> None:
+        """Create the store if it is not there. A read-only one is an error."""
+        if self.log.read_only or self.log.private:
+            writable = store.Store(self.path, create=True)
+            self.log.close()
+            self.log = writable
+
+    def no_such_run(self, reference: str) -> PtyscopeError:
+        if not self.path.exists():
+            return PtyscopeError(
+                f'"{reference}" is not a file, and there is no store at {self.path}; '
+                "record or import a run, or name a store with --store"
+            )
+        return PtyscopeError(
+            f'"{reference}" is neither a file nor a run in {self.path}; `ptyscope runs` lists them'
+        )
+
+
+def open_store(path: PathLike | None = None) -> Store:
+    """The store at `path`, else at PTYSCOPE_STORE, else at .ptyscope/store.db."""
+    return Store(path)
+
+
+def load_run(
+    reference: PathLike,
+    store: Store | PathLike | None = None,
+    size: tuple[int, int] | None = None,
+    warn: Warn = warnings.warn,
+    progress: Progress = silent,
+) -> Run:
+    """A run by id, name or "last", or a recording's path, which is read without being stored."""
+    text = os.fspath(reference)
+    is_file = text == "-" or (os.path.exists(text) and not Path(text).is_dir())  # noqa: PTH110
+    # A bare word is a run's name first, even if a file has that name too.
+    if not (is_file and (re.search(r"[./\\]|^-$", text) or not isinstance(reference, str))):
+        opened = store if isinstance(store, Store) else Store(store, progress)
+        if not is_file or opened.log.find(text):
+            return opened.run(text)
+    return Run(read_recording(text, warn, size), progress=progress)
+
+
+def read_files(
+    paths: Sequence[str],
+    warn: Warn,
+    name: str | None = None,
+    size: tuple[int, int] | None = None,
+    timing: str | None = None,
+    format: Format = "auto",
+    options: dict[str, Any] | None = None,
+) -> list[Recording]:
+    """Recordings ready to be stored. A typescript and its timing file count as one."""
+    timings = [path for path in paths if is_timing_file(path)]
+    if len(paths) == 2 and len(timings) == 1 and not timing:
+        paths, timing = [path for path in paths if path not in timings], timings[0]
+    if timing and len(paths) > 1:
+        raise PtyscopeError("--timing goes with one typescript")
+    recordings = [read_recording(path, warn, size, timing, format) for path in paths]
+    for number, recording in enumerate(recordings, start=1):
+        if name:
+            recording.name = f"{name}-{number}" if recordings[1:] else name
+    return [_with_options(recording, options) if options else recording for recording in recordings]
+
+
+def _with_options(recording: Recording, changes: dict[str, Any]) -> Recording:
+    started: RunStarted = recording.started
+    first = Event(0, 0, replace(started, options=replace(started.options, **changes)))
+    return StreamedRecording(lambda: chain([first], recording.events(1)), recording.name, None)

@@ -1,0 +1,252 @@
+"""rows-lost and history-wiped: finished lines went missing and were not printed again.
+
+A marker line is finished by definition. Any other line is judged by how it left: scrolled off the
+top of a region, dropped from the top by a repaint that restored what stood below it, or wiped with
+history. A dialog or a status line goes from the bottom, and is not missed.
+"""
+
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from itertools import groupby, islice
+
+from ..projection.naming import spell
+from ..projection.replay import Cause, Follower, Replay
+from ..store.events import Event, Mark, Reset, Resize
+from ..store.text import counted
+from .lines import Line, Passage
+from .markers import Markers
+from .repaints import Repaint, Tracer
+from .verdict import Finding, Severity, finding
+
+LOST, WIPED = "rows-lost", "history-wiped"
+_GRACE = 1_000_000  # a line may come back this late even if a mark stands in between
+_MOST_AWAITED = 200
+_MOST_REMEMBERED = 20_000
+_FEWEST_LETTERS = 3
+
+_WHAT = {
+    "scroll": "scrolled {} off the top without saving to history",
+    "delete": "deleted {} without saving to history",
+    "push": "pushed {} off the bottom",
+    "clear": "erased the screen, with {} that had not reached history",
+    "reset": "reset the terminal, with {} that had not reached history",
+    "erase": "erased {}",
+    "overwrite": "overwrote {}",
+    "wipe": "erased history, with {}",
+    "resize": "destroyed {}",
+}
+
+
+@dataclass(slots=True)
+class _Loss:
+    lines: list[Line]
+    cause: Cause
+    kind: str
+    resize: Event | None
+    severity: Severity
+    last_seq: int
+
+
+class Losses(Follower):
+    def __init__(self, replay: Replay, tracer: Tracer, markers: Markers) -> None:
+        self._replay, self._tracer, self._markers = replay, tracer, markers
+        self.findings: list[Finding] = []
+        self._awaited: list[_Loss] = []
+        self._live: set[str] = set()  # lines that the program has been redrawing in place
+        self._painted: set[str] = set()  # lines that came as part of a whole screen
+        self._repainted_before = False
+        tracer.on_repaint.append(self._judge)
+        tracer.on_discard.append(self._discarded)
+
+    def before(self, event: Event) -> None:
+        if isinstance(event.payload, Mark | Reset):
+            self._confirm(sum(loss.cause.micros <= event.micros - _GRACE for loss in self._awaited))
+
+    def finish(self) -> None:
+        self._confirm(len(self._awaited))
+
+    def _discarded(self, lines: list[Line], resize: Event | None) -> None:
+        self._await([line for line in lines if self._worth_missing(line)], resize, "error")
+
+    def _judge(self, repaint: Repaint) -> None:
+        if self._awaited and repaint.printed.lines:
+            self._strike_off(repaint.printed)
+        removed = [line for line in repaint.removed.lines if line.change]
+        if not removed:
+            return
+        missing = [line for line in removed if line not in repaint.printed]
+        restored = len(removed) - len(missing)
+        if missing and not (repaint.asked or repaint.full_screen):
+            self._weigh(repaint, removed, missing, restored)
+        if repaint.from_top and len(repaint.printed.lines) <= self._replay.terminal.rows:
+            new = (line.key for line in repaint.printed.lines if line not in repaint.removed)
+            _remember(self._painted, set(new))
+        elif not repaint.from_top and not repaint.resize and restored:
+            _remember(self._live, {line.key for line in repaint.printed.lines[-8:]})
+        self._repainted_before = True
+
+    def _weigh(
+        self, repaint: Repaint, removed: list[Line], missing: list[Line], restored: int
+    ) -> None:
+        printed_markers = set(self._markers.find_all(line.text for line in repaint.printed.lines))
+        marked = [line for line in missing if set(self._markers.find(line.text)) - printed_markers]
+        wiped = removed[0].change == "wipe"
+        lost = marked or [
+            line
+            for line in (
+                self._wiped(repaint, removed) if wiped else self._dropped(repaint, removed)
+            )
+            if self._worth_missing(line) and not self._markers.find(line.text)
+        ]
+        if not lost:
+            return
+        stayed = Passage(list(islice(repaint.above(), 2000))[::-1])
+        stayed_markers = set(self._markers.find_all(line.text for line in stayed.lines))
+        lost = [
+            line
+            for line in lost
+            if (
+                not stayed_markers.issuperset(self._markers.find(line.text))
+                if marked
+                else line not in stayed
+            )
+        ]
+        carries_on = restored > 1 or bool(printed_markers)
+        if wiped:
+            # With nothing of the old screen back, it may be a `clear` whose key was not recorded.
+            unasked = self._tracer.intent.keys_recorded and not repaint.after_key
+            certain = carries_on or (unasked and self._repainted_before)
+            wipe = removed[0]
+            lost = [line._replace(change="wipe", cause=wipe.cause) for line in lost]
+        else:
+            first_paint = not self._repainted_before or repaint.after_key
+            cleared = repaint.from_top and len(repaint.printed.lines) <= 1
+            certain = carries_on or not (cleared or (first_paint and not restored))
+        self._await(lost, repaint.resize, "error" if certain else "warning", repaint.last_seq)
+
+    def _wiped(self, repaint: Repaint, removed: list[Line]) -> list[Line]:
+        """What stood above the first line that came back. All of history, if none did."""
+        head = _head(repaint, removed)
+        if len(head) == len(removed):
+            return [line for line in head if line.change == "wipe"]
+        return _unchanged(head, _printed_before(repaint, removed[len(head)]))
+
+    def _dropped(self, repaint: Repaint, removed: list[Line]) -> list[Line]:
+        """The first lines of an erased block, if the repaint restored what followed them."""
+        head = _head(repaint, removed)
+        if not head or len(head) == len(removed) or repaint.after_key:
+            return []
+        anchor, rest = removed[len(head)], removed[len(head) :]
+        in_their_place = _printed_before(repaint, anchor)
+        restored = sum(line in repaint.printed for line in rest)
+        if repaint.from_top:
+            head = [line for line in head if line.key not in self._painted]
+            if not repaint.had_history and (
+                restored < 2 or (head[:1] and head[0].change != "clear")
+            ):
+                return []
+            if len(repaint.printed.lines) < 2 or (restored < 2 and len(head) < 3):
+                return []
+        elif repaint.resize and repaint.widened and not in_their_place:
+            # Rows that widening joined are counted twice by the erase, which then reaches too far.
+            head = [line for line in head if line.key not in self._live]
+        else:
+            return []
+        return _unchanged(head, in_their_place) if restored > 1 or repaint.resize else head
+
+    def _worth_missing(self, line: Line) -> bool:
+        return len(line.key) >= _FEWEST_LETTERS or bool(self._markers.find(line.text))
+
+    def _await(
+        self, lines: list[Line], resize: Event | None, severity: Severity, last_seq: int = 0
+    ) -> None:
+        """One loss for each way that the lines went, blamed on the sequence that took the first."""
+        for change, group in groupby(lines, lambda line: line.change):
+            gone = list(group)
+            cause = min(line.cause for line in gone if line.cause)
+            last = self._awaited[-1] if self._awaited else None
+            if last and (last.cause.seq, last.kind) == (cause.seq, change):
+                last.lines += gone
+            else:
+                self._awaited.append(
+                    _Loss(gone, cause, change or "resize", resize, severity, last_seq)
+                )
+        self._confirm(len(self._awaited) - _MOST_AWAITED)
+
+    def _strike_off(self, printed: Passage) -> None:
+        markers = set(self._markers.find_all(line.text for line in printed.lines))
+        for loss in self._awaited:
+            loss.lines = [
+                line
+                for line in loss.lines
+                if line not in printed and not markers.intersection(self._markers.find(line.text))
+            ]
+        self._awaited = [loss for loss in self._awaited if loss.lines]
+
+    def _confirm(self, count: int) -> None:
+        due, self._awaited = self._awaited[: max(count, 0)], self._awaited[max(count, 0) :]
+        self.findings += map(self._finding, due)
+
+    def _finding(self, loss: _Loss) -> Finding:
+        texts = [line.text for line in loss.lines]
+        resize = loss.resize.payload if loss.resize else None
+        size = f"resize to {resize.columns}x{resize.rows}" if isinstance(resize, Resize) else ""
+        who = spell(loss.cause.piece) if loss.cause.piece else f"The {size}"
+        when = f" after the {size}" if size and loss.cause.piece else ""
+        what = _WHAT[loss.kind].format(counted(len(texts), "line"))
+        doubt = " This may be a first paint or a wanted clear." * (loss.severity == "warning")
+        return finding(
+            WIPED if loss.kind == "wipe" else LOST,
+            loss.kind,
+            loss.cause,
+            texts,
+            f"{who}{when} {what}; the program did not print "
+            f"{'it' if len(texts) == 1 else 'them'} again.{doubt}",
+            loss.severity,
+            resize_seq=loss.resize.seq if loss.resize else None,
+            shown_seq=loss.last_seq,
+            markers=self._markers.find_all(texts),
+        )
+
+
+def _head(repaint: Repaint, removed: list[Line]) -> list[Line]:
+    """The removed lines above the first that was printed again."""
+    back = (index for index, line in enumerate(removed) if line in repaint.printed)
+    return removed[: next(back, len(removed))]
+
+
+def _printed_before(repaint: Repaint, anchor: Line) -> list[Line]:
+    room = repaint.printed.joined.find(anchor.key)
+    before: list[Line] = []
+    for line in repaint.printed.lines:
+        room -= len(line.key)
+        if room < 0:
+            break
+        before.append(line)
+    return [line for line in before if line not in repaint.removed]
+
+
+def _unchanged(gone: list[Line], in_their_place: list[Line]) -> list[Line]:
+    """Leave out lines that were only edited: a clock that moved on, a title cut to the width."""
+    others = [line.key for line in in_their_place[:200]]
+    lost: list[Line] = []
+    for line in gone:
+        alike = (key for key in others if _alike(line.key, key))
+        if (edited := next(alike, None)) is None:
+            lost.append(line)
+        else:
+            others.remove(edited)
+    return lost
+
+
+def _alike(one: str, other: str) -> bool:
+    if one.startswith(other[:-1] or other) or other.startswith(one[:-1] or one):
+        return True
+    matcher = SequenceMatcher(None, one[:200], other[:200], autojunk=False)
+    return matcher.quick_ratio() > 0.7 and matcher.ratio() > 0.7
+
+
+def _remember(keys: set[str], more: set[str]) -> None:
+    if len(keys) > _MOST_REMEMBERED:
+        keys.clear()
+    keys |= more

@@ -1,0 +1,120 @@
+"""What an audit says: a check for each rule at each state, and a finding for each fault."""
+
+from typing import Literal, NamedTuple
+
+from pydantic import BaseModel, ConfigDict, computed_field
+
+from ..projection.naming import spell
+from ..projection.replay import Cause
+
+VERSION = 1  # of the rules; raising it makes stored checks and findings stale
+
+Outcome = Literal["pass", "fail", "warn", "not-applicable"]
+Severity = Literal["error", "warning"]
+
+
+class Judgement(NamedTuple):
+    """What a rule saw at one state."""
+
+    outcome: Outcome
+    reason: str
+
+    @classmethod
+    def passed(cls, reason: str) -> "Judgement":
+        return cls("pass", reason)
+
+    @classmethod
+    def failed(cls, reason: str) -> "Judgement":
+        return cls("fail", reason)
+
+    @classmethod
+    def warned(cls, reason: str) -> "Judgement":
+        return cls("warn", reason)
+
+    @classmethod
+    def not_applicable(cls, reason: str) -> "Judgement":
+        return cls("not-applicable", reason)
+
+
+class _Model(BaseModel):
+    model_config = ConfigDict(defer_build=True)
+
+
+class Check(_Model):
+    rule: str
+    state: str
+    seq: int
+    outcome: Outcome
+    reason: str
+    accepted: bool = False
+
+
+class Finding(_Model):
+    rule: str
+    severity: Severity
+    kind: str  # of cause, within the rule
+    lines: list[str]
+    seq: int
+    offset: int
+    sequence: str
+    explanation: str
+    state: str = ""  # the first that follows the cause
+    resize_seq: int | None = None
+    shown_seq: int  # where the fault can be seen
+    markers: list[str] = []
+    repeats: int = 1
+    accepted: bool = False
+
+
+class MarkerCount(_Model):
+    """The numbered marker lines in the active buffer at one state."""
+
+    state: str
+    seq: int
+    size: str
+    buffer: str
+    distinct: int
+    duplicated: int
+    copies: int
+
+
+class Audit(_Model):
+    run: str
+    name: str | None
+    provider: str | None
+    provider_version: str | None
+    marker: str | None
+    counts: list[MarkerCount]
+    checks: list[Check]
+    findings: list[Finding]
+
+    @computed_field
+    @property
+    def passed(self) -> bool:
+        return not any(check.outcome == "fail" and not check.accepted for check in self.checks)
+
+
+def finding(
+    rule: str,
+    kind: str,
+    cause: Cause,
+    lines: list[str],
+    explanation: str,
+    severity: Severity = "error",
+    resize_seq: int | None = None,
+    shown_seq: int | None = None,
+    markers: list[str] | None = None,
+) -> Finding:
+    return Finding(
+        rule=rule,
+        severity=severity,
+        kind=kind,
+        lines=lines,
+        seq=cause.seq,
+        offset=cause.offset,
+        sequence=spell(cause.piece) if cause.piece else kind,
+        explanation=explanation,
+        resize_seq=resize_seq,
+        shown_seq=max(shown_seq or 0, cause.seq),
+        markers=markers or [],
+    )

@@ -1,0 +1,92 @@
+"""The entry point: the list of commands, and what an error looks like.
+
+A command's file imports the API inside its function, so that start-up pays only for what is used.
+"""
+
+import io
+import os
+import sys
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+from ..store.errors import PtyscopeError, RefusedError
+from . import options
+from .output import complain
+
+# The file of each command, in the order of the help text.
+COMMANDS = {
+    "demo": "demo",
+    "record": "record",
+    "mark": "mark",
+    "import": "import_",
+    "export": "export",
+    "runs": "runs",
+    "events": "events",
+    "show": "show",
+    "replay": "replay",
+    "audit": "audit",
+    "sql": "sql",
+}
+_HELP = """Record terminal programs, replay them offline, and find the byte that broke the screen.
+
+RUN is a run's id, its name, "last", or the path of a recording. POS is a mark's name, a seq, a
+time such as 12.5s, or "end". The exit status is 0 if all is well, 1 if the answer is no, and 2 for
+wrong usage or unreadable input. Start with: ptyscope demo
+"""
+
+
+def build(names: list[str]) -> typer.Typer:
+    app = options.new_app(_HELP, completion=True)
+    app.callback()(_before_any_command)
+    for name in names:
+        module = import_module(f".{COMMANDS[name]}", __package__)
+        if hasattr(module, "app"):
+            app.add_typer(module.app, name=name)
+        else:
+            options.add_command(
+                app, name, module.command, getattr(module, "TAKES_A_COMMAND", False)
+            )
+    return app
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    wanted = [word for word in sys.argv[1:2] if word in COMMANDS]
+    try:
+        try:
+            build(wanted or list(COMMANDS))(prog_name="ptyscope")
+        finally:
+            sys.stdout.flush()
+    except PtyscopeError as error:
+        complain(str(error))
+        sys.exit(1 if isinstance(error, RefusedError) else 2)
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or exiting would try to flush again
+        if isinstance(error, BrokenPipeError):
+            sys.exit(options.CLOSED_PIPE)
+        complain(f"{error.filename or 'writing the output'}: {error.strerror or error}")
+        sys.exit(2)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"ptyscope {version('ptyscope')}")
+        raise typer.Exit
+
+
+def _before_any_command(
+    store: options.StorePath = None,
+    _: Annotated[
+        bool,
+        typer.Option(
+            "--version", callback=_print_version, is_eager=True, help="Print the version."
+        ),
+    ] = False,
+) -> None:
+    options.StoreOptions.before_the_command = store

@@ -1,0 +1,200 @@
+"""Arguments and options that several commands share.
+
+A parameter whose type is an `OptionGroup` stands for all of that group's options.
+"""
+
+import inspect
+import os
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar
+
+import typer
+
+from ..store.errors import PtyscopeError
+from .output import progress, warn
+
+if TYPE_CHECKING:
+    from ..api.runs import Run
+    from ..api.stores import Store
+    from ..store.events import TerminalOptions
+
+CLOSED_PIPE = 141  # as if SIGPIPE had ended us
+
+RunName = Annotated[
+    str, typer.Argument(metavar="RUN", help='An id, a name, "last", or the path of a recording.')
+]
+At = Annotated[
+    str, typer.Option("--at", metavar="POS", help='A mark, a seq, a time such as 12.5s, or "end".')
+]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Name = Annotated[str | None, typer.Option("--name", metavar="NAME", help="A name for the run.")]
+Size = Annotated[str | None, typer.Option("--size", metavar="CxR", help="Such as 120x40.")]
+OutputFile = Annotated[
+    Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write here, not to stdout.")
+]
+Marker = Annotated[
+    str | None,
+    typer.Option(
+        "--marker", metavar="REGEX", help="Numbered marker lines, if they are not found unaided."
+    ),
+]
+StorePath = Annotated[
+    Path | None,
+    typer.Option(
+        "--store",
+        metavar="PATH",
+        help="The store. [default: $PTYSCOPE_STORE or .ptyscope/store.db]",
+    ),
+]
+
+
+class OptionGroup:
+    pass
+
+
+class StoreOptions(OptionGroup):
+    before_the_command: ClassVar[Path | None] = None
+
+    def __init__(self, store: StorePath = None) -> None:
+        from ..store.database import store_path
+
+        self.path = store_path(store or self.before_the_command)
+
+    def open(self) -> "Store":
+        from ..api.stores import Store
+
+        return Store(self.path, progress)
+
+
+class TerminalFlags(OptionGroup):
+    def __init__(
+        self,
+        scrollback: Annotated[
+            int | None,
+            typer.Option(min=0, max=10_000_000, metavar="ROWS", help="The rows of history kept."),
+        ] = None,
+        unicode: Annotated[
+            str | None, typer.Option(metavar="VERSION", help="Cell widths: 6, 11 or newest.")
+        ] = None,
+        reflow_cursor_line: Annotated[
+            bool | None, typer.Option(help="Rewrap the cursor's line on a resize too.")
+        ] = None,
+        scroll_on_erase: Annotated[
+            bool | None, typer.Option(help="Save the screen to history when it is erased.")
+        ] = None,
+    ) -> None:
+        given = {
+            "scrollback": scrollback,
+            "unicode": None if unicode is None else _unicode_version(unicode),
+            "reflow_cursor_line": reflow_cursor_line,
+            "scroll_on_erase": scroll_on_erase,
+        }
+        self.changes: dict[str, Any] = {k: v for k, v in given.items() if v is not None}
+
+    def for_a_new_run(self) -> "TerminalOptions":
+        from ..store.events import TerminalOptions
+
+        return TerminalOptions(**self.changes)
+
+
+class RunOptions(OptionGroup):
+    def __init__(
+        self,
+        store: StoreOptions,
+        size: Annotated[
+            str | None,
+            typer.Option(metavar="CxR", help="The size, if RUN is a file of raw output."),
+        ] = None,
+    ) -> None:
+        self.store, self.size = store, read_size(size)
+
+    def load(self, reference: str) -> "Run":
+        from ..api.stores import load_run
+
+        return load_run(reference, self.store.path, self.size, warn, progress)
+
+
+class ReplayOptions(OptionGroup):
+    def __init__(self, source: RunOptions, terminal: TerminalFlags) -> None:
+        self.source, self.changes = source, terminal.changes
+
+    def load(self, reference: str) -> "Run":
+        return self.source.load(reference).with_options(**self.changes)
+
+
+def read_size(text: str | None) -> tuple[int, int] | None:
+    from ..store.events import parse_size
+
+    size = None if text is None else parse_size(text)
+    if size and 0 in size:
+        raise PtyscopeError(f"a terminal of {text} has no cells; give a size such as 80x24")
+    return size
+
+
+def require_a_pty() -> None:
+    if os.name != "posix":
+        raise PtyscopeError("this needs a PTY, which Windows lacks; use WSL, or import a recording")
+
+
+def new_app(help: str, completion: bool = False) -> typer.Typer:
+    return typer.Typer(
+        help=help,
+        no_args_is_help=True,
+        add_completion=completion,
+        rich_markup_mode=None,  # importing rich would double the time that --help takes
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    )
+
+
+def add_command(
+    app: typer.Typer, name: str, function: Callable[..., None], takes_a_command: bool = False
+) -> None:
+    parameters = _flatten(function)
+
+    @wraps(function)
+    def run(**values: Any) -> None:
+        try:
+            _call(function, values)
+        except BrokenPipeError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+            raise typer.Exit(CLOSED_PIPE) from None
+
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    run.__dict__["__signature__"] = inspect.Signature(parameters)
+    app.command(name, context_settings={"allow_interspersed_args": not takes_a_command})(run)
+
+
+def _is_group(annotation: object) -> bool:
+    return isinstance(annotation, type) and issubclass(annotation, OptionGroup)
+
+
+def _flatten(function: Callable[..., object]) -> list[inspect.Parameter]:
+    own: list[inspect.Parameter] = []
+    shared: list[inspect.Parameter] = []
+    for parameter in inspect.signature(function).parameters.values():
+        if _is_group(parameter.annotation):
+            shared += _flatten(parameter.annotation)
+        else:
+            own.append(parameter.replace(kind=inspect.Parameter.KEYWORD_ONLY))
+    return own + shared
+
+
+def _call(function: Callable[..., object], values: dict[str, Any]) -> object:
+    return function(
+        **{
+            name: _call(p.annotation, values) if _is_group(p.annotation) else values[name]
+            for name, p in inspect.signature(function).parameters.items()
+        }
+    )
+
+
+def _unicode_version(text: str) -> str:
+    from ..projection.terminal.width_tables import TABLES
+
+    version = list(TABLES)[-1] if text in ("newest", "latest") else text.partition(".")[0]
+    if version not in TABLES:
+        raise PtyscopeError(f"--unicode takes {', '.join(TABLES)} or newest")
+    return version

@@ -1,0 +1,114 @@
+"""Printing. Data goes to stdout and talk to stderr, and recorded text never acts on a terminal."""
+
+import os
+import sys
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import TextIO, TypeVar
+
+from ..store.text import UNSAFE, printable
+
+Item = TypeVar("Item")
+
+_COLORS = {"red": 31, "green": 32, "yellow": 33, "cyan": 36, "bold": 1, "dim": 2}
+_PROGRESS_AFTER = 0.7
+
+
+def uses_color(stream: TextIO) -> bool:
+    return stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+
+
+def paint(text: str, color: str | None, stream: TextIO | None = None) -> str:
+    if color and text and uses_color(stream or sys.stdout):
+        return f"\x1b[{_COLORS[color]}m{text}\x1b[0m"
+    return text
+
+
+def talk(message: str, label: str = "", color: str | None = None) -> None:
+    text = paint(label, color, sys.stderr) + "\n".join(map(printable, message.split("\n")))
+    with suppress(OSError):  # if the terminal has gone, the work must still be finished
+        print(text, file=sys.stderr, flush=True)
+
+
+def warn(message: str) -> None:
+    talk(message, "warning: ", "yellow")
+
+
+def complain(message: str) -> None:
+    talk(message, "error: ", "red")
+
+
+def to_json(value: object, indent: int | None = None) -> str:
+    import json
+
+    text = json.dumps(value, ensure_ascii=False, indent=indent)
+    return UNSAFE.sub(
+        lambda match: match[0] if match[0] == "\n" else f"\\u{ord(match[0]):04x}", text
+    )
+
+
+def print_json(value: object) -> None:
+    print(to_json(value, indent=2))
+
+
+def print_json_list(values: Iterable[object]) -> None:
+    """One item a line, without holding them all."""
+    separator = "["
+    for value in values:
+        print(separator, to_json(value), sep="\n  ", end="")
+        separator = ","
+    print("[]" if separator == "[" else "\n]")
+
+
+def print_table(
+    header: Sequence[str], rows: Iterable[Sequence[object]], colors: dict[str, str] | None = None
+) -> None:
+    """Columns aligned by cell width. Nothing is cut or wrapped, so it suits a pipe too."""
+    from rich.cells import cell_len
+
+    table = [[printable("" if cell is None else cell) for cell in row] for row in [header, *rows]]
+    widths = [min(max(map(cell_len, column)), 60) for column in zip(*table, strict=True)]
+    for number, row in enumerate(table):
+        cells = [
+            paint(cell, (colors or {}).get(cell) if number else "bold")
+            + " " * (width - cell_len(cell))
+            for cell, width in zip(row, widths, strict=True)
+        ]
+        print("  ".join(cells).rstrip(" "))
+
+
+def write_bytes(chunks: Iterable[bytes], path: Path | None) -> None:
+    """To stdout, or to a private file that appears only once it is whole."""
+    from ..store.files import write_private
+
+    if path is None or str(path) == "-":
+        sys.stdout.buffer.writelines(chunks)
+    else:
+        write_private(path, chunks)
+
+
+def progress(items: Iterable[Item], total: int, label: str) -> Iterable[Item]:
+    """A bar on stderr, if that is a terminal and the work turns out to be long."""
+    return _with_a_bar(iter(items), total, label) if sys.stderr.isatty() else items
+
+
+def _with_a_bar(items: Iterator[Item], total: int, label: str) -> Iterator[Item]:
+    began, done = time.monotonic(), 0
+    for item in items:
+        yield item
+        done += 1
+        if time.monotonic() - began > _PROGRESS_AFTER:
+            break
+    else:
+        return
+    from rich.console import Console
+    from rich.markup import escape
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task(escape(printable(label)), total=total, completed=done)
+        for item in items:
+            yield item
+            bar.advance(task)

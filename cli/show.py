@@ -1,0 +1,41 @@
+import sys
+from typing import Annotated
+
+import typer
+
+from ..store.text import printable
+from .options import At, Json, ReplayOptions, RunName
+from .output import to_json, uses_color
+
+
+def command(
+    run: RunName,
+    source: ReplayOptions,
+    at: At = "end",
+    history: Annotated[bool, typer.Option("--history", help="With the rows above it.")] = False,
+    color: Annotated[
+        bool | None,
+        typer.Option(help="Colours, or in JSON each row's spans. [default: on a terminal]"),
+    ] = None,
+    json: Json = False,
+) -> None:
+    """Print the screen at any position of a run.
+
+    \b
+    Examples:
+      ptyscope show last
+      ptyscope show last --at narrow --history
+      ptyscope show session.cast --at 12.5s --json
+    """
+    from ..projection.screen import colored
+
+    loaded = source.load(run)
+    styles = uses_color(sys.stdout) and not json if color is None else color
+    screen = loaded.screen(at, history=history or json, styles=styles)
+    if json:
+        state = loaded.state_at(screen.seq)
+        details = state.details() if state else {}
+        print(to_json(details | screen.to_json()))
+        return
+    rows = [*screen.history, *screen.screen]
+    print("\n".join(colored(row.spans) if styles else printable(row.text) for row in rows))

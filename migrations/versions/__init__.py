@@ -1,0 +1,1 @@
+"""One revision per format version of the store."""

@@ -1,0 +1,147 @@
+"""Applies events to a terminal, and tells followers what happens and when a frame is complete."""
+
+from collections import deque
+from collections.abc import Iterable
+from dataclasses import asdict
+from typing import NamedTuple
+
+from ..store.errors import PtyscopeError
+from ..store.events import FRAME_GAP_MICROS, Event, Output, Reset, Resize, TerminalOptions
+from ..store.recording import Recording
+from .terminal import UNICODE_VERSIONS, Change, Options, Terminal
+
+VERSION = 1  # of all that the projection computes; raising it makes every cache stale
+_SYNCHRONIZED_TIMEOUT = 1_000_000  # xterm.js draws after this long, ended or not
+
+
+class Cause(NamedTuple):
+    """One place in a run's bytes."""
+
+    seq: int
+    offset: int
+    piece: str  # the sequence or text that starts there; empty if the event itself is the cause
+    micros: int
+
+
+class Follower:
+    """Follows a replay. Each method does nothing unless it is overridden."""
+
+    def before(self, event: Event) -> None:
+        """An event other than output is about to be applied."""
+
+    def after(self, event: Event) -> None:
+        """An event of any kind has been applied."""
+
+    def changing(self, change: Change, first: int, end: int) -> None:
+        """See `terminal.Watcher`."""
+
+    def frame(self) -> None:
+        """A repaint is complete."""
+
+    def finish(self) -> None:
+        """There are no more events."""
+
+
+def new_terminal(columns: int, rows: int, options: TerminalOptions) -> Terminal:
+    if options.unicode not in UNICODE_VERSIONS:
+        known = ", ".join(UNICODE_VERSIONS)
+        raise PtyscopeError(f'there are no widths for Unicode "{options.unicode}"; use {known}')
+    return Terminal(columns, rows, Options(**asdict(options)))
+
+
+class Replay:
+    def __init__(self, terminal: Terminal) -> None:
+        self.terminal = terminal
+        self.seq = self.micros = 0  # of the event being applied, or applied last
+        self.drawn_seq = self.drawn_micros = 0  # of the last event that could change the screen
+        self.mid_frame = False
+        self.frames = 0
+        self._followers: list[Follower] = []
+        self._watching: list[Follower] = []
+        self._recent: deque[tuple[int, Event]] = deque(maxlen=5)  # output, by its stream offset
+        self._open = (-1, Cause(0, 0, "", 0))  # where a sequence began that has not ended
+
+    @classmethod
+    def of(cls, recording: Recording, options: TerminalOptions | None = None) -> "Replay":
+        started = recording.started
+        return cls(new_terminal(started.columns, started.rows, options or started.options))
+
+    def follow(self, *followers: Follower) -> None:
+        self._followers += followers
+        self._watching = [f for f in self._followers if type(f).changing is not Follower.changing]
+        self.terminal.machine.watcher = self
+
+    def play(self, events: Iterable[Event]) -> None:
+        for event in events:
+            self.apply(event)
+
+    def apply(self, event: Event) -> None:
+        seq, micros, payload = event
+        terminal = self.terminal
+        gap = micros - self.drawn_micros
+        if self.mid_frame and gap >= FRAME_GAP_MICROS:  # noqa: SIM102
+            if gap >= _SYNCHRONIZED_TIMEOUT or not terminal.synchronized:
+                self._end_frame()
+        self.seq, self.micros = seq, micros
+        if isinstance(payload, Output):
+            if payload.data:
+                self._feed(event, payload.data)
+        else:
+            for follower in self._followers:
+                follower.before(event)
+            if isinstance(payload, Resize | Reset):
+                self._change_from_outside(payload)
+        for follower in self._followers:
+            follower.after(event)
+
+    def finish(self) -> None:
+        if self.mid_frame:
+            self._end_frame()
+        for follower in self._followers:
+            follower.finish()
+
+    def cause(self) -> Cause:
+        """Inside `changing`: the byte that is doing it."""
+        offset, piece = self.terminal.position()
+        seq, offset, _, micros = self._open[1] if offset == self._open[0] else self._locate(offset)
+        return Cause(seq, offset, piece, micros)
+
+    def changing(self, change: Change, first: int, end: int) -> None:
+        self.mid_frame = True
+        for follower in self._watching:
+            follower.changing(change, first, end)
+
+    def synchronizing(self, on: bool) -> None:
+        if not on:
+            self._end_frame()
+
+    def _feed(self, event: Event, data: bytes) -> None:
+        stream = self.terminal.stream
+        self.drawn_seq, self.drawn_micros, self.mid_frame = event.seq, event.micros, True
+        self._recent.append((stream.fed, event))
+        self.terminal.feed(data)
+        self.mid_frame = self.mid_frame or not data.endswith(b"2026l")
+        if stream.open_token and stream.open_offset != self._open[0]:
+            self._open = (stream.open_offset, self._locate(stream.open_offset))
+
+    def _change_from_outside(self, payload: Resize | Reset) -> None:
+        machine = self.terminal.machine
+        watcher, machine.watcher = machine.watcher, None  # no byte is to blame
+        if isinstance(payload, Resize):
+            self.terminal.resize(payload.columns, payload.rows)
+        else:
+            self.terminal.reset()
+        machine.watcher = watcher
+        self.drawn_seq, self.drawn_micros, self.mid_frame = self.seq, self.micros, True
+
+    def _locate(self, offset: int) -> Cause:
+        for start, event in reversed(self._recent):
+            if start <= offset:
+                return Cause(event.seq, offset - start, "", event.micros)
+        return Cause(self.seq, 0, "", self.micros)
+
+    def _end_frame(self) -> None:
+        self.mid_frame = False
+        self.frames += 1
+        for follower in self._followers:
+            follower.frame()

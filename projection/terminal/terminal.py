@@ -1,0 +1,123 @@
+"""The emulator's face: feed it bytes, resize it, look at it."""
+
+from collections.abc import Sequence
+
+from . import controls, modes, reflow
+from .interpreter import Interpreter
+from .machine import MIN_COLUMNS, MIN_ROWS, SYNCHRONIZED, Machine, Options
+from .row import Row
+from .stream import Stream
+from .styles import PLAIN, Pens
+from .tokens import NO_PARAMETERS
+from .view import Cursor, RowView, View, view_rows
+
+_SLICE = 1 << 16  # bytes tokenized at a time, which bounds the memory that one large feed takes
+_FEW_PENS, _MOST_PENS = 50_000, 400_000
+
+
+class Terminal:
+    def __init__(self, columns: int = 80, rows: int = 24, options: Options | None = None) -> None:
+        size = max(columns, MIN_COLUMNS), max(rows, MIN_ROWS)
+        self.machine = Machine(*size, options or Options())
+        self.stream = Stream()
+        self._interpreter = Interpreter(self.machine)
+        self.pen_limit = _FEW_PENS
+
+    def feed(self, data: bytes) -> bytes:
+        """Take a program's output, split anywhere. Returns the replies to its queries."""
+        machine = self.machine
+        for start in range(0, len(data), _SLICE):
+            pieces, inner_controls = self.stream.read(data[start : start + _SLICE])
+            self._interpreter.run(pieces)
+            if inner_controls:
+                controls.execute_controls(machine, inner_controls)
+            if len(machine.pens.by_key) > self.pen_limit:
+                self._forget_unused_pens()
+        if not machine.replies:
+            return b""
+        replies, machine.replies = machine.replies, []
+        return "".join(replies).encode()
+
+    def resize(self, columns: int, rows: int) -> None:
+        machine = self.machine
+        columns, rows = max(columns, MIN_COLUMNS), max(rows, MIN_ROWS)
+        if (columns, rows) != (self.columns, self.rows):
+            machine.mid_text = False
+            cursor_line = machine.options.reflow_cursor_line
+            for buffer in (machine.normal, machine.alternate):
+                reflow.resize(buffer, columns, rows, machine.glyphs, cursor_line)
+
+    def reset(self) -> None:
+        """Clear everything, as a host does before it starts another program."""
+        modes.full_reset(self.machine, NO_PARAMETERS)
+
+    def view(self, history: bool = True, styles: bool = False) -> View:
+        buffer = self.machine.buffer
+        past = buffer.history if history and not self.alternate else ()
+        rows = self.read([*past, *buffer.screen], styles)
+        return View(
+            columns=buffer.columns,
+            rows=buffer.rows,
+            buffer="alternate" if self.alternate else "normal",
+            cursor=Cursor(buffer.x, buffer.y),
+            screen=rows[len(past) :],
+            history=rows[: len(past)],
+            title=self.machine.title,
+        )
+
+    def read(self, rows: Sequence[Row], styles: bool = False) -> list[RowView]:
+        """Neighbouring rows of this terminal, as values."""
+        pens = self.machine.pens if styles else None
+        return view_rows(rows, self.columns, self.machine.glyphs, pens)
+
+    def fingerprint(self) -> list[str]:
+        """A cheap value that changes when the text on screen does."""
+        return [row.cells.replace("\0", " ").rstrip(" ") for row in self.machine.buffer.screen]
+
+    def position(self) -> tuple[int, str]:
+        """For a watcher: how many bytes precede the token or text now at work, and that piece."""
+        index = self._interpreter.index()
+        return self.stream.offset(index), self.stream.piece(index)
+
+    @property
+    def columns(self) -> int:
+        return self.machine.buffer.columns
+
+    @property
+    def rows(self) -> int:
+        return self.machine.buffer.rows
+
+    @property
+    def alternate(self) -> bool:
+        return self.machine.buffer is self.machine.alternate
+
+    @property
+    def synchronized(self) -> bool:
+        return SYNCHRONIZED in self.machine.modes
+
+    @property
+    def screen(self) -> Sequence[RowView]:
+        return self.view(history=False).screen
+
+    @property
+    def history(self) -> Sequence[RowView]:
+        return self.view().history
+
+    def _forget_unused_pens(self) -> None:
+        """Renumber the pens still in use. If they are too many, the oldest rows lose theirs."""
+        machine = self.machine
+        old, machine.pens = machine.pens, Pens()
+        table: dict[int, str] = {}
+        machine.pen = machine.pens.key(old.by_key[machine.pen])
+        for buffer in (machine.alternate, machine.normal):
+            buffer.epoch += 1
+            for row in reversed([*buffer.history, *buffer.screen]):
+                if len(machine.pens.by_key) > _MOST_PENS:
+                    row.styles = PLAIN * len(row.styles)
+                    continue
+                for key in dict.fromkeys(row.styles):
+                    if ord(key) not in table:
+                        table[ord(key)] = machine.pens.key(old.by_key[key])
+                row.styles = row.styles.translate(table)
+        self._interpreter.plans.clear()
+        self.pen_limit = max(_FEW_PENS, 2 * len(machine.pens.by_key))

@@ -1,0 +1,1 @@
+"""Makes events: the PTY session, interactive recording and the lab."""

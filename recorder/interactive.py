@@ -1,0 +1,266 @@
+"""Stands between the user and a program, as `script` does, and logs all that passes."""
+
+import os
+import select
+import shlex
+import signal
+import termios
+import time
+from collections.abc import Generator, Sequence
+from contextlib import contextmanager, suppress
+
+from ..store.appending import now
+from ..store.events import (
+    Input,
+    Mark,
+    ProcessEnded,
+    ProcessStarted,
+    Resize,
+    RunEnded,
+    RunStarted,
+    TerminalOptions,
+)
+from ..store.writer import Writer
+from .answering import Answerer
+from .child import Child, allowed, describe_end
+from .console import STDIN, Console
+from .keys import CHORD_WAITS, Chord, Privacy
+
+_ENDING = (signal.SIGHUP, signal.SIGTERM)
+_PASSED_ON = (signal.SIGINT, signal.SIGQUIT)
+_HANDLED = (*_ENDING, *_PASSED_ON, signal.SIGWINCH, signal.SIGCHLD, signal.SIGTSTP, signal.SIGCONT)
+_GRACE = 1.0  # between asking the child to end, hanging up on it, and killing it
+_QUIET = 0.25
+_MOST_UNSENT = 1 << 20
+
+
+class InteractiveRecorder:
+    def __init__(
+        self,
+        command: Sequence[str],
+        writer: Writer,
+        size: tuple[int, int] | None,
+        options: TerminalOptions,
+        privacy: Privacy,
+        chord: Chord | None,
+    ) -> None:
+        self._command, self._writer, self._options, self._privacy = (
+            command,
+            writer,
+            options,
+            privacy,
+        )
+        self._console = console = Console()
+        self._fixed_size = size is not None
+        self._size = Resize(*size) if size else console.size() or Resize(80, 24)
+        self._chord = chord if console.attributes else None
+        self._answerer = None if console.answers_queries else Answerer(self._size, options)
+        self._reason: str | None = None  # why the run is being ended from outside
+        self._escalation: list[tuple[float, int]] = []
+        self._showing = self._reading_keys = self._pty_open = True
+        self._in_write = self._had_keys = False
+        self._marks = self._offers = 0
+        self._chord_deadline = 0.0
+
+    def run(self) -> ProcessEnded:
+        environment = {"TERM": "xterm-256color", **os.environ}
+        with self._signals() as signals:
+            size, writer = self._size, self._writer
+            self._child = Child(self._command, size, environment, None, self._console.attributes)
+            try:
+                self._console.make_raw()
+                writer.append(self._started(environment))
+                writer.append(ProcessStarted(tuple(self._command), self._child.pid))
+                writer.start()
+                self._pump(signals)
+                for data in self._child.read_rest():
+                    self._show(data)
+            except BaseException as error:
+                self._reason = f"the recorder failed: {error!r}"
+                raise
+            finally:
+                ended = self._child.close()
+                if ended.signal or self._reason:
+                    self._console.undo_modes()
+                self._console.restore()
+                self._take_marks()
+                writer.append(ended)
+                writer.append(RunEnded(self._reason or describe_end(ended)))
+        return ended
+
+    def _started(self, environment: dict[str, str]) -> RunStarted:
+        size = self._size
+        return RunStarted(
+            *(size.columns, size.rows, size.pixel_width, size.pixel_height),
+            started_at=now(),
+            source="record",
+            options=self._options,
+            command=shlex.join(self._command),
+            environment=allowed(environment),
+        )
+
+    def _pump(self, signals: int) -> None:
+        """Until the child has exited. `select` it is, since `poll` fails on macOS terminals."""
+        child, pty = self._child, self._child.descriptor
+        always = [signals, *filter(None, [self._writer.mailbox.descriptor])]
+        running = child.ended() is None
+        while running:
+            watched = [pty, *always] if self._pty_open else always[:]
+            if self._reading_keys and len(child.unsent) < _MOST_UNSENT:
+                watched.append(STDIN)
+            writing = [pty] if child.unsent and self._pty_open else []
+            readable, writable, _ = select.select(watched, writing, [], self._timeout())
+            if writable:
+                child.send()
+            for descriptor in readable:
+                if descriptor == pty:
+                    if data := child.read():
+                        self._show(data)
+                    self._pty_open = data is not None
+                elif descriptor == STDIN:
+                    self._take_keys()
+                elif descriptor == signals:
+                    self._take_signals(os.read(signals, 512))
+                    running = child.ended() is None
+                else:
+                    self._take_marks()
+            if self._escalation and time.monotonic() > self._escalation[0][0]:
+                child.signal(self._escalation.pop(0)[1])
+            if self._chord and self._chord.held and time.monotonic() > self._chord_deadline:
+                self._type(self._chord.release())
+            if not readable and not writable:
+                self._when_quiet()
+
+    def _timeout(self) -> float | None:
+        if self._answerer and self._answerer.behind:
+            return 0.02
+        waiting = self._escalation or (self._chord and self._chord.held)
+        return _QUIET if waiting or not (self._reading_keys and self._pty_open) else None
+
+    def _when_quiet(self) -> None:
+        self._pty_open = True  # a program may close its terminal and open it again
+        if self._answerer and self._answerer.behind:
+            began = time.monotonic()
+            while self._answerer.behind and time.monotonic() - began < 0.05:
+                self._reply(self._answerer.work_a_little())
+        if self._reading_keys or self._console.attributes or self._reason:
+            return
+        # Piped input has ended. A fully raw program that was sent none is not waiting for it.
+        if self._had_keys or self._child.local_flags() & (termios.ICANON | termios.ISIG):
+            self._offers += 1
+            if self._child.offer_end_of_file(min(0.002 * self._offers, 0.02)):
+                self._writer.append(Input(b"\x04", "script"))
+                self._had_keys = False
+
+    def _show(self, data: bytes) -> None:
+        self._writer.append_read(data)
+        if self._showing:
+            try:
+                self._in_write = True
+                self._console.write(data)
+                self._in_write = False
+            except OSError:
+                self._in_write = self._showing = False
+                self._end("the output was closed", signal.SIGHUP)
+        if self._answerer:
+            self._reply(self._answerer.feed(data))
+
+    def _reply(self, replies: bytes) -> None:
+        if replies:
+            self._writer.append(Input(replies, "terminal"))
+            self._child.send(replies)
+
+    def _take_keys(self) -> None:
+        try:
+            data = os.read(STDIN, 1 << 16)
+        except BlockingIOError:
+            return
+        except OSError:
+            data = b""
+        if not data:
+            self._reading_keys = False
+            if self._console.attributes:
+                self._end("the terminal hung up", signal.SIGHUP)
+        elif self._chord is None:
+            self._type(data)
+        else:
+            for keys in self._chord.filter(data):
+                if keys is None:
+                    self._mark("")
+                else:
+                    self._type(keys)
+            if self._chord.held:
+                self._chord_deadline = time.monotonic() + CHORD_WAITS
+
+    def _type(self, keys: bytes) -> None:
+        at_a_secret = self._child.asks_for_a_secret()
+        self._child.send(keys)
+        self._had_keys = True
+        self._writer.append(self._privacy.event(keys, "user", at_a_secret))
+
+    def _take_marks(self) -> None:
+        for name in self._writer.mailbox.read_marks():
+            self._mark(name)
+
+    def _mark(self, name: str) -> None:
+        self._marks += 1
+        self._writer.append(Mark(name or f"mark-{self._marks}"))
+
+    def _take_signals(self, numbers: bytes) -> None:
+        for number in numbers:
+            if number in _ENDING:
+                self._end(f"the recorder got {signal.Signals(number).name}", number)
+            elif number in _PASSED_ON:
+                self._child.signal(number)
+            elif number == signal.SIGTSTP or (
+                number == signal.SIGCHLD and self._console.attributes and self._child.is_stopped()
+            ):
+                self._console.restore()
+                os.kill(os.getpid(), signal.SIGSTOP)
+            elif number == signal.SIGCONT:
+                self._console.make_raw()
+                self._child.signal(number)
+            if number in (signal.SIGWINCH, signal.SIGCONT):
+                self._follow_size()
+
+    def _follow_size(self) -> None:
+        size = self._console.size()
+        if size and size != self._size and not self._fixed_size:
+            self._size = size
+            if self._answerer:
+                self._reply(self._answerer.resize(size))
+            self._writer.append(size)
+            self._child.resize(size)
+
+    def _end(self, reason: str, number: int) -> None:
+        if self._reason is None:
+            self._reason, began = reason, time.monotonic()
+            self._escalation = [
+                (began + _GRACE, signal.SIGHUP),
+                (began + 2 * _GRACE, signal.SIGKILL),
+            ]
+            self._child.signal(number)
+
+    @contextmanager
+    def _signals(self) -> Generator[int]:
+        """Signals arrive as bytes on a pipe, so that the loop takes them in turn."""
+
+        def interrupt_a_stuck_write(number: int, _: object) -> None:
+            if number in _ENDING and self._in_write and not select.select([], [1], [], 0.2)[1]:
+                self._end(f"the recorder got {signal.Signals(number).name}", number)
+                raise BrokenPipeError
+
+        reading, writing = os.pipe()
+        os.set_blocking(writing, False)
+        signal.set_wakeup_fd(writing, warn_on_full_buffer=False)
+        ignored = {n for n in (*_ENDING, *_PASSED_ON) if signal.getsignal(n) == signal.SIG_IGN}
+        previous = {n: signal.signal(n, interrupt_a_stuck_write) for n in set(_HANDLED) - ignored}
+        try:
+            yield reading
+        finally:
+            signal.set_wakeup_fd(-1)
+            for number, handler in previous.items():
+                with suppress(TypeError):
+                    signal.signal(number, handler)
+            os.close(reading)
+            os.close(writing)

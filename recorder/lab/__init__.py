@@ -1,0 +1,1 @@
+"""Drives a provider through a scenario, in a real window, and logs all evidence."""

@@ -1,0 +1,1 @@
+"""The log: event types, the schema, and all reads and writes."""

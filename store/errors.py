@@ -1,0 +1,24 @@
+"""Errors that a user can cause. Each names the place, the cause and the way out."""
+
+
+class PtyscopeError(Exception):
+    """Wrong usage or unreadable input. The command line prints it and exits with 2."""
+
+
+class RefusedError(PtyscopeError):
+    """The input was understood and the answer is no. The command line exits with 1."""
+
+
+class StoreError(PtyscopeError):
+    """The store cannot be opened, read or written."""
+
+
+class FormatError(PtyscopeError):
+    """A file is not what it should be."""
+
+    def __init__(self, name: str, line: int | None, cause: str) -> None:
+        super().__init__(name, line, cause)
+
+    def __str__(self) -> str:
+        name, line, cause = self.args
+        return f"{name}, line {line}: {cause}" if line else f"{name}: {cause}"

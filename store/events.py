@@ -1,0 +1,288 @@
+"""The facts that a log holds. Nothing here can be worked out from other events.
+
+These are plain frozen classes, so that the recorder reaches its child without importing pydantic.
+`validation` has pydantic check them wherever they come from outside, and derives their schema.
+"""
+
+import re
+from dataclasses import asdict, dataclass, field
+from typing import Any, ClassVar, Literal, NamedTuple, get_args
+
+from .errors import PtyscopeError
+
+PAYLOAD_VERSION = 1
+LARGEST_SIDE = 4096
+LONGEST_HISTORY = 10_000_000
+LATEST_MICROS = 10**17
+FRAME_GAP_MICROS = 50_000
+
+_SIDE = {"ge": 0, "le": LARGEST_SIDE}
+_COUNT = {"ge": 0, "le": 2**53}
+
+
+@dataclass(frozen=True, slots=True)
+class TerminalOptions:
+    """The xterm.js options that change what a replay shows."""
+
+    scrollback: int = field(default=100_000, metadata={"ge": 0, "le": LONGEST_HISTORY})
+    unicode: str = "11"
+    reflow_cursor_line: bool = False
+    scroll_on_erase: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class LabPlan:
+    """What the lab set out to do, and the thresholds that its rules are judged by."""
+
+    scenario: str = ""
+    mode: str | None = None
+    scripted: bool = False
+    window: bool = False
+    states: tuple[str, ...] = ()
+    marker_pattern: str | None = None
+    quiet_ms: int = 750
+    settle_timeout_ms: int = 10_000
+    resize_lag_ms: int = 1000
+    grid_tolerance_px: float = 2
+    settings: dict[str, Any] = field(default_factory=dict[str, Any])
+
+
+@dataclass(frozen=True, slots=True)
+class RunStarted:
+    """The first event of every run."""
+
+    kind: ClassVar[str] = "run-started"
+    columns: int = field(metadata=_SIDE)
+    rows: int = field(metadata=_SIDE)
+    pixel_width: int = 0
+    pixel_height: int = 0
+    started_at: str | None = None
+    source: str = "import"
+    options: TerminalOptions = field(default_factory=TerminalOptions)
+    command: str | None = None
+    title: str | None = None
+    provider: str | None = None
+    provider_version: str | None = None
+    environment: dict[str, str] = field(default_factory=dict[str, str])
+    lab: LabPlan | None = None
+    linked_run: str | None = None
+    header: dict[str, Any] = field(default_factory=dict[str, Any])
+
+
+@dataclass(frozen=True, slots=True)
+class ProcessStarted:
+    kind: ClassVar[str] = "process-started"
+    command: tuple[str, ...] = ()
+    pid: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Output:
+    """Bytes that the program wrote."""
+
+    kind: ClassVar[str] = "output"
+    data: bytes
+
+
+@dataclass(frozen=True, slots=True)
+class Input:
+    """Bytes sent to the program. If they were withheld, there are none."""
+
+    kind: ClassVar[str] = "input"
+    data: bytes = b""
+    source: Literal["user", "script", "terminal"] = "user"
+    withheld: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Resize:
+    """The PTY's new size."""
+
+    kind: ClassVar[str] = "resize"
+    columns: int = field(metadata=_SIDE)
+    rows: int = field(metadata=_SIDE)
+    pixel_width: int = 0
+    pixel_height: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Reset:
+    """The host cleared its terminal."""
+
+    kind: ClassVar[str] = "reset"
+
+
+@dataclass(frozen=True, slots=True)
+class Window:
+    """The native window's bounds and state."""
+
+    kind: ClassVar[str] = "window"
+    left: int
+    top: int
+    width: int
+    height: int
+    state: str = "normal"
+
+
+@dataclass(frozen=True, slots=True)
+class Screenshot:
+    """A PNG image of the window or the terminal's card, for the state that it names."""
+
+    kind: ClassVar[str] = "screenshot"
+    data: bytes
+    state: str
+    target: str = "window"
+
+
+@dataclass(frozen=True, slots=True)
+class Rectangle:
+    """In CSS pixels."""
+
+    width: float
+    height: float
+    x: float = 0
+    y: float = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Observation:
+    """What a real renderer showed once it had parsed the events up to `parsed_seq`."""
+
+    kind: ClassVar[str] = "observation"
+    parsed_seq: int = field(metadata=_COUNT)
+    columns: int = field(metadata=_SIDE)
+    rows: int = field(metadata=_SIDE)
+    parser_rows: tuple[str, ...]  # the viewport's rows in the renderer's buffer
+    dom_rows: tuple[str, ...] | None = None  # as drawn; null if they cannot be read
+    buffer: Literal["normal", "alternate"] = "normal"
+    history_rows: int = field(default=0, metadata=_COUNT)
+    scrolled_back: int = field(default=0, metadata=_COUNT)  # rows between viewport and screen
+    cursor_x: int = 0
+    cursor_y: int = 0
+    visible: bool = True
+    screen: Rectangle | None = None
+    cell: Rectangle | None = None
+    card: Rectangle | None = None
+    shell: Rectangle | None = None
+    viewport: Rectangle | None = None
+    pixel_ratio: float = 1
+    fits: int = 0
+    resizes: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class StepStarted:
+    """One action of the lab begins. `name` is the state that it leads to."""
+
+    kind: ClassVar[str] = "step-started"
+    name: str
+    action: str
+    resizes: bool = False
+    expects_new_width: bool = False
+    input: str | None = None  # the text submitted last
+    marker: str | None = None  # a pattern for the end of the response to it
+
+
+@dataclass(frozen=True, slots=True)
+class StepEnded:
+    """The action is done; settling follows, and ends in a mark of the same name."""
+
+    kind: ClassVar[str] = "step-ended"
+    name: str
+    error: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Mark:
+    """A name for this moment."""
+
+    kind: ClassVar[str] = "mark"
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class ProcessEnded:
+    kind: ClassVar[str] = "process-ended"
+    exit_code: int | None = None
+    signal: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class RunEnded:
+    """The last event of a run that was not interrupted."""
+
+    kind: ClassVar[str] = "run-ended"
+    reason: str = "finished"
+
+
+@dataclass(frozen=True, slots=True)
+class Unknown:
+    """An asciicast event whose code means nothing here. It is kept, and exported again."""
+
+    kind: ClassVar[str] = "unknown"
+    code: str
+    value: Any = None
+
+
+Payload = (
+    RunStarted
+    | ProcessStarted
+    | Output
+    | Input
+    | Resize
+    | Reset
+    | Window
+    | Screenshot
+    | Observation
+    | StepStarted
+    | StepEnded
+    | Mark
+    | ProcessEnded
+    | RunEnded
+    | Unknown
+)
+PAYLOADS: dict[str, type[Payload]] = {payload.kind: payload for payload in get_args(Payload)}
+
+
+class Event(NamedTuple):
+    seq: int
+    micros: int  # since the run began
+    payload: Payload
+
+    @property
+    def seconds(self) -> float:
+        return self.micros / 1e6
+
+
+def split_payload(payload: Payload) -> tuple[dict[str, Any], bytes | None]:
+    """A payload's JSON fields, and its bytes if it has any."""
+    if isinstance(payload, Output):
+        return {}, payload.data
+    fields = asdict(payload)
+    return fields, fields.pop("data", None)
+
+
+def parse_size(text: str) -> tuple[int, int]:
+    match = re.fullmatch(r"\s*([0-9]{1,12})\s*(?:[xX×]\s*([0-9]{1,12})\s*)?", text)
+    if not match or not match[2]:
+        problem = "has no row count" if match else "is not a size"
+        raise PtyscopeError(f'"{text[:40]}" {problem} (expected COLUMNSxROWS, such as 80x24)')
+    return checked_size(int(match[1]), int(match[2]))
+
+
+def checked_size(columns: int, rows: int) -> tuple[int, int]:
+    if not (0 <= columns <= LARGEST_SIDE and 0 <= rows <= LARGEST_SIDE):
+        raise PtyscopeError(
+            f"{columns}x{rows} is outside the terminal size limit of {LARGEST_SIDE} columns or rows"
+        )
+    return columns, rows
+
+
+_REPLY = re.compile(
+    rb"\x1b(?:\[[?>]?[0-9;]*(?:[cnRt]|\$y)|\[\?[0-9]*u|[\]P_][^\x07\x1b]*(?:\x07|\x1b\\)|\[[IO])"
+)
+
+
+def is_terminal_reply(data: bytes) -> bool:
+    """Whether input is wholly what a terminal sends by itself: replies and focus reports."""
+    return data[:1] == b"\x1b" and not _REPLY.sub(b"", data)

@@ -1,0 +1,121 @@
+"""The `events` format: one JSON object for each event, of every kind, with nothing lost."""
+
+import base64
+import binascii
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from ..errors import PtyscopeError
+from ..events import (
+    LATEST_MICROS,
+    PAYLOAD_VERSION,
+    PAYLOADS,
+    Event,
+    RunEnded,
+    RunStarted,
+    Screenshot,
+    split_payload,
+)
+from ..recording import Recording
+from ..validation import build_payload, is_object, payload_adapter
+from .source import Source
+from .timeline import TextToBytes
+
+
+def to_object(event: Event) -> dict[str, Any]:
+    fields, data = split_payload(event.payload)
+    if data is not None:
+        try:
+            if isinstance(event.payload, Screenshot):
+                raise UnicodeError
+            fields["text"] = data.decode()
+        except UnicodeError:
+            fields["base64"] = base64.b64encode(data).decode()
+    head = {"seq": event.seq, "micros": event.micros, "kind": event.payload.kind}
+    return head | {"version": PAYLOAD_VERSION} | fields
+
+
+def write(recording: Recording) -> Iterator[bytes]:
+    for event in recording.events():
+        line = to_object(event)
+        if event.seq == 0:
+            line |= {"run_id": recording.id, "run_name": recording.name}
+        yield json.dumps(line, separators=(",", ":")).encode() + b"\n"
+
+
+def read(source: Source) -> Iterator[Event]:
+    micros, ended = 0, False
+    to_bytes = {kind: TextToBytes() for kind in PAYLOADS}
+    for seq, (number, line) in enumerate(source.json_lines()):
+        try:
+            if not is_object(line) or not isinstance(line.get("kind"), str):
+                raise PtyscopeError('is not an event (expected an object with a "kind")')
+            kind = line["kind"]
+            if line.get("seq") not in (None, seq):
+                raise PtyscopeError(f"seq is {line['seq']} where {seq} is next; is a line missing?")
+            if (kind == RunStarted.kind) != (seq == 0) or ended:
+                raise PtyscopeError("a file holds one run: run-started first, and run-ended last")
+            micros = max(micros, _micros(line))
+            fields = line | _data(line, to_bytes.get(kind, TextToBytes()))
+            fields = {key: value for key, value in fields.items() if value is not None}
+            payload = build_payload(kind, fields.get("version", PAYLOAD_VERSION), fields)
+        except PtyscopeError as error:
+            raise source.error(number, str(error)) from None
+        ended = isinstance(payload, RunEnded)
+        yield Event(seq, micros, payload)
+
+
+def json_schema() -> dict[str, Any]:
+    """The schema of one line."""
+    definitions: dict[str, Any] = {}
+    for kind in PAYLOADS:
+        schema = payload_adapter(kind).json_schema()
+        definitions |= schema.pop("$defs", {})
+        properties: dict[str, Any] = schema["properties"]
+        required = [name for name in schema.get("required", []) if name != "data"]
+        if properties.pop("data", None):
+            properties["text"] = {"type": "string", "description": "The bytes, if they are UTF-8."}
+            properties["base64"] = {"type": "string", "contentEncoding": "base64"}
+            if "data" in schema.get("required", []):
+                schema["oneOf"] = [{"required": ["text"]}, {"required": ["base64"]}]
+        if kind == RunStarted.kind:
+            properties["run_id"] = {"type": ["string", "null"], "pattern": "^[0-9a-f]{32}$"}
+            properties["run_name"] = {"type": ["string", "null"]}
+        schema["properties"] = {"kind": {"const": kind}} | properties
+        definitions[kind] = schema | {"required": required}
+    return {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        "title": "One line of ptyscope's events format",
+        "type": "object",
+        "properties": {
+            "seq": {"type": "integer", "minimum": 0, "description": "0, 1, 2… if given."},
+            "micros": {"type": "integer", "minimum": 0, "description": "Since the run began."},
+            "version": {"const": PAYLOAD_VERSION},
+        },
+        "required": ["kind", "micros"],
+        "oneOf": [{"$ref": f"#/$defs/{kind}"} for kind in PAYLOADS],
+        "$defs": definitions,
+    }
+
+
+def _micros(line: dict[str, Any]) -> int:
+    micros = line.get("micros", "missing")
+    if micros is None:
+        return 0
+    if not isinstance(micros, int | float) or not abs(micros) <= LATEST_MICROS:
+        raise PtyscopeError('"micros" must be the microseconds since the run began')
+    return round(micros)
+
+
+def _data(line: dict[str, Any], to_bytes: TextToBytes) -> dict[str, bytes]:
+    if isinstance(line.get("base64"), str):
+        try:
+            return {"data": base64.b64decode(line["base64"], validate=True)}
+        except (binascii.Error, ValueError):
+            raise PtyscopeError('"base64" is not base64') from None
+    if isinstance(line.get("text"), str):
+        return {"data": to_bytes(line["text"])}
+    if line["kind"] in ("output", "screenshot") or "data" in line:
+        raise PtyscopeError(f'{line["kind"]} needs its bytes as "text" or "base64"')
+    return {}

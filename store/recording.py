@@ -1,0 +1,73 @@
+"""A run's events, wherever they are. Nothing downstream knows a store from a file."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
+from itertools import islice
+
+from .errors import PtyscopeError
+from .events import Event, Output, RunStarted
+
+
+class Recording(ABC):
+    id: str | None = None  # a recording that was never stored may have none
+    name: str | None = None
+
+    @abstractmethod
+    def events(self, first: int = 0, last: int | None = None) -> Iterator[Event]:
+        """The events from `first` to `last`, both included."""
+
+    @property
+    def label(self) -> str:
+        return self.name or (self.id or "unnamed")[:8]
+
+    @cached_property
+    def started(self) -> RunStarted:
+        payload = self.event(0).payload
+        if not isinstance(payload, RunStarted):
+            raise PtyscopeError(f"{self.label} does not begin with run-started")
+        return payload
+
+    @cached_property
+    def last_seq(self) -> int:
+        return max(event.seq for event in self.events())
+
+    def event(self, seq: int) -> Event:
+        for event in self.events(seq, seq):
+            return event
+        raise PtyscopeError(f"{self.label} has no seq {seq}; its last is {self.last_seq}")
+
+    def of_kind(self, *kinds: str) -> Iterator[Event]:
+        """The events of some kinds other than output."""
+        return (event for event in self.events() if event.payload.kind in kinds)
+
+    def seq_at(self, micros: int) -> int:
+        """The last event at or before a time."""
+        return max((event.seq for event in self.events() if event.micros <= micros), default=0)
+
+    def output_size(self) -> int:
+        payloads = (event.payload for event in self.events())
+        return sum(len(payload.data) for payload in payloads if isinstance(payload, Output))
+
+
+class ListRecording(Recording):
+    def __init__(
+        self, events: Iterable[Event], name: str | None = None, run_id: str | None = None
+    ) -> None:
+        self._events, self.name, self.id = list(events), name, run_id
+        self.last_seq = len(self._events) - 1
+
+    def events(self, first: int = 0, last: int | None = None) -> Iterator[Event]:
+        return iter(self._events[first : None if last is None else last + 1])
+
+
+class StreamedRecording(Recording):
+    """Makes its events again for each pass, where they are too many to hold."""
+
+    def __init__(
+        self, read: Callable[[], Iterator[Event]], name: str | None, run_id: str | None
+    ) -> None:
+        self._read, self.name, self.id = read, name, run_id
+
+    def events(self, first: int = 0, last: int | None = None) -> Iterator[Event]:
+        return islice(self._read(), first, None if last is None else last + 1)
