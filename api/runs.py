@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from ..audit.auditor import audit
 from ..audit.verdict import Audit
 from ..projection import positions
+from ..projection.engines.engine import Setup, play
 from ..projection.replay import Replay
 from ..projection.screen import Screen
 from ..projection.states import State, StateCollector, has_reports
@@ -51,11 +53,23 @@ class Run:
         return positions.marks(self.recording)
 
     def screen(
-        self, at: Position = positions.END, history: bool = True, styles: bool = False
+        self,
+        at: Position = positions.END,
+        history: bool = True,
+        styles: bool = False,
+        engine: str = "builtin",
+        xterm: Path | None = None,
     ) -> Screen:
         """What the terminal shows at a mark, a seq, a time such as "12.5s", or the end."""
-        replay = self.seek(positions.resolve(self.recording, at))
-        return Screen.of(replay.terminal.view(history, styles), replay.seq, replay.micros)
+        recording = self.recording
+        seq = positions.resolve(recording, at)
+        if engine == "builtin":
+            terminal = self.seek(seq).terminal
+        else:
+            started = recording.started
+            terminal = Setup(engine, self.options, xterm).start(started.columns, started.rows)
+            play(terminal, self.tracked(recording.events(last=seq), "replaying"))
+        return Screen.of(terminal.view(history, styles), seq, recording.event(seq).micros)
 
     def states(self) -> list[State]:
         """The projection at each mark, with all that was observed there."""

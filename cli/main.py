@@ -27,6 +27,7 @@ COMMANDS = {
     "show": "show",
     "replay": "replay",
     "audit": "audit",
+    "compare-engines": "compare_engines",
     "sql": "sql",
 }
 _HELP = """Record terminal programs, replay them offline, and find the byte that broke the screen.

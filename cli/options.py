@@ -40,6 +40,10 @@ Marker = Annotated[
         "--marker", metavar="REGEX", help="Numbered marker lines, if they are not found unaided."
     ),
 ]
+XtermFolder = Annotated[
+    Path | None,
+    typer.Option("--xterm", metavar="DIR", help="An app's folder, to use its own xterm.js."),
+]
 StorePath = Annotated[
     Path | None,
     typer.Option(

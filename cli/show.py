@@ -1,10 +1,10 @@
 import sys
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
 from ..store.text import printable
-from .options import At, Json, ReplayOptions, RunName
+from .options import At, Json, ReplayOptions, RunName, XtermFolder
 from .output import to_json, uses_color
 
 
@@ -17,6 +17,11 @@ def command(
         bool | None,
         typer.Option(help="Colours, or in JSON each row's spans. [default: on a terminal]"),
     ] = None,
+    engine: Annotated[
+        Literal["builtin", "xterm", "pyte", "ghostty"] | None,
+        typer.Option(help="The emulator. [default: builtin]"),
+    ] = None,
+    xterm: XtermFolder = None,
     json: Json = False,
 ) -> None:
     """Print the screen at any position of a run.
@@ -31,11 +36,13 @@ def command(
 
     loaded = source.load(run)
     styles = uses_color(sys.stdout) and not json if color is None else color
-    screen = loaded.screen(at, history=history or json, styles=styles)
+    screen = loaded.screen(
+        at, history or json, styles, engine or ("xterm" if xterm else "builtin"), xterm
+    )
     if json:
         state = loaded.state_at(screen.seq)
         details = state.details() if state else {}
         print(to_json(details | screen.to_json()))
         return
     rows = [*screen.history, *screen.screen]
-    print("\n".join(colored(row.spans) if styles else printable(row.text) for row in rows))
+    print("\n".join(colored(row.spans) if row.spans else printable(row.text) for row in rows))

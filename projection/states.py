@@ -48,7 +48,6 @@ class State:
     seq: int
     micros: int
     view: View  # the screen only
-    history_rows: int
     running: bool  # whether there was a process
     observation: Observation | None = None  # the newest
     observed_seq: int | None = None
@@ -77,7 +76,7 @@ class State:
             "rows": self.view.rows,
             "buffer": self.view.buffer,
             "cursor": self.view.cursor._asdict(),
-            "history_rows": self.history_rows,
+            "history_rows": self.view.history_rows,
             "running": self.running,
             "screenshots": [
                 {"target": image.target, "seq": image.seq, "sha256": image.sha256}
@@ -157,7 +156,6 @@ class StateCollector(Follower):
             seq=self._replay.seq,
             micros=self._replay.micros,
             view=terminal.view(history=False),
-            history_rows=0 if terminal.alternate else len(terminal.machine.normal.history),
             running=self.running,
             observation=self._observation,
             observed_seq=self._observed.seq if self._observed else None,

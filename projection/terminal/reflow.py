@@ -45,6 +45,9 @@ def resize(buffer: Buffer, columns: int, rows: int, glyphs: Glyphs, cursor_line:
             _widen(page)
         elif buffer.reflows and columns < old_columns:
             _narrow(page)
+        if not buffer.reflows:  # its ring of rows may have overflowed, and then the screen wraps
+            turn = page.base % rows
+            page.rows = page.rows[turn:] + page.rows[:turn]
         base = max(min(page.base, len(page.rows) - rows), 0)
         buffer.screen = page.rows[base : base + rows]
         buffer.screen += [Row() for _ in range(rows - len(buffer.screen))]
@@ -62,6 +65,7 @@ def _change_height(page: _Page, old_rows: int) -> None:
         pulled = 0 if below_cursor else min(change, page.base)
         rows += [Row() for _ in range(change - pulled)]
         page.base -= pulled
+        del rows[: max(len(rows) - buffer.capacity, 0)]
     elif change < 0:
         destroyed = min(-change, below_cursor)  # even if they hold text
         del rows[len(rows) - destroyed :]

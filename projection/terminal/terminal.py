@@ -41,8 +41,8 @@ class Terminal:
     def resize(self, columns: int, rows: int) -> None:
         machine = self.machine
         columns, rows = max(columns, MIN_COLUMNS), max(rows, MIN_ROWS)
+        machine.mid_text = False
         if (columns, rows) != (self.columns, self.rows):
-            machine.mid_text = False
             cursor_line = machine.options.reflow_cursor_line
             for buffer in (machine.normal, machine.alternate):
                 reflow.resize(buffer, columns, rows, machine.glyphs, cursor_line)
@@ -62,6 +62,7 @@ class Terminal:
             cursor=Cursor(buffer.x, buffer.y),
             screen=rows[len(past) :],
             history=rows[: len(past)],
+            history_rows=0 if self.alternate else len(buffer.history),
             title=self.machine.title,
         )
 

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from .cells import EMPTY, Glyphs
 from .row import Row
-from .styles import PLAIN, Pens, Style
+from .styles import Pens, Style
 
 
 class Cursor(NamedTuple):
@@ -38,6 +38,7 @@ class View:
     cursor: Cursor
     screen: Sequence[RowView]
     history: Sequence[RowView] = ()
+    history_rows: int = 0  # how many there are, even if they were not asked for
     title: str = ""
 
     @property
@@ -77,15 +78,23 @@ def view_rows(
     return views
 
 
+def trim_spans(spans: list[Span]) -> tuple[Span, ...]:
+    """Without the blank, unstyled cells at the end of the row."""
+    if spans and spans[-1].style == Style():
+        text, cells, style = spans.pop()
+        if kept := text.rstrip(" "):
+            spans.append(Span(kept, cells - (len(text) - len(kept)), style))
+    return tuple(spans)
+
+
 def _spans(row: Row, columns: int, glyphs: Glyphs, pens: Pens) -> tuple[Span, ...]:
-    cells = row.cells[:columns]
-    length = max(len(cells.rstrip(EMPTY + " ")), len(row.styles[:columns].rstrip(PLAIN)))
+    cells, keys = row.cells[:columns].ljust(columns, EMPTY), row.styles[:columns].ljust(columns)
+    styles = {key: pens.by_key[key].style() for key in set(keys)}
     spans: list[Span] = []
     start = 0
-    for key, run in groupby(row.styles[:length]):
+    for style, run in groupby(keys, styles.__getitem__):
         end = start + len(list(run))
-        covered = start > 0 and row.width_at(start - 1, glyphs) == 2
-        text = glyphs.to_text(cells[start + covered : end])
-        spans.append(Span(text, end - start, pens.by_key[key].style()))
+        covered = row.width_at(start - 1, glyphs) == 2
+        spans.append(Span(glyphs.to_text(cells[start + covered : end]), end - start, style))
         start = end
-    return tuple(spans)
+    return trim_spans(spans)

@@ -1,0 +1,105 @@
+"""The real xterm.js, in Node."""
+
+import codecs
+import json
+import shutil
+import subprocess
+import weakref
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from ...store.errors import PtyscopeError
+from ...store.events import TerminalOptions
+from ..terminal import Cursor, RowView, Span, Style, View
+from ..terminal.cells import width_runs
+from ..terminal.view import trim_spans
+from .engine import MissingEngineError
+from .npm import xterm_modules
+
+WIDTHS_SCRIPT = Path(__file__).with_name("widths.js")
+_LONGEST_WRITE = 1 << 20
+
+
+def xterm_options(options: TerminalOptions) -> dict[str, Any]:
+    return {
+        "scrollback": options.scrollback,
+        "reflowCursorLine": options.reflow_cursor_line,
+        "scrollOnEraseInDisplay": options.scroll_on_erase,
+    }
+
+
+class Xterm:
+    def __init__(self, columns: int, rows: int, options: TerminalOptions, app: Path | None) -> None:
+        node = shutil.which("node")
+        if node is None:
+            raise MissingEngineError("the xterm engine needs Node.js: https://nodejs.org")
+        command = [node, str(Path(__file__).with_name("xterm.cjs")), str(xterm_modules(app))]
+        self._node = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        weakref.finalize(self, _stop, self._node)
+        self.restart(columns, rows, options)
+
+    def restart(self, columns: int, rows: int, options: TerminalOptions) -> None:
+        """A new terminal in the same process."""
+        # It is given text, since its own decoder drops some characters that are split in two.
+        self._decode = codecs.getincrementaldecoder("utf-8")("replace").decode
+        self._unwritten: list[str] = []
+        self._unwritten_size = 0
+        self.replies = ""  # up to the last view
+        settings = {"cols": columns, "rows": rows, **xterm_options(options)}
+        self._send("start", settings, options.unicode, width_runs(options.unicode))
+
+    def feed(self, data: bytes) -> None:
+        self._unwritten.append(self._decode(data))
+        self._unwritten_size += len(data)
+        if self._unwritten_size > _LONGEST_WRITE:
+            self._write()
+
+    def resize(self, columns: int, rows: int) -> None:
+        self._write()
+        self._send("resize", columns, rows)
+
+    def reset(self) -> None:
+        self._write()
+        self._send("reset")
+
+    def view(self, history: bool = True, styles: bool = False) -> View:
+        self._write()
+        self._send("view", history, styles)
+        assert self._node.stdout
+        seen = json.loads(self._node.stdout.readline() or '{"error": "Node has exited"}')
+        if "error" in seen:
+            raise PtyscopeError(f"xterm.js failed on this recording: {seen['error']}")
+        self.replies += seen["replies"]
+        return View(
+            columns=seen["size"][0],
+            rows=seen["size"][1],
+            buffer=seen["buffer"],
+            cursor=Cursor(*seen["cursor"]),
+            screen=[_row(*row) for row in seen["screen"]],
+            history=[_row(*row) for row in seen["history"]],
+            history_rows=seen["history_rows"],
+            title=seen["title"],
+        )
+
+    def _write(self) -> None:
+        if self._unwritten:
+            self._send("write", "".join(self._unwritten))
+            self._unwritten, self._unwritten_size = [], 0
+
+    def _send(self, *command: object) -> None:
+        assert self._node.stdin
+        with suppress(BrokenPipeError):  # the next view says why
+            self._node.stdin.write(json.dumps(command).encode() + b"\n")
+            self._node.stdin.flush()
+
+
+def _row(text: str, wrapped: bool, gap: int, spans: list[Any]) -> RowView:
+    styled = [Span(text, cells, Style(*style)) for text, cells, style in spans]
+    return RowView(text, wrapped, gap, trim_spans(styled))
+
+
+def _stop(node: "subprocess.Popen[bytes]") -> None:
+    node.kill()
+    with suppress(OSError, ValueError):
+        node.communicate()
