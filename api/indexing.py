@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
-from ..audit import verdict
-from ..audit.auditor import audit
+from ..audit import VERSION as RULES_VERSION
 from ..projection import checkpoints, replay
 from ..projection.checkpoints import Checkpointer
 from ..projection.rendered import LineCollector
@@ -16,7 +15,7 @@ from ..store import cache, schema
 from ..store.cache import Cache, Checkpoint, Part, RenderedLine
 from ..store.database import INDEXED_AT_ONCE
 from ..store.errors import StoreError
-from ..store.events import ProcessEnded, ProcessStarted
+from ..store.events import ProcessEnded, ProcessStarted, Resize
 from ..store.store import Store, StoredRecording
 from .progress import Progress, silent
 
@@ -25,7 +24,7 @@ _PROJECTION = f"builtin {replay.VERSION}"
 STAMPS: dict[Part, str] = {
     "checkpoints": f"{_PROJECTION}, format {checkpoints.FORMAT}",
     "projection": _PROJECTION,
-    "audit": f"{_PROJECTION}, rules {verdict.VERSION}",
+    "audit": f"{_PROJECTION}, rules {RULES_VERSION}",
 }
 _LINES_AT_A_TIME = 1000  # so that no recorder waits long for the store
 
@@ -60,9 +59,16 @@ def index(run: StoredRecording, parts: Sequence[Part], progress: Progress = sile
             (_fill_audit if part == "audit" else _fill_projection)(run, derived, progress)
 
 
-def seek(run: StoredRecording, seq: int, progress: Progress = silent) -> Replay:
+def seek(run: StoredRecording, seq: int, progress: Progress, history: bool) -> Replay:
     """The replay just after `seq`. It starts from a checkpoint, and leaves more on its way."""
     derived = Cache(run)
+    if not history:
+        hollow = _resume(run, derived, seq, history=False)
+        first = hollow.seq + 1
+        resized = any(first <= event.seq <= seq for event in run.of_kind(Resize.kind))
+        if not resized and run.output_size(first, seq) < 2 * checkpoints.SPACING:
+            hollow.play(run.events(first, seq))
+            return hollow
     resumed = _resume(run, derived, seq)
     keeper = _Keeper(run, derived, optional=True)
     events = progress(run.events(resumed.seq + 1, seq), seq - resumed.seq, f"replaying {run.label}")
@@ -70,10 +76,10 @@ def seek(run: StoredRecording, seq: int, progress: Progress = silent) -> Replay:
     return resumed
 
 
-def _resume(run: StoredRecording, derived: Cache, at_most: int) -> Replay:
-    through = derived.through("checkpoints", STAMPS["checkpoints"])
-    saved = derived.checkpoint(min(through, at_most))
-    return (checkpoints.resume(saved, derived.blocks) if saved else None) or Replay.of(run)
+def _resume(run: StoredRecording, derived: Cache, at_most: int, history: bool = True) -> Replay:
+    saved = derived.checkpoint(min(derived.through("checkpoints", STAMPS["checkpoints"]), at_most))
+    resumed = checkpoints.resume(saved, derived.blocks if history else None) if saved else None
+    return resumed or Replay.of(run)
 
 
 class _Keeper:
@@ -133,6 +139,8 @@ def _fill_projection(run: StoredRecording, derived: Cache, progress: Progress) -
 
 
 def _fill_audit(run: StoredRecording, derived: Cache, progress: Progress) -> None:
+    from ..audit.auditor import audit
+
     result = audit(
         run, track=lambda events: progress(events, run.last_seq, f"auditing {run.label}")
     )

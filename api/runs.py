@@ -3,10 +3,8 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from ..audit.auditor import audit
-from ..audit.verdict import Audit
 from ..projection import positions
 from ..projection.engines.engine import Setup, play
 from ..projection.replay import Replay
@@ -17,6 +15,9 @@ from ..store.recording import Recording
 from ..store.store import StoredRecording
 from . import indexing
 from .progress import Progress, silent
+
+if TYPE_CHECKING:
+    from ..audit.verdict import Audit
 
 Position = str | int
 
@@ -64,7 +65,7 @@ class Run:
         recording = self.recording
         seq = positions.resolve(recording, at)
         if engine == "builtin":
-            terminal = self.seek(seq).terminal
+            terminal = self.seek(seq, history).terminal
         else:
             started = recording.started
             terminal = Setup(engine, self.options, xterm).start(started.columns, started.rows)
@@ -86,14 +87,16 @@ class Run:
             return next(state for state in self.states() if state.seq == seq)
         return None
 
-    def audit(self, marker: str | None = None) -> Audit:
+    def audit(self, marker: str | None = None) -> "Audit":
         """Judge the run. `marker` is a pattern for numbered lines that are not found unaided."""
+        from ..audit.auditor import audit
+
         return audit(self.recording, self.options, marker, lambda e: self.tracked(e, "auditing"))
 
-    def seek(self, seq: int) -> Replay:
+    def seek(self, seq: int, history: bool = True) -> Replay:
         recording = self.recording
         if isinstance(recording, StoredRecording) and self.options == recording.started.options:
-            return indexing.seek(recording, seq, self._progress)
+            return indexing.seek(recording, seq, self._progress, history)
         replay = Replay.of(recording, self.options)
         replay.play(self._progress(recording.events(last=seq), seq, f"replaying {recording.label}"))
         return replay

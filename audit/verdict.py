@@ -7,8 +7,6 @@ from pydantic import BaseModel, ConfigDict, computed_field
 from ..projection.naming import spell
 from ..projection.replay import Cause
 
-VERSION = 1  # of the rules; raising it makes stored checks and findings stale
-
 Outcome = Literal["pass", "fail", "warn", "not-applicable"]
 Severity = Literal["error", "warning"]
 

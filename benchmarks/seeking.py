@@ -28,7 +28,8 @@ def seeking(scratch: Path) -> None:
             command = max(best(partial(quietly, [*show, "--at", at]), 2) for at in places[::4])
             start = best(partial(quietly, [*show, "--at", "0"]))
         print(
-            f"{label}: full replay {full:.1f} s, first show {first / full:.2f} of that; then at worst "
-            f"1/{full / slowest:.0f} as a call and 1/{full / command:.0f} as a command "
+            f"{label}: full replay {full:.1f} s, first show {first / full:.2f} of that; "
+            f"then at worst 1/{full / slowest:.0f} as a call "
+            f"and 1/{full / command:.0f} as a command "
             f"({command:.2f} s, of which start-up {start:.2f} s)"
         )

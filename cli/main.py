@@ -3,6 +3,7 @@
 A command's file imports the API inside its function, so that start-up pays only for what is used.
 """
 
+import gc
 import io
 import os
 import sys
@@ -53,6 +54,7 @@ def build(names: list[str]) -> typer.Typer:
 
 
 def main() -> None:
+    gc.set_threshold(100_000, 20, 100)  # rows are many and hold no cycles
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

@@ -8,12 +8,12 @@ import hashlib
 import json
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from itertools import chain, islice
+from itertools import chain, islice, repeat
 
 from ..store.cache import Checkpoint
 from ..store.events import Event, Output, Resize
 from .replay import Replay
-from .terminal import snapshot
+from .terminal import Row, snapshot
 
 FORMAT = 1
 SPACING = 1 << 19  # the work between two checkpoints, in bytes of output
@@ -70,23 +70,31 @@ class Checkpointer:
             "terminal": snapshot.save(replay.terminal),
             "blocks": names,
             "skipped": skipped,
+            "history_rows": len(rows),
         }
         # Pens may be numbered as surrogates, which JSON's escapes would join in pairs.
         text = json.dumps(state, ensure_ascii=False).encode(errors="surrogatepass")
         return Checkpoint(replay.seq, zlib.compress(text, 1), new)
 
 
-def resume(saved: bytes, blocks: Callable[[list[str]], Mapping[str, bytes]]) -> Replay | None:
-    """The replay that a checkpoint holds, or None if it is damaged or of another format."""
+def resume(
+    saved: bytes, blocks: Callable[[list[str]], Mapping[str, bytes]] | None
+) -> Replay | None:
+    """The replay that a checkpoint holds, or None if it is damaged or of another format.
+
+    Without `blocks`, history has its length but no content. That loads at once, and the screen
+    stays right up to the next resize.
+    """
     try:
         state = json.loads(_unpack(saved))
         if state["format"] != FORMAT:
             return None
-        found = blocks(state["blocks"])
-        rows = chain.from_iterable(
-            snapshot.unpack_rows(_unpack(found[name])) for name in state["blocks"]
-        )
-        replay = Replay(snapshot.restore(state["terminal"], islice(rows, state["skipped"], None)))
+        history: Iterable[Row] = repeat(Row(), state["history_rows"])
+        if blocks:
+            found = blocks(state["blocks"])
+            unpacked = (snapshot.unpack_rows(_unpack(found[name])) for name in state["blocks"])
+            history = islice(chain.from_iterable(unpacked), state["skipped"], None)
+        replay = Replay(snapshot.restore(state["terminal"], history))
         for name in _REPLAY:
             setattr(replay, name, state["replay"][name])
     except (zlib.error, ValueError, LookupError, TypeError):

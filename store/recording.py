@@ -45,8 +45,8 @@ class Recording(ABC):
         """The last event at or before a time."""
         return max((event.seq for event in self.events() if event.micros <= micros), default=0)
 
-    def output_size(self) -> int:
-        payloads = (event.payload for event in self.events())
+    def output_size(self, first: int = 0, last: int | None = None) -> int:
+        payloads = (event.payload for event in self.events(first, last))
         return sum(len(payload.data) for payload in payloads if isinstance(payload, Output))
 
 

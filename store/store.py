@@ -170,9 +170,10 @@ class StoredRecording(Recording):
         seq = self.store.scalar(query.order_by(events.micros.desc(), events.seq.desc()).limit(1))
         return min(seq or 0, self.last_seq)
 
-    def output_size(self) -> int:
+    def output_size(self, first: int = 0, last: int | None = None) -> int:
         events = log_events.c
-        total = select(func.sum(func.length(events.data)))
+        span = events.seq.between(first, self.last_seq if last is None else last)
+        total = select(func.sum(func.length(events.data))).where(span)
         return self.store.scalar(total.where(events.run == self.key, events.kind == "output")) or 0
 
     def _read(self, where: sql.ColumnElement[bool], by_run: bool = True) -> Iterator[Event]:

@@ -10,7 +10,7 @@ from operator import length_hint
 from typing import Any
 
 from . import controls, tokens
-from .machine import AUTOWRAP, CURSOR_VISIBLE, ORIGIN, Machine
+from .machine import CURSOR_VISIBLE, ORIGIN, SYNCHRONIZED, Machine
 from .printing import print_text
 from .row import Row
 from .styles import PLAIN, select_graphic_rendition
@@ -21,7 +21,7 @@ _LONGEST_PLANNED = 100
 # What the loop does for a token, with up to two arguments worked out once.
 Plan = tuple[int, Any, Any]
 _STYLE, _POSITION, _COLUMN, _NEW_LINE, _ERASE_LINE, _UP = range(6)
-_RETURN, _FORWARD, _DOWN, _NOTHING, _CURSOR, _GENERAL = range(6, 12)
+_RETURN, _FORWARD, _DOWN, _NOTHING, _SWITCH, _GENERAL, _WHOLE = range(6, 13)
 _MOVES = {"A": _UP, "B": _DOWN, "C": _FORWARD}
 
 
@@ -52,7 +52,7 @@ class Interpreter:
             top, bottom = buffer.top, buffer.bottom
             pen, erasers = machine.pen, machine.pens.erasers
             modes = machine.modes
-            simple = not (machine.charset or machine.insert_mode) and AUTOWRAP in modes
+            simple = not (machine.charset or machine.insert_mode)
             absolute = ORIGIN not in modes
             width, mid_text = machine.last_width, machine.mid_text
             announced: Row | None = None
@@ -146,15 +146,15 @@ class Interpreter:
                     x = x if x < columns else columns - 1
                     y += first
                     row = screen[y]
-                elif kind == _CURSOR:
-                    first(modes, CURSOR_VISIBLE)
+                elif kind == _SWITCH and (watcher is None or second == CURSOR_VISIBLE):
+                    first(modes, second)
                 elif kind != _NOTHING:
                     buffer.x, buffer.y, machine.pen, machine.last_width = x, y, pen, width
-                    if kind == _GENERAL and first is not None:
+                    if kind == _GENERAL:
                         first(machine, second)
                         machine.last_width = 0
-                    else:
-                        controls.execute(machine, tokens.parse(token))
+                    else:  # or one of the common ones, in a state that its short cut does not cover
+                        controls.execute(machine, first if kind == _WHOLE else tokens.parse(token))
                     machine.mid_text = token == "\ufeff" and (mid_text or bool(text))
                     break  # anything may have changed: load the local variables again
                 width = mid_text = False
@@ -176,9 +176,9 @@ def _plan(token: str) -> Plan:
     if simple := tokens.simple_csi(token):
         kind, name, parameters = "CSI", simple[2], tokens.read_parameters(simple[1])
     else:
-        kind, name, parameters, _, inner_controls, _ = tokens.parse(token)
+        kind, name, parameters, _, inner_controls, _ = sequence = tokens.parse(token)
         if inner_controls or name is None or kind not in controls.HANDLERS:
-            return _GENERAL, None, None
+            return _WHOLE, sequence, None
     values = parameters.values
     if kind == "CSI":
         if name == "m":
@@ -191,8 +191,8 @@ def _plan(token: str) -> Plan:
             return _MOVES[name], values[0] or 1, None
         if name == "K" and values[0] in (0, 2):
             return _ERASE_LINE, int(values[0] == 0), None
-        if name in ("?h", "?l") and values == (CURSOR_VISIBLE,):
-            return _CURSOR, set[int].add if name == "?h" else set[int].discard, None
+        if name in ("?h", "?l") and values in ((CURSOR_VISIBLE,), (SYNCHRONIZED,)):
+            return _SWITCH, set[int].add if name == "?h" else set[int].discard, values[0]
     elif kind == "control" and name[0] == "\r":
         return _RETURN if name == "\r" else _NEW_LINE, None, None
     entry = controls.HANDLERS[kind].get(name)

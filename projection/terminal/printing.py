@@ -16,7 +16,11 @@ def print_text(machine: Machine, text: str, times: int = 1) -> None:
     if row.wide and not machine.mid_text:
         row.blank_if_wide(buffer.x - 1, machine.pen, glyphs)
     irregular = not text.isascii() and glyphs.irregular(text) is not None
-    if AUTOWRAP not in machine.modes or (times > 1 and not glyphs.width(text[0])):
+    overruns = AUTOWRAP not in machine.modes and (
+        buffer.x + (glyphs.text_width(text) if irregular else len(text)) * times > buffer.columns
+        or (irregular and not glyphs.width(text[0]))
+    )
+    if overruns or (times > 1 and not glyphs.width(text[0])):
         for character in text * min(times, max(buffer.columns, LONGEST_CLUSTER) + 2):
             _print_character(machine, character)
     else:

@@ -135,6 +135,9 @@ def _read_color(parameters: Parameters, start: int) -> tuple[int | None, int]:
     Semicolons and colons may be mixed; only the colon form has a colour space before the channels.
     """
     values, subs = parameters
+    if not subs and len(values) > start + 4 and values[start + 1] == 2:  # by far the commonest
+        red, green, blue = values[start + 2 : start + 5]
+        return RGB | (red & 255) << 16 | (green & 255) << 8 | blue & 255, start + 4
     fields: list[int] = []  # code, mode, colour space, then an index or three channels
     index = start
     while index < len(values) and len(fields) < 6:

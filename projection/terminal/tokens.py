@@ -6,6 +6,7 @@ a part of itself behind as text.
 """
 
 import re
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 LONGEST_TOKEN = 4096  # of a longer OSC or DCS string, only this much is read
@@ -14,14 +15,14 @@ _GREATEST_PARAMETER = 0x7FFFFFFF
 
 # Inside a sequence these do not end it. In ESC and CSI, the C0 controls among them take effect.
 _INERT = r"\x00-\x17\x19\x1c-\x1f\x7f\ufeff"
-_NON_ASCII = r"\xa0-\U0010ffff"
+_NON_ASCII = r"[^\x00-\x9f]"  # as a range, it would take 25 ms to compile
 _HEADER = rf"[{_INERT}]*+[<-?]?+[0-;{_INERT}]{{0,1024}}+[ -/{_INERT}]{{0,1024}}+"
-_CSI = rf"{_HEADER}(?:[@-~{_NON_ASCII}]|[ -?][ -?{_INERT}{_NON_ASCII}]*+[@-~]?)?"
+_CSI = rf"{_HEADER}(?:[@-~]|{_NON_ASCII}|[ -?][^\x18\x1a\x1b@-~\x80-\x9f]*+[@-~]?)?"
 _STRING_END = r"(?:[\x18\x1a\x9c]|\x1b\\)?"
 _OSC = rf"[^\x07\x18\x1a\x1b\x80-\x9f]*+(?:\x07|{_STRING_END})"
-_DCS = rf"{_HEADER}(?:[{_NON_ASCII}]|[^\x18\x1a\x1b\x80-\x9f]*+{_STRING_END})"
-_SOS = rf"[ -~{_INERT}]*+(?:[{_NON_ASCII}]|{_STRING_END})"
-_ESC = rf"[ -/{_INERT}]*+[0-~{_NON_ASCII}]?"
+_DCS = rf"{_HEADER}(?:{_NON_ASCII}|[^\x18\x1a\x1b\x80-\x9f]*+{_STRING_END})"
+_SOS = rf"[ -~{_INERT}]*+(?:{_NON_ASCII}|{_STRING_END})"
+_ESC = rf"[ -/{_INERT}]*+(?:[0-~]|{_NON_ASCII})?"
 
 # It opens with a character set, which lets `re` skip over text at its fastest.
 split = re.compile(
@@ -44,7 +45,7 @@ simple_csi = re.compile(r"\x1b\[([0-;]{0,64})([@-~])").fullmatch
 _inert = re.compile(f"[{_INERT}]")
 _leading_inert = re.compile(f"[{_INERT}]*").match
 _well_formed = re.compile(r"([<-?]?)([0-;]{0,1024})([ -/]{0,1024})([@-~])").match
-_aborted = re.compile(rf"{_HEADER}[{_NON_ASCII}]").fullmatch
+_aborted = re.compile(rf"{_HEADER}{_NON_ASCII}").fullmatch
 _terminator = re.compile(r"(?:[\x07\x18\x1a\x9c]|\x1b\\)\Z").search
 
 
@@ -68,6 +69,10 @@ class Sequence(NamedTuple):
 
 
 def parse(token: str) -> Sequence:
+    return _remembered(token) if len(token) < 100 else _parse(token)
+
+
+def _parse(token: str) -> Sequence:
     kind, controls, body = introduce(token)
     if kind == "control":
         return Sequence(kind, None if token in "\x7f\x9c\ufeff" else token)
@@ -88,11 +93,16 @@ def parse(token: str) -> Sequence:
     return _parse_string(kind, body, controls)
 
 
+_remembered = lru_cache(maxsize=256)(_parse)
+
+
 def read_parameters(text: str) -> Parameters:
     if len(text) < 10 and text.isdigit():
         return Parameters((int(text),), {})
     fields = text.split(";")[:_MOST_PARAMETERS]
     if ":" not in text:
+        if len(text) < 40 and "" not in fields and max(map(len, fields)) < 10:
+            return Parameters(tuple(map(int, fields)), {})
         return Parameters(tuple(_number(field, 0) for field in fields), {})
     values: list[int] = []
     subs: dict[int, tuple[int, ...]] = {}

@@ -35,6 +35,7 @@ def test_seeking_starts_near_the_position_and_shows_the_same(monkeypatch, scroll
         (run,) = opened.add(original)
         for at in (0, 50, 91, "narrow", 150, "end"):
             assert run.screen(at, styles=True) == Run(original).screen(at, styles=True)
+            assert run.screen(at, history=False) == Run(original).screen(at, history=False)
         applied, apply = [], Replay.apply
         monkeypatch.setattr(Replay, "apply", lambda *both: (applied.append(1), apply(*both)))
         run.screen(190)
