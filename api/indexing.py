@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..audit import VERSION as RULES_VERSION
 from ..projection import checkpoints, replay
@@ -18,6 +18,9 @@ from ..store.errors import StoreError
 from ..store.events import ProcessEnded, ProcessStarted, Resize
 from ..store.store import Store, StoredRecording
 from .progress import Progress, silent
+
+if TYPE_CHECKING:
+    from ..audit.verdict import Audit
 
 # A run's options never change, so the versions of the code are all that a stamp needs to name.
 _PROJECTION = f"builtin {replay.VERSION}"
@@ -43,12 +46,16 @@ def refresh(store: Store, parts: Sequence[Part], progress: Progress = silent) ->
         index(run, parts, progress)
 
 
-def index_if_small(run: StoredRecording, progress: Progress = silent) -> None:
+def index_if_small(
+    run: StoredRecording | None, progress: Progress = silent, audit: "Audit | None" = None
+) -> None:
     """The run is safe in the log by now, so a store that is busy or full just leaves it stale."""
     with suppress(StoreError):
-        if run.output_size() <= INDEXED_AT_ONCE:
+        if run and run.output_size() <= INDEXED_AT_ONCE:
             with run.store.writing(patience=1):
                 pass
+            if audit:
+                _keep_audit(run, audit)
             index(run, ("projection", "audit"), progress)
 
 
@@ -56,7 +63,7 @@ def index(run: StoredRecording, parts: Sequence[Part], progress: Progress = sile
     derived = Cache(run)
     for part in parts:
         if derived.through(part, STAMPS[part]) < run.last_seq:
-            (_fill_audit if part == "audit" else _fill_projection)(run, derived, progress)
+            (_fill_audit if part == "audit" else _fill_projection)(run, progress)
 
 
 def seek(run: StoredRecording, seq: int, progress: Progress, history: bool) -> Replay:
@@ -103,8 +110,9 @@ class _Keeper:
                 raise
 
 
-def _fill_projection(run: StoredRecording, derived: Cache, progress: Progress) -> None:
+def _fill_projection(run: StoredRecording, progress: Progress) -> None:
     """From the last checkpoint that is covered. A renderer's reports are in no checkpoint."""
+    derived = Cache(run)
     through = -1 if has_reports(run) else derived.through("projection", STAMPS["projection"])
     resumed = _resume(run, derived, through - 1)
     start = resumed.seq
@@ -138,12 +146,15 @@ def _fill_projection(run: StoredRecording, derived: Cache, progress: Progress) -
         derived.stamp("projection", STAMPS["projection"], run.last_seq)
 
 
-def _fill_audit(run: StoredRecording, derived: Cache, progress: Progress) -> None:
+def _fill_audit(run: StoredRecording, progress: Progress) -> None:
     from ..audit.auditor import audit
 
-    result = audit(
-        run, track=lambda events: progress(events, run.last_seq, f"auditing {run.label}")
-    )
+    label = f"auditing {run.label}"
+    _keep_audit(run, audit(run, track=lambda events: progress(events, run.last_seq, label)))
+
+
+def _keep_audit(run: StoredRecording, result: "Audit") -> None:
+    derived = Cache(run)
     checks = [
         check.model_dump(include=set(schema.cache_checks.c.keys())) for check in result.checks
     ]

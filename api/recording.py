@@ -60,8 +60,7 @@ def index_run(store: Path, recorded: Recorded) -> None:
     from .stores import Store
 
     with suppress(StoreError), Store(store) as opened:
-        if recording := opened.log.find(recorded.run_id):
-            index_if_small(recording)
+        index_if_small(opened.log.find(recorded.run_id))
 
 
 def drop_mark(store: Path, name: str, reference: str | None) -> tuple[str, int]:

@@ -1,20 +1,23 @@
 """Runs every rule over one replay of a run."""
 
 from bisect import bisect_left
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 
 from ..projection.positions import END
 from ..projection.replay import Replay
-from ..projection.states import State, StateCollector
-from ..store.events import Event, TerminalOptions
+from ..projection.states import State, StateCollector, has_reports
+from ..store.events import Event, RunEnded, TerminalOptions
 from ..store.recording import Recording
 from .duplicated import Duplicates
 from .evidence import Evidence
+from .geometry import StaleWidth
+from .lab_rules import LAB_RULES
 from .lost import Losses
 from .markers import Markers
+from .renderer import RendererWitness
 from .repaints import Tracer
-from .rules import STREAM_RULES, judge_stream
+from .rules import RULES, Stretch, judge
 from .verdict import Audit, Check, Finding, MarkerCount
 
 
@@ -24,68 +27,108 @@ def audit(
     marker: str | None = None,
     track: Callable[[Iterable[Event]], Iterable[Event]] = iter,
 ) -> Audit:
-    started = recording.started
-    markers = Markers(marker or (started.lab.marker_pattern if started.lab else None))
-    replay = Replay.of(recording, options)
-    evidence: list[Evidence] = []
-
-    def gather(state: State) -> None:
-        lines = tracer.buffer_lines(10**9) if state.view.buffer == "normal" else state.view.lines
-        markers.learn(lines)
-        evidence.append(Evidence(state, Counter(markers.find_all(lines)), any(lines)))
-
-    tracer = Tracer(replay, markers)
-    finders = [Losses(replay, tracer, markers), Duplicates(replay, tracer, markers)]
-    states = StateCollector(replay, started.lab, gather)
-    replay.follow(tracer, *finders, states)
-    replay.play(track(recording.events()))
-    replay.finish()
-    gather(states.state(END))
-
-    findings = sorted(
-        (found for finder in finders for found in finder.findings),
-        key=lambda found: (found.seq, found.offset, found.rule),
-    )
-    return Audit(
-        run=recording.id or recording.label,
-        name=recording.name,
-        provider=started.provider,
-        provider_version=started.provider_version,
-        marker=markers.pattern,
-        counts=[_count(seen) for seen in evidence] if markers.pattern else [],
-        checks=_checks(evidence, findings),
-        findings=findings,
-    )
+    return _Auditor(recording, options, marker).run(track(recording.events()))
 
 
-def _checks(evidence: list[Evidence], findings: list[Finding]) -> list[Check]:
-    seqs = [seen.state.seq for seen in evidence]
-    arising: list[list[Finding]] = [[] for _ in evidence]
-    for found in findings:
-        index = min(bisect_left(seqs, found.seq), len(seqs) - 1)
-        found.state = evidence[index].state.name
-        arising[index].append(found)
-    checks: list[Check] = []
-    earlier: list[Finding] = []
-    for seen, new in zip(evidence, arising, strict=True):
-        for rule in STREAM_RULES:
-            outcome, reason = judge_stream(rule, seen, new, earlier)
-            state = seen.state
-            checks.append(
-                Check(rule=rule, state=state.name, seq=state.seq, outcome=outcome, reason=reason)
+class _Auditor:
+    def __init__(
+        self, recording: Recording, options: TerminalOptions | None, marker: str | None
+    ) -> None:
+        self._recording, self._plan = recording, recording.started.lab
+        self._markers = markers = Markers(marker or (self._plan and self._plan.marker_pattern))
+        self._replay = replay = Replay.of(recording, options)
+        self._tracer = tracer = Tracer(replay, markers)
+        self._duplicates, self._widths = Duplicates(replay, tracer, markers), StaleWidth(replay)
+        self._finders = [Losses(replay, tracer, markers), self._duplicates, self._widths]
+        self._witness = RendererWitness(replay, recording)
+        self._states = StateCollector(replay, self._plan, self._reach)
+        replay.follow(
+            tracer, *self._finders, *[self._witness] * has_reports(recording), self._states
+        )
+        self._stretches: list[Stretch] = []
+        self._counts: list[MarkerCount] = []
+        self._planned = list(self._plan.states if self._plan else ())
+
+    def run(self, events: Iterable[Event]) -> Audit:
+        self._replay.play(events)
+        self._replay.finish()
+        self._reach(self._states.state(END), last=True)
+        findings = [found for finder in self._finders for found in finder.findings]
+        findings.sort(key=lambda found: (found.seq, found.offset, found.rule))
+        recording, started = self._recording, self._recording.started
+        return Audit(
+            run=recording.id or recording.label,
+            name=recording.name,
+            provider=started.provider,
+            provider_version=started.provider_version,
+            mode=self._plan.mode if self._plan else None,
+            marker=self._markers.pattern,
+            counts=self._counts if self._markers.pattern else [],
+            checks=self._checks(findings),
+            findings=findings,
+        )
+
+    def _reach(self, state: State, last: bool = False) -> None:
+        view = state.view
+        lines = (
+            self._tracer.buffer_lines(view.history_rows) if view.buffer == "normal" else view.lines
+        )
+        self._markers.learn(lines)
+        markers = Counter(self._markers.find_all(lines))
+        if state.step and self._markers.given:
+            self._duplicates.account_for(markers, lines)
+        if state.step and state.step.looks_back and view.history_rows and not state.step_error:
+            self._planned += [f"{state.name}-scrollback-{where}" for where in ("top", "mid")]
+        self._planned = [name for name in self._planned if name != state.name]
+        ending = self._recording.event(self._recording.last_seq).payload if last else None
+        seen = Evidence(
+            state=state,
+            plan=self._plan,
+            lines=lines,
+            markers=markers,
+            agreement=self._witness.take(),
+            rows_before=self._witness.rows_before,
+            missing_states=self._planned if last else [],
+            end_reason=ending.reason if isinstance(ending, RunEnded) else None,
+        )
+        redrawn, self._widths.judged = bool(self._widths.judged), set()
+        judgements = {rule: check(seen) for rule, check in LAB_RULES.items()}
+        alternate = view.buffer == "alternate"
+        self._stretches.append(
+            Stretch(state.name, state.seq, alternate, any(lines), markers, redrawn, judgements)
+        )
+        self._counts.append(
+            MarkerCount(
+                state=state.name,
+                seq=state.seq,
+                size=f"{view.columns}x{view.rows}",
+                buffer=view.buffer,
+                distinct=len(markers),
+                duplicated=sum(copies > 1 for copies in markers.values()),
+                copies=markers.total(),
             )
-        earlier += new
-    return checks
+        )
 
-
-def _count(seen: Evidence) -> MarkerCount:
-    view = seen.state.view
-    return MarkerCount(
-        state=seen.state.name,
-        seq=seen.state.seq,
-        size=f"{view.columns}x{view.rows}",
-        buffer=view.buffer,
-        distinct=len(seen.markers),
-        duplicated=sum(copies > 1 for copies in seen.markers.values()),
-        copies=seen.markers.total(),
-    )
+    def _checks(self, findings: list[Finding]) -> list[Check]:
+        seqs = [stretch.seq for stretch in self._stretches]
+        arising: dict[tuple[int, str], list[Finding]] = defaultdict(list)
+        for found in findings:
+            index = min(bisect_left(seqs, found.seq), len(seqs) - 1)
+            found.state = self._stretches[index].name
+            arising[index, found.rule].append(found)
+        checks: list[Check] = []
+        earlier: dict[str, list[Finding]] = defaultdict(list)
+        for index, stretch in enumerate(self._stretches):
+            for rule in RULES:
+                outcome, reason = judge(rule, stretch, arising[index, rule], earlier[rule])
+                checks.append(
+                    Check(
+                        rule=rule,
+                        state=stretch.name,
+                        seq=stretch.seq,
+                        outcome=outcome,
+                        reason=reason,
+                    )
+                )
+                earlier[rule] += arising[index, rule]
+        return checks

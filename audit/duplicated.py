@@ -25,6 +25,7 @@ _WHY = {
     "out-of-reach": "it cannot erase the copy that has scrolled into history",
     "short-erase": "its erase stopped short of the old copy",
     "no-erase": "it erased nothing first",
+    "unexplained": "the old copy is still there",
 }
 
 
@@ -43,6 +44,7 @@ class Duplicates(Follower):
         self._replay, self._tracer, self._markers = replay, tracer, markers
         self.findings: list[Finding] = []
         self._suspects: list[_Suspect] = []
+        self._printed_by: dict[str, Cause] = {}
         tracer.on_repaint.append(self._judge)
 
     def before(self, event: Event) -> None:
@@ -56,7 +58,20 @@ class Duplicates(Follower):
     def finish(self) -> None:
         self._confirm(self._replay.micros)
 
+    def account_for(self, copies: Counter[str], texts: list[str]) -> None:
+        """The lab asks for each marker once, so any other copy is a fault, whatever made it."""
+        blamed = {marker for found in self.findings for marker in found.markers}
+        doubled = {marker for marker, count in copies.items() if count > 1} - blamed
+        lines = {m: text for text in texts for m in self._markers.find(text) if m in doubled}
+        if lines:
+            drawn = Cause(self._replay.drawn_seq, 0, "", self._replay.drawn_micros)
+            cause = self._printed_by.get(next(iter(lines)), drawn)
+            self._report(_Suspect([], "unexplained", cause, None, drawn.seq, 0), [*lines.values()])
+
     def _judge(self, repaint: Repaint) -> None:
+        if repaint.cause and self._markers.given:
+            printed = self._markers.find_all(line.text for line in repaint.printed.lines)
+            self._printed_by |= dict.fromkeys(printed, repaint.cause)
         if not repaint.cause or not repaint.printed.lines or repaint.asked or repaint.full_screen:
             return
         explained = bool(repaint.resize or repaint.from_top)

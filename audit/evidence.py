@@ -4,10 +4,17 @@ from collections import Counter
 from dataclasses import dataclass
 
 from ..projection.states import State
+from ..store.events import LabPlan
+from .renderer import Agreement
 
 
 @dataclass(frozen=True, slots=True)
 class Evidence:
     state: State
-    markers: Counter[str]  # copies of each marker in the active buffer
-    has_text: bool
+    plan: LabPlan | None
+    lines: list[str]  # history and screen of the active buffer
+    markers: Counter[str]  # copies of each marker in them
+    agreement: Agreement
+    rows_before: list[str]  # on screen when the step began
+    missing_states: list[str]  # planned and not reached; only the last state has any
+    end_reason: str | None

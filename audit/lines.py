@@ -7,6 +7,7 @@ it or the program has wrapped it for another width.
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from difflib import SequenceMatcher
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
@@ -22,6 +23,14 @@ _not_a_letter = re.compile(r"[^\w\0]+|_+")
 def key_of(text: str) -> str:
     """Each number gets an end, so that "line 1" is not found in "line 12"."""
     return _not_a_letter.sub("", _number.sub(lambda number: number[0] + "\0", text))
+
+
+def alike(one: str, other: str) -> bool:
+    """Whether two keys may be one line, edited."""
+    if one.startswith(other[:-1] or other) or other.startswith(one[:-1] or one):
+        return True
+    matcher = SequenceMatcher(None, one[:200], other[:200], autojunk=False)
+    return matcher.quick_ratio() > 0.7 and matcher.ratio() > 0.7
 
 
 class Line(NamedTuple):

@@ -6,14 +6,13 @@ history. A dialog or a status line goes from the bottom, and is not missed.
 """
 
 from dataclasses import dataclass
-from difflib import SequenceMatcher
 from itertools import groupby, islice
 
 from ..projection.naming import spell
 from ..projection.replay import Cause, Follower, Replay
 from ..store.events import Event, Mark, Reset, Resize
 from ..store.text import counted
-from .lines import Line, Passage
+from .lines import Line, Passage, alike
 from .markers import Markers
 from .repaints import Repaint, Tracer
 from .verdict import Finding, Severity, finding
@@ -231,19 +230,12 @@ def _unchanged(gone: list[Line], in_their_place: list[Line]) -> list[Line]:
     others = [line.key for line in in_their_place[:200]]
     lost: list[Line] = []
     for line in gone:
-        alike = (key for key in others if _alike(line.key, key))
-        if (edited := next(alike, None)) is None:
+        similar = (key for key in others if alike(line.key, key))
+        if (edited := next(similar, None)) is None:
             lost.append(line)
         else:
             others.remove(edited)
     return lost
-
-
-def _alike(one: str, other: str) -> bool:
-    if one.startswith(other[:-1] or other) or other.startswith(one[:-1] or one):
-        return True
-    matcher = SequenceMatcher(None, one[:200], other[:200], autojunk=False)
-    return matcher.quick_ratio() > 0.7 and matcher.ratio() > 0.7
 
 
 def _remember(keys: set[str], more: set[str]) -> None:

@@ -1,33 +1,55 @@
 """The rules that follow the whole stream, and what each says at a state."""
 
+from collections import Counter
+from dataclasses import dataclass
+
 from ..store.text import counted
-from .evidence import Evidence
+from .lab_rules import LAB_RULES
 from .verdict import Finding, Judgement
 
-STREAM_RULES = ("rows-lost", "rows-duplicated", "history-wiped")
+_ON_ROWS = ("rows-lost", "rows-duplicated", "history-wiped")
+RULES = (*LAB_RULES, *_ON_ROWS)
+_GRAVITY = {"not-applicable": 0, "pass": 1, "warn": 2, "fail": 3}
 
 
-def judge_stream(
-    rule: str, seen: Evidence, new: list[Finding], earlier: list[Finding]
-) -> Judgement:
-    """`new` are the findings since the state before, and `earlier` those before that."""
-    errors = [f for f in new if f.rule == rule and f.severity == "error"]
-    blamed = {marker for f in earlier + new if f.rule == rule for marker in f.markers}
-    doubled = sum(copies > 1 for copies in seen.markers.values())
-    if rule == "rows-duplicated" and any(seen.markers[marker] > 1 for marker in blamed):
-        return Judgement.failed(
-            f"{doubled} of {len(seen.markers)} marker lines stand more than once"
-        )
-    if errors:
-        return Judgement.failed(errors[0].explanation + _more(errors))
-    if warnings := [f for f in new if f.rule == rule]:
-        return Judgement.warned(warnings[0].explanation + _more(warnings))
-    if seen.state.view.buffer == "alternate":
-        return Judgement.not_applicable("the alternate screen has no history")
-    if not seen.has_text:
+@dataclass(frozen=True, slots=True)
+class Stretch:
+    """The part of a run that ends in one state."""
+
+    name: str
+    seq: int
+    alternate: bool
+    has_text: bool
+    markers: Counter[str]
+    redrawn: bool  # there was a resize, and the width drawn after it is known
+    at_the_state: dict[str, Judgement]
+
+
+def judge(rule: str, stretch: Stretch, new: list[Finding], earlier: list[Finding]) -> Judgement:
+    """`new` are this rule's findings within the stretch, and `earlier` those before it."""
+    judgements = [_from_findings(rule, stretch, new, earlier), stretch.at_the_state.get(rule)]
+    return max(filter(None, judgements), key=lambda judgement: _GRAVITY[judgement.outcome])
+
+
+def _from_findings(
+    rule: str, stretch: Stretch, new: list[Finding], earlier: list[Finding]
+) -> Judgement | None:
+    markers = stretch.markers
+    if rule == "rows-duplicated" and any(markers[m] > 1 for f in earlier + new for m in f.markers):
+        doubled = sum(copies > 1 for copies in markers.values())
+        return Judgement.failed(f"{doubled} of {len(markers)} marker lines stand more than once")
+    if new:
+        worst = min(new, key=lambda found: found.severity)
+        more = f" (and {counted(len(new) - 1, 'more finding')})" * (len(new) > 1)
+        return Judgement("fail" if worst.severity == "error" else "warn", worst.explanation + more)
+    if rule == "stale-geometry" and stretch.redrawn:
+        return Judgement.passed("the program drew for the new width")
+    if rule in LAB_RULES:
+        return None
+    if not stretch.has_text:
         return Judgement.not_applicable("the terminal holds no text")
+    if rule == "rows-duplicated" and markers and max(markers.values()) == 1:
+        return Judgement.passed(f"each of {counted(len(markers), 'marker line')} stands once")
+    if stretch.alternate and rule in _ON_ROWS:
+        return Judgement.not_applicable("the alternate screen has no history")
     return Judgement.passed("none since the state before")
-
-
-def _more(findings: list[Finding]) -> str:
-    return f" (and {counted(len(findings) - 1, 'more finding')})" if findings[1:] else ""

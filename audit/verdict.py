@@ -63,6 +63,10 @@ class Finding(_Model):
     repeats: int = 1
     accepted: bool = False
 
+    @property
+    def place(self) -> str:
+        return f"seq {self.seq}, byte {self.offset}: {self.sequence}"
+
 
 class MarkerCount(_Model):
     """The numbered marker lines in the active buffer at one state."""
@@ -81,6 +85,7 @@ class Audit(_Model):
     name: str | None
     provider: str | None
     provider_version: str | None
+    mode: str | None
     marker: str | None
     counts: list[MarkerCount]
     checks: list[Check]

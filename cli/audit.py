@@ -2,19 +2,16 @@ from typing import Annotated
 
 import typer
 
-from .options import Json, Marker, ReplayOptions
-from .output import print_json
-from .verdicts import print_audit
+from .options import ConfigFile, Marker, ReplayOptions
+from .verdicts import VerdictOptions
 
 
 def command(
     runs: Annotated[list[str], typer.Argument(metavar="RUN...", help="Ids, names or files.")],
     source: ReplayOptions,
+    verdicts: VerdictOptions,
     marker: Marker = None,
-    verbose: Annotated[
-        bool, typer.Option("--verbose", "-v", help="List every check and every line.")
-    ] = False,
-    json: Json = False,
+    config: ConfigFile = None,
 ) -> None:
     """Name a run's rendering faults, and the byte behind each.
 
@@ -23,12 +20,11 @@ def command(
     \b
     Examples:
       ptyscope audit last
-      ptyscope audit a.cast b.cast --marker 'ROW-\\d+' --json
+      ptyscope audit a.cast b.cast --marker 'ROW-\\d+' --junit audit.xml
     """
-    audits = [source.load(run).audit(marker) for run in runs]
-    if json:
-        print_json({"runs": [audit.model_dump() for audit in audits]})
-    for number, audit in enumerate([] if json else audits):
-        print(end="\n" * bool(number))
-        print_audit(audit, verbose)
-    raise typer.Exit(0 if all(audit.passed for audit in audits) else 1)
+    from ..api.configuration import load_configuration
+
+    configuration = load_configuration(config)
+    for run in runs:
+        verdicts.add(configuration.apply(source.load(run).audit(marker)))
+    verdicts.conclude()

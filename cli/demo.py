@@ -1,21 +1,40 @@
-from .options import StoreOptions, require_a_pty
-from .output import paint
+from typing import Annotated
+
+import typer
+
+from .options import StoreOptions, end_cleanly_on_signals, require_a_pty
+from .output import paint, progress, talk
 from .verdicts import print_audit
 
 
-def command(store: StoreOptions) -> None:
-    """See the whole loop, with no set-up."""
-    require_a_pty()
-    from ..api.sessions import Session
-    from ..recorder import sample_agent
+def command(
+    store: StoreOptions,
+    window: Annotated[bool, typer.Option(help="Use a window, where that is possible.")] = True,
+) -> None:
+    """See the whole loop, with no set-up.
 
-    for name, faults in (("demo-clean", []), ("demo-faulty", ["duplicate-rows"])):
-        with Session(sample_agent.command(faults), store=store.path, name=name) as session:
-            session.wait_for(sample_agent.READY)
-            session.send("50 lines\r")
-            session.wait_for("SCROLL-050")
-            session.resize(60, 20)
-            session.wait_until_settled()
-            session.mark("narrow")
-        print_audit(session.audit())
-    print(paint("\nTry next:", "bold"), "ptyscope show demo-faulty --at narrow --history")
+    It runs the lab on a small sample agent, once as it should be and once with a fault.
+
+    \b
+    Example:
+      ptyscope demo
+    """
+    require_a_pty()
+    from shlex import quote
+
+    from ..api.demo import run_demo
+
+    end_cleanly_on_signals()
+    for audit in run_demo(store.path, window, talk, progress):
+        print_audit(audit)
+        print()
+    where = f" --store {quote(str(store.path))}" if store.named else ""
+    print(paint("Try next:", "bold"))
+    for suggestion in (
+        "show demo-faulty --at narrow --history",
+        "replay demo-faulty",
+        "sql 'SELECT name, columns, stable_ms FROM states'",
+        "record -- bash",
+        "lab --scripted --install",
+    ):
+        print(f"  ptyscope{where} {suggestion}")

@@ -10,8 +10,10 @@ def command(
     run: RunName,
     source: RunOptions,
     format: Annotated[
-        Literal["cast", "cast3", "events", "raw"],
-        typer.Option(help="asciicast v2 or v3, every event as JSON Lines, or the output's bytes."),
+        Literal["cast", "cast3", "events", "raw", "artifacts"],
+        typer.Option(
+            help="asciicast v2 or v3, JSON Lines, the output's bytes, or a folder of states."
+        ),
     ] = "cast",
     output: OutputFile = None,
 ) -> None:
@@ -21,7 +23,12 @@ def command(
     Examples:
       ptyscope export last -o session.cast
       ptyscope export last --format events | gzip > run.jsonl.gz
+      ptyscope export last --format artifacts -o states
     """
-    from ..api.exporting import export
+    from ..api.exporting import export, export_artifacts
 
-    write_bytes(export(source.load(run).recording, format, warn), output)
+    loaded = source.load(run)
+    if format == "artifacts":
+        print(export_artifacts(loaded, output))
+    else:
+        write_bytes(export(loaded.recording, format, warn), output)

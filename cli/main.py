@@ -27,9 +27,13 @@ COMMANDS = {
     "events": "events",
     "show": "show",
     "replay": "replay",
+    "lab": "lab",
+    "outside": "outside",
+    "probe": "probe",
     "audit": "audit",
     "compare-engines": "compare_engines",
     "sql": "sql",
+    "doctor": "doctor",
 }
 _HELP = """Record terminal programs, replay them offline, and find the byte that broke the screen.
 

@@ -40,6 +40,10 @@ Marker = Annotated[
         "--marker", metavar="REGEX", help="Numbered marker lines, if they are not found unaided."
     ),
 ]
+ConfigFile = Annotated[
+    Path | None,
+    typer.Option("--config", metavar="FILE", help="[default: the nearest ptyscope.toml]"),
+]
 XtermFolder = Annotated[
     Path | None,
     typer.Option("--xterm", metavar="DIR", help="An app's folder, to use its own xterm.js."),
@@ -64,7 +68,8 @@ class StoreOptions(OptionGroup):
     def __init__(self, store: StorePath = None) -> None:
         from ..store.database import store_path
 
-        self.path = store_path(store or self.before_the_command)
+        self.named = store or self.before_the_command
+        self.path = store_path(self.named)
 
     def open(self) -> "Store":
         from ..api.stores import Store
@@ -140,6 +145,21 @@ def read_size(text: str | None) -> tuple[int, int] | None:
 def require_a_pty() -> None:
     if os.name != "posix":
         raise PtyscopeError("this needs a PTY, which Windows lacks; use WSL, or import a recording")
+
+
+def end_cleanly_on_signals() -> None:
+    """Unwind on SIGTERM and SIGHUP as on Ctrl-C, so that what was started is ended."""
+    import signal
+
+    def unwind(number: int, _: object) -> None:
+        for each in ending:  # a second one would cut the clean-up short
+            signal.signal(each, signal.SIG_IGN)
+        raise SystemExit(128 + number)
+
+    ending = (signal.SIGTERM, signal.SIGHUP, signal.SIGINT)
+    for number in ending:
+        if signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, unwind)
 
 
 def new_app(help: str, completion: bool = False) -> typer.Typer:

@@ -1,16 +1,48 @@
-"""An audit, for people to read."""
+"""Audits, for people, for programs and for CI."""
 
 from collections import Counter
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
 
 from ..store.text import counted, printable
-from .output import paint, print_table
+from .options import Json, OptionGroup
+from .output import paint, print_json, print_table, write_bytes
 
 if TYPE_CHECKING:
     from ..audit.verdict import Audit, Check, Finding
 
 OUTCOME_COLORS = {"pass": "green", "fail": "red", "warn": "yellow", "not-applicable": "dim"}
 _LINES_SHOWN = 4
+
+
+class VerdictOptions(OptionGroup):
+    def __init__(
+        self,
+        verbose: Annotated[
+            bool, typer.Option("--verbose", "-v", help="List every check and every line.")
+        ] = False,
+        junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Write JUnit XML.")] = None,
+        json: Json = False,
+    ) -> None:
+        self._verbose, self._junit, self._json = verbose, junit, json
+        self._audits: list[Audit] = []
+
+    def add(self, audit: "Audit") -> None:
+        if not self._json:
+            print(end="\n" * bool(self._audits))
+            print_audit(audit, self._verbose)
+        self._audits.append(audit)
+
+    def conclude(self) -> None:
+        from ..audit.junit import to_junit
+
+        if self._junit:
+            write_bytes([to_junit(self._audits)], self._junit)
+        if self._json:
+            print_json({"runs": [audit.model_dump() for audit in self._audits]})
+        raise typer.Exit(0 if all(audit.passed for audit in self._audits) else 1)
 
 
 def print_audit(audit: "Audit", verbose: bool = False) -> None:
@@ -20,13 +52,7 @@ def print_audit(audit: "Audit", verbose: bool = False) -> None:
     print(verdict, paint(printable(audit.name or audit.run[:8]), "bold"), f"(checks: {tally})")
     for found in audit.findings:
         print_finding(found, verbose)
-    explained = {(found.rule, found.state) for found in audit.findings}
-    listed = [
-        check
-        for check in audit.checks
-        if verbose
-        or (check.outcome in ("fail", "warn") and _adds_something(check, explained, audit))
-    ]
+    listed = audit.checks if verbose else _worth_listing(audit)
     if listed:
         print()
         rows = [
@@ -40,8 +66,7 @@ def print_finding(found: "Finding", verbose: bool) -> None:
     label = paint(found.severity, "red" if found.severity == "error" else "yellow")
     notes = [f"before {printable(found.state)}"] * (found.state != "end")
     notes += [counted(found.repeats, "time")] * (found.repeats > 1) + ["accepted"] * found.accepted
-    place = f"seq {found.seq}, byte {found.offset}: {found.sequence}"
-    print(f"\n  {label} {found.rule} at {place}", *[f"({', '.join(notes)})"] * bool(notes))
+    print(f"\n  {label} {found.rule} at {found.place}", *[f"({', '.join(notes)})"] * bool(notes))
     print(f"    {printable(found.explanation)}")
     shown = (
         found.lines
@@ -54,6 +79,14 @@ def print_finding(found: "Finding", verbose: bool) -> None:
         print(paint(f"    │ … and {len(found.lines) - len(shown)} more (--verbose)", "dim"))
 
 
-def _adds_something(check: "Check", explained: set[tuple[str, str]], audit: "Audit") -> bool:
-    repeats = (found.explanation in check.reason for found in audit.findings)
-    return (check.rule, check.state) not in explained or not any(repeats)
+def _worth_listing(audit: "Audit") -> list["Check"]:
+    """The failures and warnings that say something new: not a finding again, nor the one before."""
+    said: dict[str, str] = {}
+    explanations = tuple(found.explanation for found in audit.findings)
+    listed: list[Check] = []
+    for check in audit.checks:
+        if check.outcome in ("fail", "warn") and not check.reason.startswith(explanations):
+            if said.get(check.rule) != check.reason or "-scrollback-" not in check.state:
+                listed.append(check)
+            said[check.rule] = check.reason
+    return listed

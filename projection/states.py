@@ -139,10 +139,14 @@ class StateCollector(Follower):
                 self._images.setdefault(payload.state, []).append(image)
             case StepStarted():
                 self._step = _OpenStep(event, payload, self._geometry())
+                self._note_projected(event)
             case events.StepEnded() if step:
                 step.ended, step.error = event.micros, payload.error
             case events.Resize() if step:
                 step.resize, step.repainted = event, None
+                self._note_projected(event)
+            case events.Reset():
+                self._note_projected(event)
             case events.ProcessStarted() | events.ProcessEnded():
                 self.running = isinstance(payload, events.ProcessStarted)
             case _:
@@ -177,6 +181,9 @@ class StateCollector(Follower):
     def _note_output(self, step: _OpenStep, event: Event, data: bytes) -> None:
         if step.resize and step.repainted is None and _SEQUENCES.sub(b"", data):
             step.repainted = event.micros
+        self._note_projected(event)
+
+    def _note_projected(self, event: Event) -> None:
         if not self._plan.window:
             self._note_rows(event, self._replay.terminal.fingerprint())
 

@@ -21,3 +21,13 @@ def kill_session(leader: int) -> None:
             os.kill(pid, signal.SIGKILL)
     with suppress(OSError):
         os.killpg(leader, signal.SIGKILL)
+
+
+def kill_network(namespace: str) -> None:
+    """Kill the processes in a network namespace that we made, named as /proc names it."""
+    if namespace == str(Path("/proc/self/ns/net").readlink()):
+        return
+    for link in Path("/proc").glob("[0-9]*"):
+        with suppress(OSError):
+            if str((link / "ns/net").readlink()) == namespace:
+                os.kill(int(link.name), signal.SIGKILL)

@@ -7,11 +7,11 @@ import shlex
 import signal
 import threading
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Self
+from typing import Protocol, Self
 
 from ..projection.replay import new_terminal
 from ..projection.screen import Screen
@@ -30,6 +30,14 @@ class WaitError(PtyscopeError, TimeoutError):
     """What was waited for did not happen. The message holds the last screen."""
 
 
+class Renderer(Protocol):
+    """A real terminal. It is handed every event in order, and answers the program's queries."""
+
+    def attach(self, session: "Session") -> None: ...
+
+    def deliver(self, event: Event) -> None: ...
+
+
 class Session:
     """A program in a PTY, with the projection as its terminal. Use it in a `with` block."""
 
@@ -46,12 +54,11 @@ class Session:
         keep_secrets: bool = False,
         no_input: bool = False,
         started: RunStarted | None = None,
-        host: Callable[[Event], None] | None = None,
+        host: Renderer | None = None,
     ) -> None:
         """`env` is the whole environment; by default it is this process's, with TERM set.
 
-        `started` and `host` are the lab's: what it adds to the first event, and a real terminal
-        that is handed every event and answers the queries.
+        `started` and `host` are the lab's: what it adds to the first event, and its window.
         """
         if isinstance(command, str):
             raise PtyscopeError('the command is a list of words, such as ["bash", "--norc"]')
@@ -72,12 +79,14 @@ class Session:
         self._last = Event(0, 0, started)
         self._rows, self._rows_since = self._terminal.fingerprint(), time.monotonic()
         self._ended: ProcessEnded | None = None
-        self._closed = False
+        self._closed = self._running = False
         self._writer = Writer(store_path(store), name)
         self.run_id, self.store_path = self._writer.run_id, self._writer.path
-        self.last_output_at = 0.0
+        self.last_output_at = self.last_resize_at = 0.0
         try:
             self.append(started)
+            if host:
+                host.attach(self)
             self.start(command)
         except BaseException:
             self._writer.mailbox.close()
@@ -99,17 +108,18 @@ class Session:
         """Type. Enter is "\\r"."""
         data = keys.encode() if isinstance(keys, str) else keys
         with self._changed:
-            self._require_running("send to")
+            self.require_running("send to")
             self.append(self._privacy.event(data, "script", self._child.asks_for_a_secret()))
             self._send(data)
 
     def resize(self, columns: int, rows: int, pixels: tuple[int, int] = (0, 0)) -> None:
         with self._changed:
             if self._host is None:  # resizing a dead process would succeed, and mean nothing
-                self._require_running("resize")
+                self.require_running("resize")
             self._size = Resize(*events.checked_size(columns, rows), *pixels)
             self.append(self._size)
-            if self._ended is None:
+            self.last_resize_at = time.monotonic()
+            if self._running:
                 self._child.resize(self._size)
 
     def mark(self, name: str) -> int:
@@ -157,13 +167,13 @@ class Session:
                 raise self._failure(f"the program was still running after {timeout:g} s")
             return exit_status(ended)
 
-    def start(self, command: Sequence[str]) -> None:
+    def start(self, command: Sequence[str], env: Mapping[str, str] | None = None) -> None:
         """Start another program in the same run and terminal, once the last one has ended."""
         with self._changed:
-            if self._last.seq and self._ended is None:
+            if self._running:
                 raise PtyscopeError("the session's program is still running")
-            self._child = Child(command, self._size, self._environment, self._cwd)
-            self._ended = None
+            self._child = Child(command, self._size, env or self._environment, self._cwd)
+            self._ended, self._running = None, True
             self.append(events.ProcessStarted(tuple(command), self._child.pid))
             self._wake_reading, self._wake_writing = os.pipe()
             os.set_blocking(self._wake_writing, False)
@@ -172,7 +182,7 @@ class Session:
 
     def signal(self, number: int) -> None:
         with self._changed:
-            self._require_running("signal")
+            self.require_running("signal")
             self._child.signal(number)
 
     def kill(self) -> None:
@@ -186,7 +196,7 @@ class Session:
     def reply(self, data: bytes) -> None:
         """Send what the terminal itself answers."""
         with self._changed:
-            if self._ended is None and data:
+            if self._running and data:
                 self.append(events.Input(data, "terminal"))
                 self._send(data)
 
@@ -206,7 +216,7 @@ class Session:
             if (rows := self._terminal.fingerprint()) != self._rows:
                 self._rows, self._rows_since = rows, time.monotonic()
             if self._host:
-                self._host(event)
+                self._host.deliver(event)
             else:
                 self.reply(replies)
             self._changed.notify_all()
@@ -260,12 +270,12 @@ class Session:
         finally:
             with self._changed:
                 kill_session(child.pid)
-                self._ended = child.close()
+                self._ended, self._running = child.close(), False
                 self.append(self._ended)
                 os.close(self._wake_reading)
                 os.close(self._wake_writing)
 
-    def _require_running(self, action: str) -> None:
+    def require_running(self, action: str) -> None:
         if self._ended:
             raise PtyscopeError(f"there is nothing to {action}: {describe_end(self._ended)}")
 

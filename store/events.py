@@ -155,7 +155,7 @@ class Observation:
     parser_rows: tuple[str, ...]  # the viewport's rows in the renderer's buffer
     dom_rows: tuple[str, ...] | None = None  # as drawn; null if they cannot be read
     buffer: Literal["normal", "alternate"] = "normal"
-    history_rows: int = field(default=0, metadata=_COUNT)
+    history_rows: int | None = None
     scrolled_back: int = field(default=0, metadata=_COUNT)  # rows between viewport and screen
     cursor_x: int = 0
     cursor_y: int = 0
@@ -179,8 +179,10 @@ class StepStarted:
     action: str
     resizes: bool = False
     expects_new_width: bool = False
+    settles: bool = True  # the rows are meant to come to rest
+    looks_back: bool = False  # if there is history, two states that show it follow
     input: str | None = None  # the text submitted last
-    marker: str | None = None  # a pattern for the end of the response to it
+    marker: str | None = None  # what ends the response to it
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,12 +1,21 @@
 """Checks what comes from outside against its type, and words what is wrong with it."""
 
 import difflib
+import re
 import tomllib
+from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeGuard, TypeVar
+from typing import Annotated, Any, TypeGuard, TypeVar
 
-from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    TypeAdapter,
+    ValidationError,
+    model_validator,
+)
 
 from .errors import FormatError, PtyscopeError
 from .events import PAYLOAD_VERSION, PAYLOADS, Payload
@@ -28,6 +37,17 @@ class Strict(BaseModel):
             if key not in known:
                 raise ValueError(f'unknown key "{key}"{suggestion(key, known)}')
         return data
+
+
+def _compiles(pattern: str) -> str:
+    try:
+        re.compile(pattern)
+    except (re.error, OverflowError, RecursionError) as error:
+        raise ValueError(f"is not a regular expression: {error}") from None
+    return pattern
+
+
+Pattern = Annotated[str, AfterValidator(_compiles)]
 
 
 def is_object(value: object) -> TypeGuard[dict[str, Any]]:
@@ -97,6 +117,12 @@ def read_text(path: Path) -> str:
     if len(data) > _LARGEST_TEXT_FILE:
         raise FormatError(str(path), None, "is over the size limit of 16 MiB for a text file")
     return decode_text(data, str(path))
+
+
+def toml_files(places: Iterable[Path]) -> Iterator[Path]:
+    """Each place that is a file, and the TOML files in each that is a folder."""
+    for place in places:
+        yield from sorted(place.glob("*.toml")) if place.is_dir() else [place]
 
 
 def read_toml(path: Path) -> dict[str, Any]:

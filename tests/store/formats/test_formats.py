@@ -109,7 +109,7 @@ EVERY_KIND = [
     events.Window(1, 2, 800, 600, "minimized"),
     events.Screenshot(b"\x89PNG", "narrow", "card"),
     events.Observation(3, 50, 9, ("a",), ("a",), cell=events.Rectangle(8.5, 17)),
-    events.StepStarted("narrow", "resize", True, True, "hi", "END"),
+    events.StepStarted("narrow", "resize", True, True, True, True, "hi", "END"),
     events.StepEnded("narrow"),
     Mark("narrow"),
     Unknown("z", [1, {"a": None}]),

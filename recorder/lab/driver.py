@@ -1,0 +1,295 @@
+"""Takes a program through a scenario's steps. It only acts and logs; the audit judges."""
+
+import re
+import signal
+import time
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+
+from ...projection.conversation import count_responses, letters
+from ...store.errors import PtyscopeError
+from ...store.events import Reset, StepEnded, StepStarted, parse_size
+from ..session import Session, WaitError
+from .hosts import Host
+from .launching import Launch, fill
+from .model import HOLD, Reply, ScriptedModel
+from .profiles import Move, Profile
+from .protocols import Call
+from .scenario import Part, Scenario, Step
+from .settings import PREFIXES
+
+_NEW_WIDTH = {"resize", "burst", "maximize-card", "restore-card", "maximize"}
+_RESIZING = _NEW_WIDTH | {"minimize", "restore"}
+_DISRUPTIVE = _RESIZING | {"clear", "pause", "resume"}
+_BEFORE_SUBMITTING = 0.3  # sooner than this, a CLI takes the key for part of a paste
+_WITHIN_A_BURST = 0.03
+_WORDS = "the quick brown fox jumps over the lazy dog and keeps running until it reaches the bank"
+
+
+def steps_for(scenario: Scenario, profile: Profile) -> list[Step]:
+    """Without those that need a move, a variant or a tool that the provider lacks."""
+    return [
+        step
+        for step in scenario.steps
+        if step.move in (None, *profile.moves) and step.variant in (None, *profile.variants)
+    ]
+
+
+class Driver:
+    def __init__(
+        self,
+        scenario: Scenario,
+        profile: Profile,
+        launch: Launch,
+        session: Session,
+        host: Host,
+        model: ScriptedModel | None,
+    ) -> None:
+        self._scenario, self._settings, self._profile = scenario, scenario.settings, profile
+        self._launch, self._session, self._host, self._model = launch, session, host, model
+        self._quiet = self._settings.quiet_ms / 1000
+        self._prefix = PREFIXES[0]
+        self._input: str | None = None
+        self._marker: str | None = None
+        self._started = self._paused = self._maximized = False
+
+    def take(self, step: Step) -> None:
+        """Act, settle and log the state. If the step fails, its state is still logged."""
+        session, host = self._session, self._host
+        host.scroll("bottom")
+        before = session.screen(history=False)
+        if step.action == "clear":
+            self._prefix = PREFIXES[1]
+        if step.action in ("submit", "clear"):
+            self._input = self._fill(step.text or self._settings.input)
+            self._marker = None if step.text or step.reply else self._fill(self._settings.marker)
+        session.append(self._announcement(step, before.columns))
+        failure = None
+        try:
+            self._act(step)
+            self._wait_as_told(step)
+        except PtyscopeError as error:
+            failure = error
+        session.append(StepEnded(step.state, headline(failure) if failure else None))
+        if not failure and step.settle:
+            self._settle(step, (before.columns, before.rows))
+        host.capture(step.state)
+        session.mark(step.state)
+        if failure:
+            raise failure
+        if not self._paused:
+            session.require_running(f"go on from {step.state}")
+        if self._looks_back(step) and session.screen(history=False).history_rows:
+            self._look_back(step.state)
+
+    def _announcement(self, step: Step, columns: int) -> StepStarted:
+        sizes = list(self._sizes(step))
+        changes = sizes[-1][0] != columns if sizes else step.action in _NEW_WIDTH
+        return StepStarted(
+            name=step.state,
+            action=step.action,
+            resizes=step.action in _RESIZING,
+            expects_new_width=changes or (step.action == "restore" and self._maximized),
+            settles=step.settle,
+            looks_back=self._looks_back(step),
+            input=self._input,
+            marker=self._marker,
+        )
+
+    def _act(self, step: Step) -> None:
+        host = self._host
+        match step.action:
+            case "start":
+                self._start(step)
+            case "submit":
+                self._submit(step)
+            case "clear":
+                if self._profile.clear:
+                    self._enter(self._profile.clear)
+                    host.settle(self._quiet, self._settings.settle_timeout)
+                self._submit(step)
+            case "type" | "keys":
+                for keys in self._move(step).keys or [step.text or ""]:
+                    self._type(keys) if step.action == "type" else self._session.send(keys)
+                    time.sleep(_BEFORE_SUBMITTING)
+            case "release":
+                self._scripted().release()
+            case "resize" | "burst":
+                for size in self._sizes(step):
+                    host.resize(size)
+                    time.sleep(_WITHIN_A_BURST * (step.action == "burst"))
+            case "maximize-card" | "restore-card":
+                host.maximize_card(step.action == "maximize-card")
+            case "minimize":
+                host.set_window("minimized")
+            case "maximize" | "restore":
+                self._maximized = step.action == "maximize"
+                host.set_window("maximized" if self._maximized else "normal")
+            case "scroll-top":
+                host.scroll("top")
+            case "pause":
+                self._paused = True
+                self._kill() if self._profile.resume else self._session.signal(signal.SIGSTOP)
+            case "resume":
+                self._paused = False
+                if self._profile.resume:
+                    self._restart(None, resume=True)
+                    self._await_ready()
+                else:
+                    self._session.signal(signal.SIGCONT)
+            case "wait":
+                pass
+
+    def _start(self, step: Step) -> None:
+        if self._started:
+            self._restart(step.variant, resume=False)
+            self._input = self._marker = None
+        self._started = True
+        if not (step.wait_for or self._move(step).wait_for):
+            self._await_ready()
+
+    def _restart(self, variant: str | None, resume: bool) -> None:
+        self._kill()
+        self._session.append(Reset())
+        self._session.start(*self._launch.prepare(variant, resume))
+
+    def _kill(self) -> None:
+        self._session.kill()
+        self._launch.end_strays()
+
+    def _await_ready(self) -> None:
+        if self._profile.ready:
+            self._session.wait_for(re.compile(self._profile.ready), self._settings.ready_timeout)
+        else:
+            with suppress(WaitError):  # it may well print nothing until it is asked
+                self._session.wait_for(re.compile(r"\S"), min(self._settings.ready_timeout, 5))
+
+    def _submit(self, step: Step) -> None:
+        text, marker = self._input or "", self._marker
+        if self._model:
+            self._model.expect(text, self._reply(step))
+        elif step.reply and self._profile.account:
+            self._scripted()
+
+        def responses() -> int:
+            return count_responses(self._session.screen().lines, marker or "", text)
+
+        earlier = responses() if marker else 0
+        self._enter(text)
+        if marker:
+            self._wait(
+                lambda: responses() > earlier, f'the response marker "{marker}" did not appear'
+            )
+
+    def _enter(self, text: str) -> None:
+        self._type(text)
+        time.sleep(_BEFORE_SUBMITTING)
+        self._session.send(self._settings.submit)
+
+    def _type(self, text: str) -> None:
+        """A CLI that is still starting drops keys. So wait for the echo, and else type again."""
+        session, tail = self._session, letters(text)[-12:]
+
+        def echoes() -> int:
+            return letters(session.screen(history=False).text).count(tail)
+
+        before, drawn = echoes(), session.last_output_at
+        for attempt in range(3 if self._profile.ready and tail else 0):
+            session.send("\x15" * bool(attempt) + text)
+            deadline = time.monotonic() + 8
+            while time.monotonic() < deadline and session.exit_status is None:
+                if echoes() > before or (echoes() and session.last_output_at > drawn and before):
+                    return
+                time.sleep(0.03)
+        if not (self._profile.ready and tail):
+            session.send(text)
+
+    def _wait_as_told(self, step: Step) -> None:
+        if step.until:
+            model = self._scripted()
+            self._wait(lambda: model.phase == step.until, f"the reply was not {step.until}")
+        for pattern in filter(None, (step.wait_for, self._move(step).wait_for)):
+            self._session.wait_for(re.compile(pattern), self._settings.response_timeout)
+        time.sleep(step.wait_ms / 1000)
+
+    def _wait(self, condition: Callable[[], bool], failure: str) -> None:
+        timeout = self._settings.response_timeout
+        deadline = time.monotonic() + timeout
+        while not condition():
+            self._session.require_running("wait for")
+            self._host.settle(0.001, 0)  # notices a window that has gone
+            if time.monotonic() > deadline:
+                raise WaitError(f"{failure} within {timeout:g} s")
+            time.sleep(0.05)
+
+    def _settle(self, step: Step, old_size: tuple[int, int]) -> None:
+        session, began = self._session, time.monotonic()
+        self._host.settle(self._quiet, self._settings.settle_timeout)
+        now = session.screen(history=False)
+        # A repaint that is later than the quiet time is still waited for, so that its lag is known.
+        if step.action in _RESIZING and (now.columns, now.rows) != old_size:
+            deadline = began + 2.5 * self._settings.resize_lag_ms / 1000
+            if session.last_output_at < session.last_resize_at:
+                while (
+                    session.last_output_at < session.last_resize_at and time.monotonic() < deadline
+                ):
+                    time.sleep(0.02)
+                if session.last_output_at > session.last_resize_at:
+                    self._host.settle(self._quiet, self._settings.settle_timeout)
+
+    def _looks_back(self, step: Step) -> bool:
+        return self._scenario.look_back and step.action in _DISRUPTIVE
+
+    def _look_back(self, state: str) -> None:
+        for where in ("top", "mid"):
+            name = f"{state}-scrollback-{where}"
+            self._session.append(StepStarted(name, f"scroll-{where}", settles=False))
+            self._host.scroll(where)
+            self._session.append(StepEnded(name))
+            self._host.capture(name)
+            self._session.mark(name)
+
+    def _sizes(self, step: Step) -> Iterator[tuple[int, int]]:
+        if step.action == "burst":
+            yield from map(parse_size, self._settings.burst)
+        elif step.action == "resize" and step.size:
+            yield parse_size(getattr(self._settings, step.size, step.size))
+
+    def _reply(self, step: Step) -> Reply:
+        if step.reply is not None:
+            return [piece for part in step.reply for piece in self._pieces(part)]
+        lines = [f"{self._prefix}-{number:03} {_WORDS}" for number in range(1, 51)]
+        if self._marker and not count_responses(lines, self._marker, None):
+            lines.append(self._marker)
+        return ["\n".join(lines)]
+
+    def _pieces(self, part: Part) -> Iterator[str | Call | None]:
+        if part.say:
+            yield self._fill(part.say)
+        if part.hold:
+            yield HOLD
+        if part.run or part.tool:
+            tool = self._profile.tools.get(part.tool or "shell")
+            if tool is None:
+                raise PtyscopeError(f"{self._profile.name} has no [tools.{part.tool or 'shell'}]")
+            values = {"command": part.run or ""}
+            arguments = tool.arguments.items()
+            yield Call(
+                tool.name, {k: fill(v, values) if type(v) is str else v for k, v in arguments}
+            )
+
+    def _move(self, step: Step) -> Move:
+        return self._profile.moves[step.move] if step.move else Move()
+
+    def _scripted(self) -> ScriptedModel:
+        if self._model is None:
+            raise PtyscopeError("this scenario scripts the model's replies, so it needs --scripted")
+        return self._model
+
+    def _fill(self, text: str) -> str:
+        return fill(text, {"prefix": self._prefix})
+
+
+def headline(error: Exception) -> str:
+    """An error without the screen that it may carry."""
+    return str(error).partition(". The screen:")[0]

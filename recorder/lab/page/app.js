@@ -1,0 +1,95 @@
+// The lab's page: a small app with one terminal card. `report` sends a message to the lab.
+//
+// A fit only proposes a size. The lab resizes the PTY, logs that, and sends the size back in line
+// with the output, so the terminal takes both in the order of the log.
+globalThis.startApp = async ({ title, options, unicode, widths, faults, debug, probeAddress }) => {
+  const element = (id) => document.getElementById(id);
+  const send = (message) => report(JSON.stringify(message));
+  const has = (fault) => faults.includes(fault);
+
+  const terminal = new Terminal({ ...options, allowProposedApi: true, logLevel: 'off' });
+  useWidths(terminal, unicode, widths, globalThis.Unicode11Addon?.Unicode11Addon);
+  const fitter = new FitAddon.FitAddon();
+  terminal.loadAddon(fitter);
+  terminal.open(element('terminal'));
+  element('program').textContent = title;
+  const showSize = () => (element('size').textContent = `${terminal.cols} × ${terminal.rows}`);
+  terminal.onResize(showSize);
+  showSize();
+
+  const { attach } = await import(probeAddress);
+  const probe = attach(terminal, {
+    debug,
+    card: element('card'),
+    shell: element('shell'),
+    log: (event) => event.kind === 'observation' && send(event),
+  });
+
+  terminal.onData((text) => send({ kind: 'data', text }));
+  terminal.parser.registerOscHandler(7501, (payload) => {
+    if (payload === '?') send({ kind: 'data', text: '\x1b]7501;?\x1b\\' });
+    return true;
+  });
+
+  const cell = () => terminal._core._renderService.dimensions.css.cell;
+  let proposed = `${terminal.cols}x${terminal.rows}`;
+  let fitting = false;
+  function fit() {
+    const size = fitting && !has('no-fit') && fitter.proposeDimensions();
+    if (!size) return;
+    probe?.countFit();
+    if (proposed === (proposed = `${size.cols}x${size.rows}`)) return;
+    if (has('stale-pty')) return terminal.resize(size.cols, size.rows);
+    const pixels = [size.cols * cell().width, size.rows * cell().height].map(Math.round);
+    send({ kind: 'fit', columns: size.cols, rows: size.rows, pixels });
+  }
+  new ResizeObserver(fit).observe(element('terminal'));
+
+  function maximizeCard(on) {
+    element('card').classList.toggle('maximized', on);
+    element('maximize').textContent = on ? 'Restore' : 'Maximize';
+  }
+  element('maximize').onclick = () => maximizeCard(!element('card').classList.contains('maximized'));
+
+  if (has('stretched')) terminal.element.style.cssText = 'transform: scaleX(0.97); transform-origin: 0 0';
+  if (has('blank')) element('shell').style.opacity = 0;
+
+  let inOrder = Promise.resolve();
+  const parsed = () => new Promise((done) => terminal.write('', done));
+  async function apply([seq, kind, ...values]) {
+    if (kind !== 'output') await parsed();
+    probe?.numberFrom(seq);
+    if (kind === 'output') terminal.write(values[0]);
+    if (kind === 'resize') terminal.resize(...values);
+    if (kind === 'reset') terminal.reset();
+    if (kind === 'resize' && has('frozen-rows')) terminal._core._renderService._isPaused = true;
+    if (kind === 'process-ended' && has('clear-on-pause')) terminal._core.reset();
+  }
+
+  globalThis.app = {
+    deliver(events) {
+      for (const event of events) inOrder = inOrder.then(() => apply(event));
+    },
+    /** By how many pixels the window must grow for the terminal to fit this size. */
+    shortOf(columns, rows) {
+      const { width, height } = element('terminal').getBoundingClientRect();
+      const scrollbar = terminal.options.scrollback ? 14 : 0;
+      return [(columns + 0.5) * cell().width + scrollbar - width, (rows + 0.5) * cell().height - height];
+    },
+    startFitting() {
+      fitting = true;
+      fit();
+    },
+    fit,
+    maximizeCard,
+    scroll(where) {
+      const { baseY } = terminal.buffer.active;
+      terminal.scrollToLine({ top: 0, mid: baseY >> 1, bottom: baseY }[where]);
+    },
+    async observe() {
+      await inOrder;
+      await probe?.observe();
+    },
+  };
+  return { width: cell().width, height: cell().height };
+};

@@ -1,0 +1,90 @@
+"""A scenario: the steps that lead from state to state, as data."""
+
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from pydantic import Field, model_validator
+
+from ...store.errors import PtyscopeError
+from ...store.validation import Pattern, Strict, read_toml, validate
+from .settings import Settings, SizeText
+
+BUILT_IN = Path(__file__).parent / "scenarios"
+
+Action = Literal[
+    "start",
+    "submit",
+    "type",
+    "keys",
+    "wait",
+    "release",
+    "resize",
+    "burst",
+    "maximize-card",
+    "restore-card",
+    "minimize",
+    "maximize",
+    "restore",
+    "scroll-top",
+    "clear",
+    "pause",
+    "resume",
+]
+
+
+class Part(Strict):
+    """One piece of what the scripted model does."""
+
+    say: str | None = None
+    run: str | None = None  # ask for the shell tool; the parts after it follow its result
+    tool: str | None = None  # ask for another of the profile's tools
+    hold: bool = False  # wait for a `release` step
+
+
+class Step(Strict):
+    state: str = Field(min_length=1)
+    action: Action
+    size: Literal["size", "narrow", "wide"] | SizeText | None = None
+    text: str | None = None
+    reply: tuple[Part, ...] | None = None
+    until: Literal["held", "finished"] | None = None  # what the scripted model must have reached
+    wait_for: Pattern | None = None  # a pattern on screen
+    wait_ms: int = Field(default=0, ge=0)
+    settle: bool = True
+    move: str | None = None  # one of the profile's; a provider that lacks it skips the step
+    variant: str | None = None
+
+    @model_validator(mode="after")
+    def _has_what_its_action_needs(self) -> Self:
+        if self.action == "resize" and self.size is None:
+            raise ValueError('a resize needs a "size"')
+        if self.action in ("type", "keys") and self.text is None and self.move is None:
+            raise ValueError(f'"{self.action}" needs a "text" or a "move"')
+        return self
+
+
+class Scenario(Strict):
+    name: str = ""
+    settings: Settings = Field(default_factory=Settings)
+    look_back: bool = True
+    steps: tuple[Step, ...] = Field(min_length=1)
+
+    @model_validator(mode="after")
+    def _starts_the_program(self) -> Self:
+        if self.steps[0].action != "start":
+            raise ValueError('the first step\'s action must be "start"')
+        states = [step.state for step in self.steps]
+        if twice := next((state for state in states if states.count(state) > 1), None):
+            raise ValueError(f'two steps lead to a state named "{twice}"')
+        return self
+
+
+def load_scenario(name: str, overrides: dict[str, Any]) -> Scenario:
+    """A built-in scenario by name, or a file."""
+    built_in = {path.stem: path for path in BUILT_IN.glob("*.toml")}
+    path = built_in.get(name, Path(name))
+    if not path.is_file():
+        raise PtyscopeError(f'"{name}" is neither a file nor a scenario ({", ".join(built_in)})')
+    scenario = validate(Scenario, {"name": path.stem} | read_toml(path), str(path))
+    settings = validate(Settings, scenario.settings.model_dump() | overrides, "the lab's settings")
+    return scenario.model_copy(update={"settings": settings})
