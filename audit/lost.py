@@ -133,16 +133,17 @@ class Losses(Follower):
     def _dropped(self, repaint: Repaint, removed: list[Line]) -> list[Line]:
         """The first lines of an erased block, if the repaint restored what followed them."""
         head = _head(repaint, removed)
-        if not head or len(head) == len(removed) or repaint.after_key:
+        if not head or head[-1].text.endswith(("…", "...")):  # "Loading…" is not finished
+            return []
+        if len(head) == len(removed) or repaint.after_key:
             return []
         anchor, rest = removed[len(head)], removed[len(head) :]
         in_their_place = _printed_before(repaint, anchor)
         restored = sum(line in repaint.printed for line in rest)
         if repaint.from_top:
             head = [line for line in head if line.key not in self._painted]
-            if not repaint.had_history and (
-                restored < 2 or (head[:1] and head[0].change != "clear")
-            ):
+            cleared = removed[0].change == "clear"
+            if not repaint.had_history and not (cleared and restored > 1 and len(head) > 1):
                 return []
             if len(repaint.printed.lines) < 2 or (restored < 2 and len(head) < 3):
                 return []

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from itertools import islice, zip_longest
+from itertools import accumulate, islice, zip_longest
 
 from ..projection.replay import Follower, Replay
 from ..projection.terminal import RowView
@@ -70,11 +70,21 @@ class RendererWitness(Follower):
             )
         if seen.dom_rows is None or not seen.visible:
             return None, None
-        problem = _first_difference(seen.dom_rows, list(seen.parser_rows), "the buffer")
+        drawn = tuple(self._within_the_edge(row) for row in seen.dom_rows)
+        problem = _first_difference(drawn, list(seen.parser_rows), "the buffer")
         if problem:  # concealed text is drawn as spaces
             styled = terminal.read([*back, *buffer.screen][: terminal.rows], styles=True)
-            problem = _first_difference(seen.dom_rows, list(map(_as_drawn, styled)), "the buffer")
+            problem = _first_difference(drawn, list(map(_as_drawn, styled)), "the buffer")
         return None, problem and f"{at}, in the DOM, {problem}"
+
+    def _within_the_edge(self, text: str) -> str:
+        """The DOM holds the cells that narrowing has hidden too, and CSS cuts them off."""
+        terminal = self._replay.terminal
+        width = terminal.machine.glyphs.width
+        starts = accumulate(map(width, text), initial=0)
+        return "".join(
+            c for c, x in zip(text, starts, strict=False) if x + bool(width(c)) <= terminal.columns
+        )
 
 
 def _first_difference(rows: tuple[str, ...], wanted: list[str], other: str) -> str | None:

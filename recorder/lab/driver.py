@@ -27,7 +27,7 @@ _WORDS = "the quick brown fox jumps over the lazy dog and keeps running until it
 
 
 def steps_for(scenario: Scenario, profile: Profile) -> list[Step]:
-    """Without those that need a move, a variant or a tool that the provider lacks."""
+    """Without those that need a move or a variant that the provider lacks."""
     return [
         step
         for step in scenario.steps
@@ -135,6 +135,7 @@ class Driver:
                 if self._profile.resume:
                     self._restart(None, resume=True)
                     self._await_ready()
+                    self._await_conversation()
                 else:
                     self._session.signal(signal.SIGCONT)
             case "wait":
@@ -163,6 +164,18 @@ class Driver:
         else:
             with suppress(WaitError):  # it may well print nothing until it is asked
                 self._session.wait_for(re.compile(r"\S"), min(self._settings.ready_timeout, 5))
+
+    def _await_conversation(self) -> None:
+        """A CLI may take input before it has loaded the old turns. If they never come, a rule fails."""
+        marker, session = self._marker, self._session
+        with suppress(WaitError):
+            self._wait(
+                lambda: (
+                    not marker or count_responses(session.screen().lines, marker, self._input) > 0
+                ),
+                "the conversation did not come back",
+                self._settings.settle_timeout,
+            )
 
     def _submit(self, step: Step) -> None:
         text, marker = self._input or "", self._marker
@@ -212,8 +225,8 @@ class Driver:
             self._session.wait_for(re.compile(pattern), self._settings.response_timeout)
         time.sleep(step.wait_ms / 1000)
 
-    def _wait(self, condition: Callable[[], bool], failure: str) -> None:
-        timeout = self._settings.response_timeout
+    def _wait(self, condition: Callable[[], bool], failure: str, timeout: float = 0) -> None:
+        timeout = timeout or self._settings.response_timeout
         deadline = time.monotonic() + timeout
         while not condition():
             self._session.require_running("wait for")

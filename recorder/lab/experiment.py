@@ -111,6 +111,8 @@ def run_experiment(
             for step in track(steps):
                 state = step.state
                 driver.take(step)
+                if step is steps[0] and not step.variant:
+                    _check_mode(provider, session)
             reason = "the scenario is complete"
         except PtyscopeError as error:
             failure = reason = f"at {state}: {headline(error)}"
@@ -121,3 +123,10 @@ def run_experiment(
             last_screen = session.screen(history=False).text.rstrip()
             session.close(reason)
     return Outcome(session.run_id, failure, last_screen)
+
+
+def _check_mode(provider: Provider, session: Session) -> None:
+    """A run must not bear the name of a mode that the program is not in."""
+    buffer = session.screen(history=False).buffer
+    if {"inline": "normal", "alt": "alternate"}.get(provider.mode or "", buffer) != buffer:
+        raise PtyscopeError(f"{provider.mode} mode was asked for, and it is on the {buffer} screen")

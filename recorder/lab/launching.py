@@ -50,7 +50,7 @@ class Launch:
         self._provider, self._program, self._model = provider, program, model
         profile = provider.profile
         self._root = Path(tempfile.mkdtemp(prefix="lab-")).resolve()
-        self._scratch = self._root / "home"
+        self._scratch = self._root / "scratch"
         self.cwd = self._scratch / "demo" if model else Path.cwd()
         (self._scratch / "demo").mkdir(parents=True)
         self._prefix: list[str] = []
@@ -87,13 +87,14 @@ class Launch:
         if self._program.executable and words[0] == profile.command[0]:
             words[0] = self._program.executable
         environment = dict(self._base)
+        values = self._values | {k: v for layer in layers for k, v in layer.values.items()}
         for layer in layers:
             words += layer.arguments
-            environment |= {k: fill(value, self._values) for k, value in layer.environment.items()}
+            environment |= {k: fill(value, values) for k, value in layer.environment.items()}
             for name, content in () if resume else layer.files.items():
                 (self._scratch / name).parent.mkdir(parents=True, exist_ok=True)
-                (self._scratch / name).write_text(fill(content, self._values))
-        command = [*self._prefix, *(fill(word, self._values) for word in words), *self._arguments]
+                (self._scratch / name).write_text(fill(content, values))
+        command = [*self._prefix, *(fill(word, values) for word in words), *self._arguments]
         return command, {name: value for name, value in environment.items() if value}
 
     def version(self) -> str | None:

@@ -24,6 +24,7 @@ class Layer(Strict):
     arguments: tuple[str, ...] = ()
     environment: dict[str, str] = {}  # an empty value removes the variable
     files: dict[str, str] = {}  # by their path in the scratch folder, which is HOME when scripted
+    values: dict[str, str] = {}  # for `${name}` anywhere in the profile
 
 
 class Install(Strict):

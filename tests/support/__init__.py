@@ -39,9 +39,9 @@ def public_data():
     return folder
 
 
-def cli(*arguments, status=0, stdin=b"", text=True, **options):
+def cli(*arguments, status=0, stdin=b"", text=True, timeout=200, **options):
     command = [*PTYSCOPE, *map(str, arguments)]
-    done = subprocess.run(command, input=stdin, capture_output=True, timeout=200, **options)
+    done = subprocess.run(command, input=stdin, capture_output=True, timeout=timeout, **options)
     done.stderr = done.stderr.decode(errors="replace")
     assert "Traceback" not in done.stderr, done.stderr
     assert status is None or done.returncode == status, done.stdout[-3000:].decode() + done.stderr

@@ -1,0 +1,68 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from ptyscope.api import TerminalOptions, load_run
+from ptyscope.projection.engines.npm import xterm_modules
+from ptyscope.recorder.lab.browser import Browser
+from ptyscope.recorder.lab.settings import Settings
+from ptyscope.recorder.lab.window import Window, probe_address
+from support import cli
+from support.lab import need_window
+
+
+@pytest.fixture(scope="module")
+def own_app():
+    """A page of someone else's, with nothing of the lab in it. Runs a script, given `terminal`."""
+    need_window()
+    browser, xterm = Browser(False, print), xterm_modules() / "@xterm/xterm"
+    browser.show(f"<style>{(xterm / 'css/xterm.css').read_text()}</style>")
+    browser.evaluate((xterm / "lib/xterm.js").read_text() + ";0")
+    yield lambda script: browser.evaluate(
+        f"""(async () => {{
+          delete globalThis.ptyscopeProbe;
+          const {{ attach }} = await import('{probe_address()}');
+          const terminal = new Terminal({{ cols: 20, rows: 4 }});
+          document.body.replaceChildren(document.createElement('div'));
+          terminal.open(document.body.firstChild);
+          {script}
+        }})()"""
+    )
+    browser.close()
+
+
+@pytest.mark.parametrize("options", ["undefined", "{}", "{debug: false}", "{debug: 'false'}"])
+def test_without_the_debug_flag_the_probe_is_absent(own_app, options):
+    seen = own_app(
+        f"""const before = Object.keys(terminal).length, probe = attach(terminal, {options});
+        return [probe, typeof ptyscopeProbe, Object.keys(terminal).length - before];"""
+    )
+    assert seen == [None, "undefined", 0]
+
+
+def test_the_labs_own_page_has_no_debug_surface_without_the_flag():
+    need_window()
+    for debug, expected in ((False, "undefined"), (True, "object")):
+        page = Window("test", Settings(), TerminalOptions(), debug=debug)
+        try:
+            assert page.browser.evaluate("typeof ptyscopeProbe") == expected
+        finally:
+            page.close()
+
+
+@pytest.mark.parametrize(("wait", "outcome"), [("await", "pass"), ("", "fail")])
+def test_a_page_that_resizes_ahead_of_its_queued_writes_is_caught(own_app, wait, outcome):
+    log = own_app(
+        f"""const probe = attach(terminal, {{ debug: true, name: 'my app' }});
+        terminal.write(new TextEncoder().encode('東京\\r\\n'));
+        {wait} new Promise((done) => terminal.write('a line of eighteen', done));
+        terminal.resize(10, 4);
+        await probe.mark('narrow');
+        return probe.text();"""
+    )
+    assert [json.loads(line)["kind"] for line in log.splitlines()[1:3]] == ["output", "output"]
+    Path("app.jsonl").write_text(log)
+    cli("import", "app.jsonl")
+    checks = {c.rule: c.outcome for c in load_run("my app").audit().checks if c.state == "narrow"}
+    assert (checks["renderer-matches"], checks["grid-matches-cells"]) == (outcome, "pass")

@@ -1,0 +1,46 @@
+"""Short ways to run the lab."""
+
+import json
+import re
+from pathlib import Path
+
+from ptyscope.recorder.lab.browser import find_chromium
+from ptyscope.recorder.lab.scenario import BUILT_IN
+from support import cli, lacking
+from support.xterm import start_xterm
+
+STATES = (  # noqa: SIM905
+    "initial settled narrow wide card-maximized card-restored minimized restored-after-minimize "
+    "maximized restored-after-maximize rapid-resize-final scrolled-top cleared paused resumed"
+).split()
+
+
+def need_window():
+    if not find_chromium():
+        lacking("Chromium")
+    start_xterm()
+
+
+def scenario(states):
+    """A file with `initial` and some more of the default scenario's steps."""
+    steps = re.findall(
+        r'\{ state = "([^"]+)".*', default := (BUILT_IN / "default.toml").read_text()
+    )
+    assert set(states.split()) < set(steps)
+    wanted = [
+        line
+        for line in default.splitlines()
+        for s in ["initial", *states.split()]
+        if f'{{ state = "{s}"' in line
+    ]
+    Path("short.toml").write_text("look_back = false\nsteps = [\n" + "\n".join(wanted) + "\n]\n")
+    return "short.toml"
+
+
+def lab(*arguments, status=0, **options):
+    done = cli("lab", "--json", "--quiet-ms", "250", *arguments, status=status, **options)
+    return json.loads(done.stdout)["runs"][-1]
+
+
+def outcomes(audit, rule):
+    return {check["state"]: check["outcome"] for check in audit["checks"] if check["rule"] == rule}
