@@ -109,9 +109,7 @@ class Driver:
                     host.settle(self._quiet, self._settings.settle_timeout)
                 self._submit(step)
             case "type" | "keys":
-                for keys in self._move(step).keys or [step.text or ""]:
-                    self._type(keys) if step.action == "type" else self._session.send(keys)
-                    time.sleep(_BEFORE_SUBMITTING)
+                self._press(step)
             case "release":
                 self._scripted().release()
             case "resize" | "burst":
@@ -148,6 +146,14 @@ class Driver:
         self._started = True
         if not (step.wait_for or self._move(step).wait_for):
             self._await_ready()
+        if self._move(step).keys:
+            self._host.settle(self._quiet, self._settings.settle_timeout)
+            self._press(step)
+
+    def _press(self, step: Step) -> None:
+        for keys in self._move(step).keys or [step.text or ""]:
+            self._type(keys) if step.action == "type" else self._session.send(keys)
+            time.sleep(2 * _BEFORE_SUBMITTING)
 
     def _restart(self, variant: str | None, resume: bool) -> None:
         self._kill()
@@ -285,7 +291,9 @@ class Driver:
             tool = self._profile.tools.get(part.tool or "shell")
             if tool is None:
                 raise PtyscopeError(f"{self._profile.name} has no [tools.{part.tool or 'shell'}]")
-            values = {"command": part.run or ""}
+            values = {"command": part.run or "", "prompt": part.prompt or ""}
+            if part.prompt:
+                self._scripted().expect_aside(part.prompt, [HOLD, "Thought it over."])
             arguments = tool.arguments.items()
             yield Call(
                 tool.name, {k: fill(v, values) if type(v) is str else v for k, v in arguments}

@@ -87,7 +87,9 @@ class Launch:
         if self._program.executable and words[0] == profile.command[0]:
             words[0] = self._program.executable
         environment = dict(self._base)
-        values = self._values | {k: v for layer in layers for k, v in layer.values.items()}
+        values = dict(self._values)
+        for layer in layers:
+            values |= {name: fill(value, self._values) for name, value in layer.values.items()}
         for layer in layers:
             words += layer.arguments
             environment |= {k: fill(value, values) for k, value in layer.environment.items()}

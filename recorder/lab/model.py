@@ -15,7 +15,7 @@ from .protocols import PROTOCOLS, Call, Protocol, Turn, encode
 
 HOLD = None
 Reply = Sequence[str | Call | None]  # text to stream, a tool to ask for, or HOLD
-Phase = Literal["waiting", "streaming", "held", "finished"]
+Phase = Literal["waiting", "streaming", "asked", "held", "finished"]
 _BETWEEN_LINES = 0.015
 _TITLE = "Scripted probe"
 
@@ -32,6 +32,10 @@ class ScriptedModel:
     def expect(self, prompt: str, reply: Reply) -> None:
         """Give this reply to a conversation in which `prompt` is the last that is known."""
         self._replies[prompt], self._latest, self.phase = reply, prompt, "waiting"
+
+    def expect_aside(self, prompt: str, reply: Reply) -> None:
+        """The same for a sub-agent, whose turn does not count as the conversation's."""
+        self._replies[prompt] = reply
 
     def release(self) -> None:
         held, self._released = self._released, threading.Event()
@@ -84,11 +88,12 @@ class ScriptedModel:
         self._enter(prompt, "streaming")
         for part in reply[starts[results] :] or ["Done."] if results < len(starts) else ["Done."]:
             if isinstance(part, Call):
+                self._enter(prompt, "asked")
                 yield part
                 return
             if part is HOLD:
                 released = self._released
-                self._enter(prompt, "held")
+                self.phase = "held"  # even a sub-agent's
                 released.wait()
             for line in (part or "").splitlines(keepends=True):
                 yield line
@@ -96,7 +101,7 @@ class ScriptedModel:
         self._enter(prompt, "finished")
 
     def _enter(self, prompt: str, phase: Phase) -> None:
-        if prompt == self._latest:
+        if prompt == self._latest and self.phase != "held":
             self.phase = phase
 
     def _answer(self, connection: socket.socket, address: Any) -> None:

@@ -38,6 +38,7 @@ class Part(Strict):
     say: str | None = None
     run: str | None = None  # ask for the shell tool; the parts after it follow its result
     tool: str | None = None  # ask for another of the profile's tools
+    prompt: str | None = None  # for a tool that starts a sub-agent, whose reply is then held
     hold: bool = False  # wait for a `release` step
 
 
@@ -47,7 +48,9 @@ class Step(Strict):
     size: Literal["size", "narrow", "wide"] | SizeText | None = None
     text: str | None = None
     reply: tuple[Part, ...] | None = None
-    until: Literal["held", "finished"] | None = None  # what the scripted model must have reached
+    until: Literal["asked", "held", "finished"] | None = (
+        None  # what the scripted model must have reached
+    )
     wait_for: Pattern | None = None  # a pattern on screen
     wait_ms: int = Field(default=0, ge=0)
     settle: bool = True
