@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from ..recorder.session import WaitError
     from ..store.errors import PtyscopeError
     from ..store.events import Event, TerminalOptions
+    from .corpus import check_corpus, detect, each_fixture
     from .runs import Run
     from .sessions import Session
     from .stores import Store, load_run, open_store
@@ -28,6 +29,9 @@ __all__ = [
     "Store",
     "TerminalOptions",
     "WaitError",
+    "check_corpus",
+    "detect",
+    "each_fixture",
     "load_run",
     "open_store",
 ]
@@ -38,6 +42,7 @@ _HOMES = {
     "..recorder.session": ("WaitError",),
     "..store.errors": ("PtyscopeError",),
     "..store.events": ("Event", "TerminalOptions"),
+    ".corpus": ("check_corpus", "detect", "each_fixture"),
     ".runs": ("Run",),
     ".sessions": ("Session",),
     ".stores": ("Store", "load_run", "open_store"),

@@ -33,6 +33,9 @@ COMMANDS = {
     "audit": "audit",
     "compare-engines": "compare_engines",
     "sql": "sql",
+    "detect": "detect",
+    "fixture": "fixture",
+    "corpus": "corpus",
     "doctor": "doctor",
 }
 _HELP = """Record terminal programs, replay them offline, and find the byte that broke the screen.

@@ -33,7 +33,7 @@ FAULTS = {
     "crash": "exits on the first resize",
 }
 READY = "Type a message"
-_BANNER = "ptyscope sample agent"
+BANNER = "ptyscope sample agent"
 _WORDS = "pack my box with five dozen jugs and watch the quick zebras vex a judge of black quartz"
 
 
@@ -44,7 +44,7 @@ def command(faults: list[str] | None = None) -> list[str]:
 class Agent:
     def __init__(self, faults: set[str], alternate: bool, saved: Path | None) -> None:
         self.faults, self.alternate, self.saved = faults, alternate, saved
-        self.transcript = [_BANNER]
+        self.transcript = [BANNER]
         self.unsaid: list[str] = []
         self.draft = ""
         self.ticks = 0
@@ -114,7 +114,7 @@ class Agent:
         if message == "/quit":
             sys.exit(0)
         if message == "/clear":
-            self.transcript, self.unsaid = [_BANNER], []
+            self.transcript, self.unsaid = [BANNER], []
             self.repaint_all()
         elif message:
             count, prefix = re.search(r"\d+", message), re.search(r"([A-Z]+)-N+", message)

@@ -18,6 +18,7 @@ class FormatError(PtyscopeError):
 
     def __init__(self, name: str, line: int | None, cause: str) -> None:
         super().__init__(name, line, cause)
+        self.cause = cause
 
     def __str__(self) -> str:
         name, line, cause = self.args

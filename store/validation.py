@@ -1,6 +1,7 @@
 """Checks what comes from outside against its type, and words what is wrong with it."""
 
 import difflib
+import json
 import re
 import tomllib
 from collections.abc import Iterable, Iterator
@@ -132,3 +133,16 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise FormatError(str(path), None, f"is not TOML: {error}") from None
     except RecursionError:
         raise FormatError(str(path), None, "is past the nesting limit") from None
+
+
+def read_json(path: Path) -> Any:
+    return parse_json(read_text(path), str(path))
+
+
+def parse_json(text: str, name: str) -> Any:
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        raise FormatError(name, error.lineno, f"is not JSON: {error.msg}") from None
+    except (RecursionError, ValueError):
+        raise FormatError(name, None, "is past the nesting limit, or has a huge number") from None

@@ -13,7 +13,7 @@ from ..session import Session, WaitError
 from .hosts import Host
 from .launching import Launch, fill
 from .model import HOLD, Reply, ScriptedModel
-from .profiles import Move, Profile
+from .profiles import Move, Profile, Provider
 from .protocols import Call
 from .scenario import Part, Scenario, Step
 from .settings import PREFIXES
@@ -26,12 +26,14 @@ _WITHIN_A_BURST = 0.03
 _WORDS = "the quick brown fox jumps over the lazy dog and keeps running until it reaches the bank"
 
 
-def steps_for(scenario: Scenario, profile: Profile) -> list[Step]:
+def steps_for(scenario: Scenario, provider: Provider) -> list[Step]:
     """Without those that need a move or a variant that the provider lacks."""
+    profile = provider.profile
+    moves = [name for name, move in profile.moves.items() if move.mode in (None, provider.mode)]
     return [
         step
         for step in scenario.steps
-        if step.move in (None, *profile.moves) and step.variant in (None, *profile.variants)
+        if step.move in (None, *moves) and step.variant in (None, *profile.variants)
     ]
 
 
@@ -226,7 +228,13 @@ class Driver:
     def _wait_as_told(self, step: Step) -> None:
         if step.until:
             model = self._scripted()
-            self._wait(lambda: model.phase == step.until, f"the reply was not {step.until}")
+
+            def reached() -> bool:
+                if step.action == "release" and step.until == "finished":
+                    model.release()  # every hold on the way
+                return model.phase == step.until
+
+            self._wait(reached, f"the reply was not {step.until}")
         for pattern in filter(None, (step.wait_for, self._move(step).wait_for)):
             self._session.wait_for(re.compile(pattern), self._settings.response_timeout)
         time.sleep(step.wait_ms / 1000)

@@ -51,7 +51,7 @@ def run_experiment(
     track: Callable[[list[Step]], Iterable[Step]] = iter,
 ) -> Outcome:
     profile, scenario = provider.profile, conditions.scenario
-    settings, steps = scenario.settings, steps_for(scenario, profile)
+    settings, steps = scenario.settings, steps_for(scenario, provider)
     size = settings.cells("size")
     model = ScriptedModel() if conditions.scripted and profile.account else None
     switches = [f"--fault={fault}" for fault in conditions.faults if fault in sample_agent.FAULTS]

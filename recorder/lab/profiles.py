@@ -44,6 +44,7 @@ class Move(Strict):
 
     keys: tuple[str, ...] = ()
     wait_for: Pattern | None = None
+    mode: str | None = None  # if it exists in only one
 
 
 class Profile(Strict):

@@ -52,6 +52,19 @@ def read_recording(
     return StreamedRecording(read, name, run_id)
 
 
+def is_recording(path: str, may_be_raw: bool) -> bool:
+    """As against a capture's JSON or a screen saved as text."""
+    source = Source(path, lambda _: None)
+    try:
+        header = _json_header(source, may_be_raw=True)
+    except FormatError:
+        header = None
+    if header or script.recognises(source) or ttyrec.recognises(source):
+        return True
+    named = bool(_SIZE_IN_NAME.search(path)) or path.endswith((".cast", ".jsonl"))
+    return named or (may_be_raw and b"\x1b" in source.read(0, 1 << 16))
+
+
 def is_timing_file(path: str) -> bool:
     return Path(path).is_file() and script.is_timing(Source(path, lambda _: None, unpack=False))
 

@@ -138,6 +138,7 @@ def test_an_accepted_fault_no_longer_fails_and_junit_says_which():
 
 
 @pytest.mark.slow
+@pytest.mark.timeout(900)
 def test_the_faultless_sample_agent_passes_ten_runs_of_ten():
     need_window()
     for _ in range(10):

@@ -1,0 +1,48 @@
+"""The options that choose a detector."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from .options import ConfigFile, OptionGroup
+
+if TYPE_CHECKING:
+    from ..api.corpus import Kit
+
+Agent = Annotated[str, typer.Option("--agent", metavar="A", help="Such as claude, codex or pi.")]
+Source = Annotated[
+    str,
+    typer.Argument(metavar="SOURCE", help='A run, a capture\'s JSON or a text file; "-" is stdin.'),
+]
+OptionalAt = Annotated[str | None, typer.Option("--at", metavar="POS", help="[default: end]")]
+
+
+class DetectorOptions(OptionGroup):
+    def __init__(
+        self,
+        detector: Annotated[
+            str | None,
+            typer.Option(
+                metavar="SPEC", help="Your own: module:function, or a command that reads stdin."
+            ),
+        ] = None,
+        rules: Annotated[
+            list[Path] | None,
+            typer.Option(metavar="PATH", help="More rules: a TOML file or a folder."),
+        ] = None,
+        config: ConfigFile = None,
+    ) -> None:
+        from ..api.configuration import load_configuration
+
+        self.detector, self.configuration = detector, load_configuration(config)
+        self._rules = [*self.configuration.detector_rules, *(rules or [])]
+
+    def kit(self, agent: str | None = None) -> "Kit":
+        """An agent that is not listed is an error before anything is read."""
+        from ..api.corpus import Kit
+
+        kit = Kit(self._rules, self.detector)
+        if agent is not None:
+            kit.book[agent]
+        return kit

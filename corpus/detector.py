@@ -1,0 +1,88 @@
+"""Reads an agent's activity from the structure of its screen.
+
+The anchor is the composer, the box that the user types in. Below it is the footer, just above it
+the status line, and a dialog takes its place. So words in an answer, which stand further up while
+the composer is there, decide nothing.
+"""
+
+import re
+
+from .activity import Detection
+from .rules import Rule, RuleBook, RuleFile, compile_pattern
+
+Extent = tuple[int, int]
+_NO_RULE = Detection("unknown", None)
+_BREAKS = re.compile("[\n│┃║]")
+_LONGEST_INPUT = 100_000  # far more than a screen; only its end is read
+
+
+class RuleDetector:
+    def __init__(self, book: RuleBook) -> None:
+        self._book = book
+
+    def __call__(self, agent: str, detector_input: str) -> Detection:
+        rules = self._book[agent]
+        lines = [line.replace("\xa0", " ").rstrip() for line in detector_input.split("\n")]
+        text = "\n".join(lines).rstrip("\n")
+        skipped = text[:-_LONGEST_INPUT].count("\n")
+        text = text[-_LONGEST_INPUT:]
+        composer = _find_composer(rules, text)
+        for rule in sorted(rules.rules, key=lambda rule: -rule.priority):
+            if (extents := _match(rule, text, composer)) is not None:
+                numbers = sorted(
+                    {skipped + row for extent in extents for row in _rows(text, extent)}
+                )
+                shown = tuple((row + 1, lines[row]) for row in numbers if lines[row])
+                return Detection(rule.state, rule.name, shown)
+        return _NO_RULE
+
+
+def _find_composer(rules: RuleFile, text: str) -> Extent | None:
+    """The lowest match of any of the patterns."""
+    found: list[Extent] = []
+    starts = [0, *(match.end() for match in re.finditer("\n", text))]
+    for pattern in map(compile_pattern, rules.composer):
+        matches = (pattern.match(text, start) for start in reversed(starts))
+        if match := next(filter(None, matches), None):
+            found.append(match.span())
+    return max(found, key=lambda extent: extent[1], default=None)
+
+
+def _match(rule: Rule, text: str, composer: Extent | None) -> list[Extent] | None:
+    """Where a rule matched, or None if it does not hold."""
+    region = _region(rule.region, text, composer)
+    if not rule.enabled or region is None or rule.composer not in (None, composer is not None):
+        return None
+    start, end = region
+    part = _BREAKS.sub(" ", text[start:end]) if rule.flat else text[start:end]
+
+    def search(pattern: str) -> Extent | None:
+        match = compile_pattern(pattern, rule.flat).search(part)
+        return match and (start + match.start(), start + match.end())
+
+    needed = [search(pattern) for pattern in rule.all]
+    if rule.any:
+        needed.append(next(filter(None, map(search, rule.any)), None))
+    if None in needed or any(map(search, rule.none)):
+        return None
+    return [extent for extent in needed if extent] or [composer or region]
+
+
+def _region(name: str, text: str, composer: Extent | None) -> Extent | None:
+    kind, _, count = name.partition(":")
+    if kind in ("screen", "bottom"):
+        end = len(text)
+    elif composer is None:
+        return None
+    elif kind == "above":
+        end = len(text[: composer[0]].rstrip("\n"))
+    else:
+        return composer if kind == "composer" else (composer[1], len(text))
+    filled = [match.start() for match in re.finditer(r"^.+", text[:end], re.MULTILINE)]
+    return filled[-int(count)] if count and int(count) <= len(filled) else 0, end
+
+
+def _rows(text: str, extent: Extent) -> range:
+    matched = text[extent[0] : extent[1]]
+    first = text.count("\n", 0, extent[1] - len(matched.lstrip()))
+    return range(first, first + matched.strip().count("\n") + 1)
