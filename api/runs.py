@@ -72,13 +72,14 @@ class Run:
             play(terminal, self.tracked(recording.events(last=seq), "replaying"))
         return Screen.of(terminal.view(history, styles), seq, recording.event(seq).micros)
 
-    def states(self) -> list[State]:
+    def states(self, with_end: bool = False) -> list[State]:
         """The projection at each mark, with all that was observed there."""
         states: list[State] = []
         replay = Replay.of(self.recording, self.options)
-        replay.follow(StateCollector(replay, self.recording.started.lab, states.append))
+        collector = StateCollector(replay, self.recording.started.lab, states.append)
+        replay.follow(collector)
         replay.play(self.tracked(self.events(), "replaying"))
-        return states
+        return states + [collector.state(positions.END)] * with_end
 
     def state_at(self, seq: int) -> State | None:
         """The state at a mark, if the lab or a renderer added anything to the projection there."""

@@ -16,3 +16,11 @@ class Session(session.Session):
 
     def audit(self, marker: str | None = None) -> Audit:
         return self.run().audit(marker)
+
+    def assert_clean(self, marker: str | None = None) -> None:
+        """Raise AssertionError, with what was found, unless the audit passes."""
+        __tracebackhide__ = True
+        audit = self.audit(marker)
+        failed = [f"{f.rule} at {f.place}: {f.explanation} {f.lines[:3]}" for f in audit.findings]
+        if not audit.passed:
+            raise AssertionError("\n".join(["the audit fails", *failed]))

@@ -18,6 +18,7 @@ from ..store.events import Event, RunStarted
 from ..store.formats.reading import Format, is_timing_file, read_recording
 from ..store.query import Table, run_query
 from ..store.recording import Recording, StreamedRecording
+from ..store.search import search
 from . import indexing
 from .progress import Progress, silent
 from .runs import Run
@@ -58,6 +59,14 @@ class Store:
         """Run a read-only query against the views."""
         table = self.query(query)
         return [dict(zip(table.columns, row, strict=True)) for row in table.rows]
+
+    def search(self, text: str, limit: int = 100, run: str | None = None) -> list[dict[str, Any]]:
+        """Rendered lines that hold a text, newest first, each with its run and a seq that shows it."""
+        indexing.refresh(self.log, ["projection"], self.progress)
+        only = self.log.find(run) if run else None
+        if run and only is None:
+            raise self.no_such_run(run)
+        return search(self.log, text, limit, only.key if only else None)
 
     def query(self, query: str) -> Table:
         parts: list[Part] = [

@@ -7,14 +7,17 @@ from collections.abc import Callable, Iterable
 from ..projection.positions import END
 from ..projection.replay import Replay
 from ..projection.states import State, StateCollector, has_reports
-from ..store.events import Event, RunEnded, TerminalOptions
+from ..store.events import Event, Input, RunEnded, TerminalOptions
 from ..store.recording import Recording
+from .broken_text import BrokenText
 from .duplicated import Duplicates
 from .evidence import Evidence
+from .flicker import Flicker
 from .geometry import StaleWidth
 from .lab_rules import LAB_RULES
 from .lost import Losses
 from .markers import Markers
+from .queries import UnansweredQueries
 from .renderer import RendererWitness
 from .repaints import Tracer
 from .rules import RULES, Stretch, judge
@@ -39,7 +42,17 @@ class _Auditor:
         self._replay = replay = Replay.of(recording, options)
         self._tracer = tracer = Tracer(replay, markers)
         self._duplicates, self._widths = Duplicates(replay, tracer, markers), StaleWidth(replay)
-        self._finders = [Losses(replay, tracer, markers), self._duplicates, self._widths]
+        self._queries = UnansweredQueries(has_input=any(recording.of_kind(Input.kind)))
+        self._finders: list[
+            Losses | Duplicates | StaleWidth | UnansweredQueries | Flicker | BrokenText
+        ]
+        self._finders = [
+            Losses(replay, tracer, markers),
+            self._duplicates,
+            self._widths,
+            self._queries,
+        ]
+        self._finders += [Flicker(replay), BrokenText(replay)]
         self._witness = RendererWitness(replay, recording)
         self._states = StateCollector(replay, self._plan, self._reach)
         replay.follow(
@@ -92,10 +105,13 @@ class _Auditor:
             end_reason=ending.reason if isinstance(ending, RunEnded) else None,
         )
         redrawn, self._widths.judged = bool(self._widths.judged), set()
+        asked, self._queries.asked = self._queries.asked, False
         judgements = {rule: check(seen) for rule, check in LAB_RULES.items()}
         alternate = view.buffer == "alternate"
         self._stretches.append(
-            Stretch(state.name, state.seq, alternate, any(lines), markers, redrawn, judgements)
+            Stretch(
+                state.name, state.seq, alternate, any(lines), markers, redrawn, asked, judgements
+            )
         )
         self._counts.append(
             MarkerCount(

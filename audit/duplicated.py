@@ -74,6 +74,8 @@ class Duplicates(Follower):
             self._printed_by |= dict.fromkeys(printed, repaint.cause)
         if not repaint.cause or not repaint.printed.lines or repaint.asked or repaint.full_screen:
             return
+        if self._tracer.intent.paging:
+            return
         explained = bool(repaint.resize or repaint.from_top)
         overlap, reach = _overlap(repaint, patience=_GIVE_UP_AFTER if explained else 0)
         lines = self._gained(repaint, overlap) if overlap else []

@@ -15,14 +15,19 @@ from ..projection.replay import Cause
 from ..projection.terminal import Change
 
 _WHOLE_LINE_BELOW = 8  # a shorter key would be found inside other words
+_few_signs = re.compile(r" *[!-~]{1,4}").fullmatch
 _number = re.compile(r"\d+")
 _not_a_letter = re.compile(r"[^\w\0]+|_+")
 
 
 @lru_cache(maxsize=4096)
 def key_of(text: str) -> str:
-    """Each number gets an end, so that "line 1" is not found in "line 12"."""
-    return _not_a_letter.sub("", _number.sub(lambda number: number[0] + "\0", text))
+    """Each number gets an end, so that "line 1" is not found in "line 12".
+
+    A line of a few signs, such as "```" or "}", goes by those. A rule or a spinner has no key.
+    """
+    key = _not_a_letter.sub("", _number.sub("\\g<0>\0", text))
+    return key or (text.strip() if _few_signs(text) else "")
 
 
 def alike(one: str, other: str) -> bool:
@@ -39,6 +44,10 @@ class Line(NamedTuple):
     y: int = -1  # for a removed line: where on screen it stood; -1 is history
     change: Change | None = None  # and how it went
     cause: Cause | None = None
+
+    @property
+    def is_short(self) -> bool:
+        return len(self.key) < _WHOLE_LINE_BELOW
 
 
 def to_lines(texts: Iterable[str]) -> list[Line]:

@@ -53,7 +53,7 @@ class Losses(Follower):
         self._awaited: list[_Loss] = []
         self._live: set[str] = set()  # lines that the program has been redrawing in place
         self._painted: set[str] = set()  # lines that came as part of a whole screen
-        self._repainted_before = False
+        self._repainted_before = self._in_an_editor = False
         tracer.on_repaint.append(self._judge)
         tracer.on_discard.append(self._discarded)
 
@@ -65,24 +65,35 @@ class Losses(Follower):
         self._confirm(len(self._awaited))
 
     def _discarded(self, lines: list[Line], resize: Event | None) -> None:
-        self._await([line for line in lines if self._worth_missing(line)], resize, "error")
+        if lines and lines[0].y > 0:
+            # A window in the middle of a screen that was painted whole is an editor's. Without
+            # times, as in raw output, there is no telling.
+            self._in_an_editor |= any(line.key in self._painted for line in lines)
+            doubtful = not self._replay.frames
+        else:
+            doubtful = False
+        if self._in_an_editor or doubtful:
+            lines = [line for line in lines if self._markers.find(line.text)]
+        self._await(lines, resize, "error")
 
     def _judge(self, repaint: Repaint) -> None:
         if self._awaited and repaint.printed.lines:
-            self._strike_off(repaint.printed)
+            self._strike_off(repaint)
         removed = [line for line in repaint.removed.lines if line.change]
-        if not removed:
-            return
         missing = [line for line in removed if line not in repaint.printed]
         restored = len(removed) - len(missing)
-        if missing and not (repaint.asked or repaint.full_screen):
+        if missing and repaint.after_key and not self._markers.given:
+            paged = repaint.from_top and len(missing) > restored and removed[0].change != "wipe"
+            if paged or any(line.change == "push" for line in missing):
+                self._tracer.intent.note_paging()
+        if missing and not (repaint.asked or repaint.full_screen or self._tracer.intent.paging):
             self._weigh(repaint, removed, missing, restored)
         if repaint.from_top and len(repaint.printed.lines) <= self._replay.terminal.rows:
             new = (line.key for line in repaint.printed.lines if line not in repaint.removed)
             _remember(self._painted, set(new))
         elif not repaint.from_top and not repaint.resize and restored:
             _remember(self._live, {line.key for line in repaint.printed.lines[-8:]})
-        self._repainted_before = True
+        self._repainted_before |= bool(removed)
 
     def _weigh(
         self, repaint: Repaint, removed: list[Line], missing: list[Line], restored: int
@@ -132,7 +143,7 @@ class Losses(Follower):
 
     def _dropped(self, repaint: Repaint, removed: list[Line]) -> list[Line]:
         """The first lines of an erased block, if the repaint restored what followed them."""
-        head = _head(repaint, removed)
+        head = _head(repaint, removed) if self._replay.frames and not self._in_an_editor else []
         if not head or head[-1].text.endswith(("…", "...")):  # "Loading…" is not finished
             return []
         if len(head) == len(removed) or repaint.after_key:
@@ -173,13 +184,16 @@ class Losses(Follower):
                 )
         self._confirm(len(self._awaited) - _MOST_AWAITED)
 
-    def _strike_off(self, printed: Passage) -> None:
+    def _strike_off(self, repaint: Repaint) -> None:
+        """A short line is soon printed again by chance, so that counts only right away."""
+        printed, began = repaint.printed, repaint.began
         markers = set(self._markers.find_all(line.text for line in printed.lines))
         for loss in self._awaited:
             loss.lines = [
                 line
                 for line in loss.lines
-                if line not in printed and not markers.intersection(self._markers.find(line.text))
+                if (line not in printed or (line.is_short and began - loss.cause.micros > _GRACE))
+                and not markers.intersection(self._markers.find(line.text))
             ]
         self._awaited = [loss for loss in self._awaited if loss.lines]
 

@@ -19,6 +19,7 @@ from .markers import Markers
 
 _LONGEST_PAUSE = 1_000_000  # what is printed after a longer one is no part of the repaint
 _RESIZE_PROVOKES_FOR = 3_000_000
+_SECOND_REPAINT_WITHIN = 500_000  # some programs redraw the composer first, and then the rest
 _LOOK_BACK_ROWS = 5000
 
 
@@ -27,6 +28,7 @@ class Repaint:
     cause: Cause | None  # its first removal; after a resize with none, the first output
     resize: Event | None  # the resize that provoked it
     widened: bool
+    began: int
     last_seq: int
     removed: Passage  # top to bottom, wiped history first
     printed: Passage
@@ -129,8 +131,13 @@ class Tracer(Follower):
             repaint = self._describe(rows, fresh, max(count, 0))
             for listener in self.on_repaint:
                 listener(repaint)
-            if self._cause and repaint.removed.lines and repaint.printed.lines:
-                self._resize = None  # it has had its repaint
+            resize, repainted = self._resize, self._cause and repaint.printed.lines
+            if (
+                resize
+                and repainted
+                and self._replay.micros - resize.micros > _SECOND_REPAINT_WITHIN
+            ):
+                self._resize = None
         self._open()
 
     def _open(self) -> None:
@@ -142,7 +149,7 @@ class Tracer(Follower):
         self._wiped: list[Line] = []
         self._cause: Cause | None = None
         self._first_output: Cause | None = None
-        self._frame = -1
+        self._frame, self._began = -1, self._replay.micros
         self._from_top = self._asked = self._after_key = self._full_screen = False
         if self._resize and self._replay.micros - self._resize.micros > _RESIZE_PROVOKES_FOR:
             self._resize = None
@@ -153,7 +160,8 @@ class Tracer(Follower):
         self._after_key = self.intent.just_pressed_a_key(cause.micros)
         self._asked = self.intent.asked_to_clear(cause.micros)
         modes = self._machine.modes
-        self._full_screen = APPLICATION_CURSOR in modes or APPLICATION_KEYPAD in modes
+        keypad = APPLICATION_CURSOR in modes or APPLICATION_KEYPAD in modes
+        self._full_screen = keypad or self.intent.paging
 
     def _is_another_repaint(self, change: Change, rows: list[Row]) -> bool:
         if self._cause is None:
@@ -228,6 +236,7 @@ class Tracer(Follower):
             cause=self._cause or self._first_output,
             resize=self._provoked_by,
             widened=self._widened,
+            began=self._began,
             last_seq=self._replay.drawn_seq,
             removed=Passage(self._wiped + removed),
             printed=Passage(printed),

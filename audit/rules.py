@@ -8,7 +8,7 @@ from .lab_rules import LAB_RULES
 from .verdict import Finding, Judgement
 
 _ON_ROWS = ("rows-lost", "rows-duplicated", "history-wiped")
-RULES = (*LAB_RULES, *_ON_ROWS)
+RULES = (*LAB_RULES, *_ON_ROWS, "flicker", "query-unanswered", "broken-text")
 _GRAVITY = {"not-applicable": 0, "pass": 1, "warn": 2, "fail": 3}
 
 
@@ -22,6 +22,7 @@ class Stretch:
     has_text: bool
     markers: Counter[str]
     redrawn: bool  # there was a resize, and the width drawn after it is known
+    asked: bool  # the program asked the terminal something
     at_the_state: dict[str, Judgement]
 
 
@@ -46,6 +47,9 @@ def _from_findings(
         return Judgement.passed("the program drew for the new width")
     if rule in LAB_RULES:
         return None
+    if rule == "query-unanswered":
+        unasked = Judgement.not_applicable("the program asked nothing")
+        return Judgement.passed("no query was followed by a stall") if stretch.asked else unasked
     if not stretch.has_text:
         return Judgement.not_applicable("the terminal holds no text")
     if rule == "rows-duplicated" and markers and max(markers.values()) == 1:

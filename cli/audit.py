@@ -1,9 +1,15 @@
-from typing import Annotated
+from functools import partial
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from ..api.progress import silent
 from .options import ConfigFile, Marker, ReplayOptions
+from .output import progress
 from .verdicts import VerdictOptions
+
+if TYPE_CHECKING:
+    from ..audit.verdict import Audit
 
 
 def command(
@@ -22,9 +28,14 @@ def command(
       ptyscope audit last
       ptyscope audit a.cast b.cast --marker 'ROW-\\d+' --junit audit.xml
     """
+    from ..api.auditing import audit_all
     from ..api.configuration import load_configuration
 
     configuration = load_configuration(config)
-    for run in runs:
-        verdicts.add(configuration.apply(source.load(run).audit(marker)))
+    for audit in audit_all(runs, partial(_audit, source, marker, len(runs) == 1)):
+        verdicts.add(configuration.apply(audit))
     verdicts.conclude()
+
+
+def _audit(source: ReplayOptions, marker: str | None, alone: bool, run: str) -> "Audit":
+    return source.load(run, progress if alone else silent).audit(marker)

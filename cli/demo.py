@@ -3,7 +3,7 @@ from typing import Annotated
 import typer
 
 from .options import StoreOptions, end_cleanly_on_signals, require_a_pty
-from .output import paint, progress, talk
+from .output import paint, progress, talk, write_bytes
 from .verdicts import print_audit
 
 
@@ -13,7 +13,8 @@ def command(
 ) -> None:
     """See the whole loop, with no set-up.
 
-    It runs the lab on a small sample agent, once as it should be and once with a fault.
+    It runs the lab on a small sample agent, once as it should be and once with a fault,
+    audits both, and writes a report.
 
     \b
     Example:
@@ -22,16 +23,23 @@ def command(
     require_a_pty()
     from shlex import quote
 
+    from ..api.causes import report
+    from ..api.configuration import Configuration
     from ..api.demo import run_demo
 
     end_cleanly_on_signals()
     for audit in run_demo(store.path, window, talk, progress):
         print_audit(audit)
         print()
+    page = store.path.with_name("demo-report.html")
+    write_bytes([report(store.open().run("demo-faulty"), Configuration())], page)
+    print(f"The report is in {page}\n")
     where = f" --store {quote(str(store.path))}" if store.named else ""
     print(paint("Try next:", "bold"))
     for suggestion in (
         "show demo-faulty --at narrow --history",
+        "blame demo-faulty SCROLL-010",
+        "shrink demo-faulty -o minimal.cast",
         "replay demo-faulty",
         "sql 'SELECT name, columns, stable_ms FROM states'",
         "record -- bash",

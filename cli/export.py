@@ -2,7 +2,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from .options import OutputFile, RunName, RunOptions
+from .options import OutputFile, RunName, RunOptions, Scrub
 from .output import warn, write_bytes
 
 
@@ -16,6 +16,7 @@ def command(
         ),
     ] = "cast",
     output: OutputFile = None,
+    scrub: Scrub = False,
 ) -> None:
     """Write a run to a file. Only --format events keeps everything.
 
@@ -28,6 +29,10 @@ def command(
     from ..api.exporting import export, export_artifacts
 
     loaded = source.load(run)
+    if scrub:
+        from ..api import causes
+
+        loaded = causes.scrub(loaded, warn)
     if format == "artifacts":
         print(export_artifacts(loaded, output))
     else:

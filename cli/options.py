@@ -16,6 +16,7 @@ from ..store.errors import PtyscopeError
 from .output import progress, warn
 
 if TYPE_CHECKING:
+    from ..api.progress import Progress
     from ..api.runs import Run
     from ..api.stores import Store
     from ..store.events import TerminalOptions
@@ -39,6 +40,9 @@ Marker = Annotated[
     typer.Option(
         "--marker", metavar="REGEX", help="Numbered marker lines, if they are not found unaided."
     ),
+]
+Scrub = Annotated[
+    bool, typer.Option("--scrub", help="Swap all text for neutral text, for a public report.")
 ]
 ConfigFile = Annotated[
     Path | None,
@@ -119,7 +123,7 @@ class RunOptions(OptionGroup):
     ) -> None:
         self.store, self.size = store, read_size(size)
 
-    def load(self, reference: str) -> "Run":
+    def load(self, reference: str, progress: "Progress" = progress) -> "Run":
         from ..api.stores import load_run
 
         return load_run(reference, self.store.path, self.size, warn, progress)
@@ -129,8 +133,8 @@ class ReplayOptions(OptionGroup):
     def __init__(self, source: RunOptions, terminal: TerminalFlags) -> None:
         self.source, self.changes = source, terminal.changes
 
-    def load(self, reference: str) -> "Run":
-        return self.source.load(reference).with_options(**self.changes)
+    def load(self, reference: str, progress: "Progress" = progress) -> "Run":
+        return self.source.load(reference, progress).with_options(**self.changes)
 
 
 def read_size(text: str | None) -> tuple[int, int] | None:

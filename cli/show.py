@@ -22,6 +22,7 @@ def command(
         typer.Option(help="The emulator. [default: builtin]"),
     ] = None,
     xterm: XtermFolder = None,
+    svg: Annotated[bool, typer.Option("--svg", help="Print it as an SVG picture.")] = False,
     json: Json = False,
 ) -> None:
     """Print the screen at any position of a run.
@@ -36,9 +37,15 @@ def command(
 
     loaded = source.load(run)
     styles = uses_color(sys.stdout) and not json if color is None else color
+    styles = styles or svg
     screen = loaded.screen(
         at, history or json, styles, engine or ("xterm" if xterm else "builtin"), xterm
     )
+    if svg:
+        from ..projection.svg import to_svg
+
+        sys.stdout.write(to_svg(screen))
+        return
     if json:
         state = loaded.state_at(screen.seq)
         details = state.details() if state else {}

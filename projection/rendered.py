@@ -14,6 +14,8 @@ _LONGEST_LINE_ROWS = 50  # how far a line is followed back into history
 class LineCollector(Follower):
     """May report a line more than once. Between events it holds nothing that a checkpoint lacks."""
 
+    ignores = frozenset({"overwrite", "erase", "push"})
+
     def __init__(self, replay: Replay, found: Callable[[RenderedLine], None]) -> None:
         self._replay, self._found = replay, found
         self._machine = replay.terminal.machine
@@ -30,10 +32,9 @@ class LineCollector(Follower):
         self._collect_scrolled()
 
     def changing(self, change: Change, first: int, end: int) -> None:
-        if change not in ("overwrite", "erase", "push"):
-            self.frame()
-            if change == "reset" or (change == "wipe" and not self._replay.terminal.alternate):
-                self._scrolled = 0
+        self.frame()
+        if change == "reset" or (change == "wipe" and not self._replay.terminal.alternate):
+            self._scrolled = 0
 
     def frame(self) -> None:
         self._collect_scrolled()

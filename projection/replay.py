@@ -1,9 +1,9 @@
 """Applies events to a terminal, and tells followers what happens and when a frame is complete."""
 
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import asdict
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple, get_args
 
 from ..store.errors import PtyscopeError
 from ..store.events import FRAME_GAP_MICROS, Event, Output, Reset, Resize, TerminalOptions
@@ -25,6 +25,8 @@ class Cause(NamedTuple):
 
 class Follower:
     """Follows a replay. Each method does nothing unless it is overridden."""
+
+    ignores: ClassVar[frozenset[str]] = frozenset()  # changes that `changing` need not hear of
 
     def before(self, event: Event) -> None:
         """An event other than output is about to be applied."""
@@ -56,8 +58,12 @@ class Replay:
         self.drawn_seq = self.drawn_micros = 0  # of the last event that could change the screen
         self.mid_frame = False
         self.frames = 0
-        self._followers: list[Follower] = []
-        self._watching: list[Follower] = []
+        self._listeners: dict[str, list[Callable[..., None]]] = {
+            name: [] for name in ("before", "after", "frame", "finish")
+        }
+        self._watching: dict[Change, list[Callable[[Change, int, int], None]]] = {
+            change: [] for change in get_args(Change)
+        }
         self._recent: deque[tuple[int, Event]] = deque(maxlen=5)  # output, by its stream offset
         self._open = (-1, Cause(0, 0, "", 0))  # where a sequence began that has not ended
 
@@ -67,8 +73,17 @@ class Replay:
         return cls(new_terminal(started.columns, started.rows, options or started.options))
 
     def follow(self, *followers: Follower) -> None:
-        self._followers += followers
-        self._watching = [f for f in self._followers if type(f).changing is not Follower.changing]
+        """Each is called only for the methods that it overrides."""
+        for follower in followers:
+            for name, listeners in self._listeners.items():
+                if getattr(type(follower), name) is not getattr(Follower, name):
+                    listeners.append(getattr(follower, name))
+            for change, listeners in self._watching.items():
+                if (
+                    type(follower).changing is not Follower.changing
+                    and change not in follower.ignores
+                ):
+                    listeners.append(follower.changing)
         self.terminal.machine.watcher = self
 
     def play(self, events: Iterable[Event]) -> None:
@@ -87,18 +102,18 @@ class Replay:
             if payload.data:
                 self._feed(event, payload.data)
         else:
-            for follower in self._followers:
-                follower.before(event)
+            for before in self._listeners["before"]:
+                before(event)
             if isinstance(payload, Resize | Reset):
                 self._change_from_outside(payload)
-        for follower in self._followers:
-            follower.after(event)
+        for after in self._listeners["after"]:
+            after(event)
 
     def finish(self) -> None:
         if self.mid_frame:
             self._end_frame()
-        for follower in self._followers:
-            follower.finish()
+        for finish in self._listeners["finish"]:
+            finish()
 
     def cause(self) -> Cause:
         """Inside `changing`: the byte that is doing it."""
@@ -108,8 +123,8 @@ class Replay:
 
     def changing(self, change: Change, first: int, end: int) -> None:
         self.mid_frame = True
-        for follower in self._watching:
-            follower.changing(change, first, end)
+        for changing in self._watching[change]:
+            changing(change, first, end)
 
     def synchronizing(self, on: bool) -> None:
         if not on:
@@ -143,5 +158,5 @@ class Replay:
     def _end_frame(self) -> None:
         self.mid_frame = False
         self.frames += 1
-        for follower in self._followers:
-            follower.frame()
+        for frame in self._listeners["frame"]:
+            frame()

@@ -98,6 +98,10 @@ class _OpenStep:
     repainted: int | None = None
 
 
+def prints_text(data: bytes) -> bool:
+    return bool(_SEQUENCES.sub(b"", data))
+
+
 def has_reports(recording: Recording) -> bool:
     """Whether a run's states hold more than the projection."""
     return any(recording.of_kind(StepStarted.kind, Observation.kind, Window.kind))
@@ -179,7 +183,7 @@ class StateCollector(Follower):
         return Geometry(terminal.columns, terminal.rows, self._window, *renderer)
 
     def _note_output(self, step: _OpenStep, event: Event, data: bytes) -> None:
-        if step.resize and step.repainted is None and _SEQUENCES.sub(b"", data):
+        if step.resize and step.repainted is None and prints_text(data):
             step.repainted = event.micros
         self._note_projected(event)
 

@@ -35,8 +35,9 @@ export function attach(terminal, { debug, log, card, shell, name, keys = false }
   const visible = () => document.visibilityState === 'visible' && !!terminal.element?.offsetParent;
   const nextFrame = () =>
     new Promise((done) => {
+      if (!visible()) return done(); // a hidden page gets no frames
       requestAnimationFrame(() => setTimeout(done));
-      setTimeout(done, visible() ? 1000 : 30); // a hidden page gets no frames
+      setTimeout(done, 1000);
     });
 
   function look() {
@@ -145,7 +146,7 @@ export function attach(terminal, { debug, log, card, shell, name, keys = false }
       for (let tries = 0, before = -1; tries < 30; tries++) {
         if (before === changed && !queued && !terminal.modes.synchronizedOutputMode) break;
         before = changed;
-        await new Promise((done) => original.write('', done));
+        if (queued) await new Promise((done) => original.write('', done));
         await nextFrame();
         await nextFrame();
       }
