@@ -83,6 +83,22 @@ def seek(run: StoredRecording, seq: int, progress: Progress, history: bool) -> R
     return resumed
 
 
+def checkpoints_hold(run: StoredRecording) -> bool:
+    """Whether each checkpoint shows what a replay from the start shows there."""
+    derived, fresh = Cache(run), Replay.of(run)
+    for seq in derived.checkpoint_seqs():
+        fresh.play(run.events(fresh.seq + 1, seq))
+        resumed = checkpoints.resume(derived.checkpoint(seq) or b"", derived.blocks)
+        if resumed is None or _contents(resumed) != _contents(fresh):
+            return False
+    return True
+
+
+def _contents(replayed: Replay) -> object:
+    history = replayed.terminal.machine.normal.history
+    return replayed.terminal.view(history=False, styles=True), [len(row.cells) for row in history]
+
+
 def _resume(run: StoredRecording, derived: Cache, at_most: int, history: bool = True) -> Replay:
     saved = derived.checkpoint(min(derived.through("checkpoints", STAMPS["checkpoints"]), at_most))
     resumed = checkpoints.resume(saved, derived.blocks if history else None) if saved else None

@@ -9,7 +9,9 @@ from pathlib import Path
 
 sys.path.append(str(Path(__file__).parent.parent / "tests"))  # for the generated sessions
 
+import asking
 import emulator
+import recording
 import seeking
 
 BENCHMARKS = {
@@ -18,6 +20,12 @@ BENCHMARKS = {
     "growth": emulator.growth,
     "memory": emulator.memory,
     "seeking": seeking.seeking,
+    "recording": recording.throughput,
+    "echo": recording.echo,
+    "start": recording.start,
+    "kill": recording.kill,
+    "audit": asking.audit,
+    "search": asking.search,
 }
 
 for name in sys.argv[1:] or BENCHMARKS:

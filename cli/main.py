@@ -41,6 +41,7 @@ COMMANDS = {
     "detect": "detect",
     "fixture": "fixture",
     "corpus": "corpus",
+    "store": "store",
     "doctor": "doctor",
 }
 _HELP = """Record terminal programs, replay them offline, and find the byte that broke the screen.

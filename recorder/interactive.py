@@ -25,6 +25,7 @@ from .answering import Answerer
 from .child import Child, allowed, describe_end
 from .console import STDIN, Console
 from .keys import CHORD_WAITS, Chord, Privacy
+from .processes import kill_session
 
 _ENDING = (signal.SIGHUP, signal.SIGTERM)
 _PASSED_ON = (signal.SIGINT, signal.SIGQUIT)
@@ -79,6 +80,8 @@ class InteractiveRecorder:
                 self._reason = f"the recorder failed: {error!r}"
                 raise
             finally:
+                if self._child.read() is not None:  # a background job still holds the PTY
+                    kill_session(self._child.pid, signal.SIGHUP)  # as a closing terminal would
                 ended = self._child.close()
                 if ended.signal or self._reason:
                     self._console.undo_modes()

@@ -6,8 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 
 
-def kill_session(leader: int) -> None:
-    """Kill the processes in a child's session, and those of their children that have left it."""
+def kill_session(leader: int, number: int = signal.SIGKILL) -> None:
+    """Signal the processes in a child's session, and those of their children that have left it."""
     family: dict[int, tuple[int, int]] = {}
     for stat in Path("/proc").glob("[0-9]*/stat"):  # without /proc there is only the group
         with suppress(OSError, ValueError):
@@ -18,9 +18,9 @@ def kill_session(leader: int) -> None:
         doomed |= more
     for pid in doomed:
         with suppress(OSError):
-            os.kill(pid, signal.SIGKILL)
+            os.kill(pid, number)
     with suppress(OSError):
-        os.killpg(leader, signal.SIGKILL)
+        os.killpg(leader, number)
 
 
 def kill_network(namespace: str) -> None:

@@ -88,6 +88,10 @@ class Cache:
         query = select(saved.state).where(saved.run == self._run, saved.seq <= at_most)
         return self._store.scalar(query.order_by(saved.seq.desc()).limit(1))
 
+    def checkpoint_seqs(self) -> list[int]:
+        query = select(cache_checkpoints.c.seq).filter_by(run=self._run).order_by("seq")
+        return [row[0] for row in self._store.execute(query)]
+
     def blocks(self, digests: list[str]) -> dict[str, bytes]:
         blocks = cache_blocks.c
         query = select(blocks.digest, blocks.rows).filter_by(run=self._run)
@@ -118,7 +122,19 @@ def stale_runs(store: Store, stamps: Mapping[Part, str]) -> list[StoredRecording
 def drop_all(store: Store) -> None:
     for table in (cache_stamps, *(table for tables in TABLES.values() for table in tables)):
         store.execute(sql.delete(table))
+    rebuild_index(store)
+
+
+def rebuild_index(store: Store) -> None:
     store.execute(sql.text("INSERT INTO cache_search (cache_search) VALUES ('delete-all')"))
+    store.execute(sql.text(_INDEX))
+
+
+def index_is_whole(store: Store) -> bool:
+    """Every character of every line starts one trigram."""
+    trigrams = "SELECT coalesce(sum(cnt), 0) FROM cache_search_terms"
+    characters = "SELECT coalesce(sum(length(text)), 0) FROM cache_lines"
+    return bool(store.scalar(sql.text(f"SELECT ({trigrams}) = ({characters})")))
 
 
 def _digest(line: RenderedLine) -> int:

@@ -25,11 +25,13 @@ _RUN_ID = re.compile(r"[0-9a-f]{32}")
 
 
 class Store:
-    def __init__(self, path: Path, create: bool = False) -> None:
+    def __init__(self, path: Path, create: bool = False, read_only: bool = False) -> None:
         """Open a store. One that is read-only or not there yet is never written to."""
         self.path = path
         revision = database.revision_of(path) if path.exists() else None
-        self.read_only = not create and (revision is None or database.is_read_only(path))
+        self.read_only = not create and (
+            read_only or revision is None or database.is_read_only(path)
+        )
         self.private = False  # whether this is a throw-away copy
         if not self.read_only:
             database.prepare(path)

@@ -116,7 +116,7 @@ class Source:
         self._file.seek(0)
         try:
             if is_gzip:
-                packed = gzip.GzipFile(fileobj=self._file)
+                packed = gzip.GzipFile(fileobj=self._file, mode="rb")
             else:
                 unpacker = zstandard.ZstdDecompressor()
                 packed = unpacker.stream_reader(self._file, read_across_frames=True)

@@ -1,0 +1,105 @@
+"""Looking after a store."""
+
+import re
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+from ..store import cache, store, upkeep
+from ..store.cache import Cache, Part
+from ..store.errors import PtyscopeError
+from ..store.store import StoredRecording
+from . import indexing
+from .stores import Store
+
+_DERIVED: tuple[Part, ...] = ("projection", "audit")
+_UNITS = {"m": 60, "h": 3600, "d": 86_400, "w": 604_800}
+
+
+def require_store(path: Path) -> None:
+    if not path.exists():
+        raise PtyscopeError(f"there is no store at {path}")
+
+
+def check(opened: Store) -> tuple[int, list[str]]:
+    """How many runs were checked, and all that is wrong."""
+    problems: list[str] = []
+    runs: list[StoredRecording] = []
+    try:
+        problems += upkeep.check_file(opened.log)
+        runs = opened.log.recordings()
+    except PtyscopeError as error:
+        problems.append(str(error))
+    for run in opened.progress(runs, len(runs), "checking"):
+        try:
+            found = [problem] if (problem := upkeep.check_log(run)) else list(_cache_problems(run))
+        except PtyscopeError as error:
+            found = [str(error)]
+        problems += [f"run {run.id[:8]}: {problem}" for problem in found]
+    return len(runs), problems
+
+
+def rebuild(opened: Store) -> int:
+    opened.make_writable()
+    with opened.log.writing():
+        cache.drop_all(opened.log)
+    runs = opened.log.recordings()
+    for run in runs:
+        indexing.index(run, _DERIVED, opened.progress)
+    return len(runs)
+
+
+def merge(opened: Store, path: Path) -> upkeep.Merged:
+    require_store(path)
+    with closing(store.Store(path, read_only=True)) as source:
+        opened.make_writable()
+        merged = upkeep.merge(opened.log, source)
+    for run in opened.progress([*merged.added, *merged.extended], len(merged.added), "indexing"):
+        indexing.index_if_small(run)
+    return merged
+
+
+def choose_for_pruning(
+    opened: Store, references: Sequence[str], older_than: str | None, keep: int | None
+) -> list[StoredRecording]:
+    """The runs named, and those that are both old enough and not among the newest to keep."""
+    chosen = [opened.run(reference).id for reference in references]
+    if older_than is not None or keep is not None:
+        runs = [run for run in opened.runs() if run["status"] != "recording"]
+        runs = runs[: max(len(runs) - (keep or 0), 0)]
+        limit = _moment(older_than) if older_than else None
+        chosen += [
+            r["id"] for r in runs if limit is None or datetime.fromisoformat(r["added_at"]) < limit
+        ]
+    return [run for run in opened.log.recordings() if run.id in chosen]
+
+
+def _moment(age: str) -> datetime:
+    match = re.fullmatch(r"([0-9]{1,4})([mhdw])", age)
+    if match is None:
+        raise PtyscopeError(f'"{age}" is not an age; give one such as 90m, 12h, 30d or 2w')
+    return datetime.now(UTC) - timedelta(seconds=int(match[1]) * _UNITS[match[2]])
+
+
+def _cache_problems(run: StoredRecording) -> Iterator[str]:
+    """Parts that claim to be current are held against a replay into a throw-away store."""
+    stored = Cache(run)
+    parts: list[Part] = [
+        p for p in _DERIVED if stored.through(p, indexing.STAMPS[p]) == run.last_seq
+    ]
+    through = stored.through("checkpoints", indexing.STAMPS["checkpoints"])
+    if not parts and through < 0:
+        return
+    with tempfile.TemporaryDirectory() as folder:  # noqa: SIM117
+        with closing(store.Store(Path(folder, "fresh.db"), create=True)) as scratch:
+            (copy,) = scratch.add(run)
+            indexing.index(copy, parts)
+            fresh = Cache(copy)
+            for table in (table for part in parts for table in cache.TABLES[part]):
+                if stored.rows(table) != fresh.rows(table):
+                    view = table.name.removeprefix("cache_")
+                    yield f"its {view} differ from a fresh replay; `store rebuild` mends that"
+            if through >= 0 and not indexing.checkpoints_hold(run):
+                yield "a checkpoint differs from a fresh replay; `store rebuild` mends that"

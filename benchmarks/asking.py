@@ -1,0 +1,57 @@
+"""What an audit and a search cost."""
+
+from functools import partial
+from pathlib import Path
+
+from emulator import in_reads, on_engine
+from measuring import agent_runs, best, plain_text
+
+from ptyscope.api import Run, open_store
+from ptyscope.store.events import Event, Mark, RunEnded
+from ptyscope.store.recording import ListRecording
+from support import recording
+
+
+def repeated(run: Run, times: int) -> Run:
+    first, *rest = (e for e in run.events() if not isinstance(e.payload, RunEnded | Mark))
+    timed = [
+        (n * (rest[-1].micros + 10**6) + e.micros, e.payload) for n in range(times) for e in rest
+    ]
+    return Run(ListRecording([first, *(Event(seq, *pair) for seq, pair in enumerate(timed, 1))]))
+
+
+def audit(_: Path) -> None:
+    def audit_all(runs: list[Run]) -> None:
+        for run in runs:
+            run.audit()
+
+    for label, runs in (
+        ("agent recordings", agent_runs()),
+        ("plain text", [in_reads(plain_text(4 << 20))]),
+    ):
+        ratio = best(partial(audit_all, runs), 5) / best(partial(on_engine, "builtin", runs), 5)
+        short, long = (
+            best(partial(audit_all, [repeated(run, n) for run in runs]), 2) for n in (1, 10)
+        )
+        print(
+            f"{label:17} {ratio:.1f} x a bare replay; 10 times the input, {long / short:.1f} times as long"
+        )
+
+
+def search(scratch: Path) -> None:
+    lines = plain_text(3_000_000).decode().splitlines(keepends=True)
+    times: dict[int, list[float]] = {}
+    for count in (10, 1000):
+        with open_store(scratch / f"{count}.db") as store:
+            texts = (
+                "".join(lines[n * 40 : n * 40 + 40]) + "a needle 東京" * (n == 3)
+                for n in range(count)
+            )
+            store.add(*(recording(text, size=(120, 40)) for text in texts))
+            times[count] = [
+                best(partial(store.search, text), 9) for text in ("needle", "東京", "ea")
+            ]
+    for text, few, many in zip(
+        ("a rare word", "two CJK characters", "two common letters"), *times.values(), strict=True
+    ):
+        print(f"{text:19} {few * 1000:.1f} ms over 10 runs, {many * 1000:.1f} ms over 1,000")
