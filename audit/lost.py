@@ -196,10 +196,12 @@ class Losses(Follower):
                 and not markers.intersection(self._markers.find(line.text))
             ]
         self._awaited = [loss for loss in self._awaited if loss.lines]
+        self._tracer.lines_are_awaited = bool(self._awaited)
 
     def _confirm(self, count: int) -> None:
         due, self._awaited = self._awaited[: max(count, 0)], self._awaited[max(count, 0) :]
         self.findings += map(self._finding, due)
+        self._tracer.lines_are_awaited = bool(self._awaited)
 
     def _finding(self, loss: _Loss) -> Finding:
         texts = [line.text for line in loss.lines]

@@ -8,6 +8,7 @@ from ..store.errors import PtyscopeError
 _NUMBERED = re.compile(
     r"^[^\w\n]*+([A-Za-z][A-Za-z0-9_-]{0,30}?[-_]?)(0\d{1,5})(?![\w]|\.\w)", re.M
 )
+_has_a_candidate = re.compile(r"0(?<=[A-Za-z_-]0)\d").search  # ten times as fast
 _RUN_NEEDED = 3
 
 
@@ -46,7 +47,8 @@ class Markers:
         if self.given:
             return
         runs: dict[str, tuple[int, int]] = {}
-        for prefix, digits in _NUMBERED.findall("\n".join(texts)):
+        text = "\n".join(texts)
+        for prefix, digits in _NUMBERED.findall(text) if _has_a_candidate(text) else ():
             last, length = runs.get(prefix, (-2, 0))
             runs[prefix] = int(digits), length + 1 if int(digits) == last + 1 else 1
             if runs[prefix][1] >= _RUN_NEEDED and (len(digits) > 2 or prefix[-1] in "-_"):

@@ -46,6 +46,7 @@ class Tracer(Follower):
         self._replay, self._markers = replay, markers
         self._machine = replay.terminal.machine
         self.intent = Intent()
+        self.lines_are_awaited = False
         self.on_repaint: list[Callable[[Repaint], None]] = []
         self.on_discard: list[Callable[[list[Line], Event | None], None]] = []
         self._resize: Event | None = None
@@ -56,7 +57,10 @@ class Tracer(Follower):
 
     def buffer_lines(self, rows: int = _LOOK_BACK_ROWS) -> list[str]:
         """The end of the normal buffer as it is now."""
-        return join_wraps(self._replay.terminal.read(self._tail(rows)))
+        tail, glyphs = self._tail(rows), self._machine.glyphs
+        if any(row.wrapped for row in tail):
+            return join_wraps(self._replay.terminal.read(tail))
+        return glyphs.to_lines([row.cells for row in tail])  # the same, in a fifth of the time
 
     def before(self, event: Event) -> None:
         payload = event.payload
@@ -118,6 +122,9 @@ class Tracer(Follower):
 
     def close(self) -> None:
         """Judge the open repaint, and start to note what is printed next."""
+        if not (self._cause or self._first_output or self.lines_are_awaited):
+            self._open()  # plain output: nothing went, and nothing is missed
+            return
         buffer = self._machine.normal
         count = min(buffer.scrolled - self._scrolled, len(buffer.history))
         rows = self._tail(count) if count > 0 else buffer.screen

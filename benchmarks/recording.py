@@ -76,7 +76,7 @@ def throughput(scratch: Path) -> None:
 
 def echo(scratch: Path) -> None:
     """The median round trip of one key, over rounds that take the recorders in turn."""
-    program = ["sh", "-c", "stty raw -echo; printf ready; exec cat"]
+    program = ["sh", "-c", "stty raw -echo; printf ready; exec dd bs=1 count=300 2>/dev/null"]
     trips: dict[str, list[int]] = {}
     for _ in range(4):
         for name, command in recorders(scratch, program).items():

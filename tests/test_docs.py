@@ -1,0 +1,76 @@
+"""The manual's commands, queries and code, run against the demo's store."""
+
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+from typer.main import get_command
+
+from ptyscope.api import load_run, open_store
+from ptyscope.cli.main import COMMANDS, build
+from ptyscope.store.query import VIEWS
+from support import FAULTS, ROOT, cli
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+# These need a provider, an account, a window or files of the reader's own, and have their own tests.
+ONLY_PARSED = ("lab", "record", "corpus", "outside", "demo", "fixture add", "fixture make")
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.M | re.S)
+
+
+@pytest.fixture(scope="module")
+def demo_store(tmp_path_factory):
+    path = tmp_path_factory.mktemp("demo") / "store.db"
+    said = cli("demo", "--no-window", "--store", path)
+    assert "without a window" in said.stderr
+    assert path.with_name("demo-report.html").exists()
+    return path
+
+
+@pytest.fixture
+def demo(demo_store, store):
+    shutil.copy(demo_store, store)
+    shutil.copy(FAULTS / "stale-width.cast", "session.cast")
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_commands_run_and_the_links_lead_somewhere(demo, page):
+    for line in "".join(blocks(page, "sh")).replace("\\\n", "").splitlines():
+        words = shlex.split(line.removeprefix("uv run "), comments=True)
+        if words[:1] != ["ptyscope"]:
+            continue
+        if " ".join(words[1:]).startswith(ONLY_PARSED):
+            command, arguments = get_command(build(list(COMMANDS))), words[1:]
+            while hasattr(command, "commands"):
+                command = command.commands[arguments.pop(0)]
+            command.make_context("ptyscope", arguments)
+        else:
+            done = cli(*words[1:], status=None)
+            assert done.returncode in (0, 1), f"{line}\n{done.stderr}"
+    for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text()):
+        assert (page.parent / target).exists(), target
+
+
+def test_every_query_in_the_cookbook_has_an_answer_and_every_column_is_described(demo):
+    page = ROOT / "docs/sql.md"
+    with open_store() as opened:
+        answers = [opened.sql(query) for query in blocks(page, "sql")]
+        for view in VIEWS:
+            section = page.read_text().split(f"### {view}\n")[1].split("\n#")[0]
+            described = re.findall(r"`(\w+)`", " ".join(re.findall(r"^\|([^|]*)", section, re.M)))
+            assert set(described) == {
+                row["name"] for row in opened.sql(f"PRAGMA table_info({view})")
+            }
+    assert len(answers) == 5
+    assert all(answers)
+    assert answers[0][0]["provider"] == "sample"
+
+
+def test_the_python_and_events_examples_run():
+    exec(blocks(ROOT / "docs/python.md", "python")[0], {})
+    Path("mine.jsonl").write_text(blocks(ROOT / "docs/formats.md", "json")[0])
+    assert load_run("mine.jsonl").screen().text.strip() == "hello"
