@@ -53,7 +53,8 @@ def read(source: Source) -> Iterator[Event]:
                 raise PtyscopeError('is not an event (expected an object with a "kind")')
             kind = line["kind"]
             if line.get("seq") not in (None, seq):
-                raise PtyscopeError(f"seq is {line['seq']} where {seq} is next; is a line missing?")
+                found = json.dumps(line["seq"])
+                raise PtyscopeError(f"seq is {found} where {seq} is next; is a line missing?")
             if (kind == RunStarted.kind) != (seq == 0) or ended:
                 raise PtyscopeError("a file holds one run: run-started first, and run-ended last")
             micros = max(micros, _micros(line))
@@ -116,6 +117,8 @@ def _data(line: dict[str, Any], to_bytes: TextToBytes) -> dict[str, bytes]:
             raise PtyscopeError('"base64" is not base64') from None
     if isinstance(line.get("text"), str):
         return {"data": to_bytes(line["text"])}
+    if line["kind"] == "output" and line.get("text", "") is None and line.get("base64") is None:
+        return {"data": b""}
     if line["kind"] in ("output", "screenshot") or "data" in line:
         raise PtyscopeError(f'{line["kind"]} needs its bytes as "text" or "base64"')
     return {}

@@ -88,6 +88,8 @@ def _json_header(source: Source, may_be_raw: bool) -> tuple[int, dict[str, Any]]
         return (number, header) if sized or not may_be_raw else None
     if may_be_raw:
         return None
+    if is_list(header) and header and is_object(header[0]):
+        raise source.error(number, "is a JSON array of objects; write one on each line instead")
     missing = "the header before this event" if is_list(header) else 'a "version" in the header'
     raise source.error(number, f"an asciicast needs {missing}")
 

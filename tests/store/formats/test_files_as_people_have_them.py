@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 import zstandard
-from hypothesis import HealthCheck, example, given, settings
+from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from ptyscope.api import PtyscopeError, Run, load_run, open_store
@@ -201,6 +201,16 @@ ODD_VALUES = [
 ]
 
 
+def test_events_with_null_text_are_empty_and_other_slips_are_named():
+    started = EVENTS.split(b"\n")[0]
+    run, _ = read(started + b'\n{"kind": "output", "micros": 1, "text": null}\n')
+    assert [event.payload.data for event in list(run.recording.events())[1:]] == [b""]
+    with pytest.raises(PtyscopeError, match='seq is "1" where 1 is next'):
+        read(started + b'\n{"seq": "1", "kind": "output", "micros": 1, "text": "a"}\n')
+    with pytest.raises(PtyscopeError, match="JSON array of objects; write one on each line"):
+        read(b"[" + started + b"]")
+
+
 @st.composite
 def damaged(draw):
     parts = re.split(rb'("[^"]*"|[0-9.]+|null)', draw(st.sampled_from(SEEDS)))
@@ -213,7 +223,6 @@ def damaged(draw):
 
 @settings(max_examples=150, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(damaged())
-@example(CAST)
 def test_a_damaged_file_is_stored_whole_or_refused_with_a_message(data):
     try:
         run, _ = read(data)
