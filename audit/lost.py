@@ -84,7 +84,7 @@ class Losses(Follower):
         restored = len(removed) - len(missing)
         if missing and repaint.after_key and not self._markers.given:
             paged = repaint.from_top and len(missing) > restored and removed[0].change != "wipe"
-            if paged or any(line.change == "push" for line in missing):
+            if paged or repaint.scrolled_back or any(line.change == "push" for line in missing):
                 self._tracer.intent.note_paging()
         if missing and not (repaint.asked or repaint.full_screen or self._tracer.intent.paging):
             self._weigh(repaint, removed, missing, restored)

@@ -34,6 +34,7 @@ class Repaint:
     printed: Passage
     above: Callable[[], Iterator[Line]]  # what stayed above the printed lines, nearest first
     from_top: bool  # it began at the top of the screen
+    scrolled_back: bool  # it moved the whole screen down, as a pager going backwards does
     had_history: bool
     split_a_wrap: bool  # it removed a soft-wrapped row
     asked: bool  # the user cleared the screen
@@ -109,6 +110,7 @@ class Tracer(Follower):
             self._begin(cause := self._replay.cause())
         if change in ("clear", "reset") or (first == 0 and change in ("erase", "overwrite")):
             self._from_top = True
+        self._scrolled_back |= change == "push" and machine.normal.y == 0
         for row in rows:
             if row not in touched and before.get(row):
                 touched[row] = (change, cause := cause or self._replay.cause())
@@ -158,6 +160,7 @@ class Tracer(Follower):
         self._first_output: Cause | None = None
         self._frame, self._began = -1, self._replay.micros
         self._from_top = self._asked = self._after_key = self._full_screen = False
+        self._scrolled_back = False
         if self._resize and self._replay.micros - self._resize.micros > _RESIZE_PROVOKES_FOR:
             self._resize = None
         self._provoked_by = self._resize
@@ -249,6 +252,7 @@ class Tracer(Follower):
             printed=Passage(printed),
             above=lambda: self._above(len(rows) - first_printed),
             from_top=self._from_top and (top is None or top in touched or not touched),
+            scrolled_back=self._scrolled_back,
             had_history=self._had_history,
             split_a_wrap=any(row in touched for row in self._wrapped),
             asked=self._asked
