@@ -40,6 +40,7 @@ _NARROW, _WIDE = "αβγδεζηθικλμνξοπρστυφχψω", [chr(code) 
 _KEPT = re.compile(
     "[ -/:-@[-`{-~\xa0\xb7\u2010-\u2027\u2030-\u205e\u2190-\u245f\u2500-\u2bff\u3000-\u3002\ufffd]"
 )
+_BOX = re.compile("[ j-nqt-x]*")  # in the DEC graphics set
 _token_before = re.compile(r"[\w-]{0,80}\Z").search
 _word_before = re.compile(r"[^\W_]*\Z").search
 
@@ -67,6 +68,7 @@ class _Scrubber:
         self._marker = re.compile(original.marker) if original.marker else None
         self._stalls = {found.seq for found in original.findings if found.rule == QUERY_RULE}
         self._keeps_mark_names = keeps_mark_names
+        self._garbled = False
         self._shuffled = lru_cache(maxsize=50_000)(self._shuffle)
 
     def take(self, event: Event) -> Payload:
@@ -88,11 +90,12 @@ class _Scrubber:
 
     def _output(self, seq: int, data: bytes) -> Iterator[str]:
         for _, piece, is_token in read_pieces(self._stream, data):
+            graphics = self._terminal.machine.charset == "0"
+            self._garbled &= graphics
             if not is_token:
-                yield piece if self._terminal.machine.charset == "0" else self._text(piece)
-            elif QUERY.fullmatch(
-                piece.encode()
-            ):  # its reply is dropped, so it would seem unanswered
+                yield self._graphics(piece) if graphics else self._text(piece)
+            elif QUERY.fullmatch(piece.encode()):
+                # Its reply is dropped, so it would seem unanswered.
                 yield piece if seq in self._stalls else ""
             elif (sequence := tokens.parse(piece)).kind in (
                 "control",
@@ -103,6 +106,11 @@ class _Scrubber:
             else:
                 yield sequence.controls
             self._terminal.feed(piece.encode())
+
+    def _graphics(self, text: str) -> str:
+        """Boxes stay. Text that a stray shift has garbled is still readable in the bytes."""
+        self._garbled |= not _BOX.fullmatch(text)
+        return re.sub("[a-z]", "a", self._text(text)) if self._garbled else text
 
     def _text(self, text: str) -> str:
         machine = self._terminal.machine

@@ -159,3 +159,14 @@ def test_many_runs_are_audited_in_the_order_given():
     audits = cli_json("audit", *paths, status=1)["runs"]
     assert audits == [load_run(path).audit().model_dump() for path in paths]
     assert "absent.cast" in cli("audit", paths[0], "absent.cast", status=2).stderr
+
+
+@pytest.mark.parametrize("shift", ["\x1b(0", "\x1b)0\x0e"])
+@pytest.mark.parametrize("split", [list, lambda text: [text]], ids=["typed", "whole"])
+def test_scrubbing_keeps_boxes_but_no_text_that_is_shown_in_the_graphics_set(shift, split):
+    back = "\x1b(B\x0f\r\n"
+    steps = [shift, *split("secret milk TOKEN 12345 für"), back, shift, "lqqk", back]
+    scrubbed = causes.scrub(Run(recording(*steps)), pytest.fail)
+    written = b"".join(getattr(event.payload, "data", b"") for event in scrubbed.events()).decode()
+    assert not re.search("secret|milk|TOKEN|12345|ü", written)
+    assert scrubbed.screen().lines[1] == "┌──┐"
