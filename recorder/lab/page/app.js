@@ -62,7 +62,8 @@ globalThis.startApp = async ({ title, options, unicode, widths, faults, debug, p
     if (kind === 'output') terminal.write(values[0]);
     if (kind === 'resize') terminal.resize(...values);
     if (kind === 'reset') terminal.reset();
-    if (kind === 'resize' && has('frozen-rows')) terminal._core._renderService._isPaused = true;
+    // Pausing the render service is not enough: the renderer also draws by itself after a resize.
+    if (kind === 'resize' && has('frozen-rows')) terminal._core._renderService._renderer.value.renderRows = () => {};
     if (kind === 'process-ended' && has('clear-on-pause')) terminal._core.reset();
   }
 
