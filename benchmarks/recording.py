@@ -16,7 +16,7 @@ from measuring import PTYSCOPE, best, plain_text, quietly
 from recorder.test_nothing_lost import kill_at_a_random_moment
 
 _DEPENDENCIES = (
-    "import alembic.command, pexpect, pydantic.main, pyte, rich.console, sqlalchemy, typer, wcwidth"
+    "import alembic.command, psutil, pydantic.main, pyte, rich.console, sqlalchemy, typer, wcwidth"
 )
 
 

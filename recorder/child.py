@@ -1,13 +1,11 @@
-"""A program in a PTY. pexpect spawns and reaps it; the descriptor is ours to pump.
+"""A program in a PTY. ptyprocess spawns and reaps it; the descriptor is ours to pump.
 
-pexpect's own `interact` drops the tail of a fast child's output, and its `send` blocks against a
-child that is itself writing. So input is queued here, and never blocks.
+A blocking write would deadlock against a child that is itself writing, so input is queued here.
 """
 
 import errno
 import fcntl
 import os
-import re
 import select
 import shutil
 import signal
@@ -19,11 +17,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-import pexpect
 import ptyprocess  # pyright: ignore[reportMissingTypeStubs]
 
 from ..store.errors import PtyscopeError
 from ..store.events import ProcessEnded, Resize
+from .inheritance import SignalState, signals_blocked
 
 LOCAL_FLAGS = 3  # the index in what `termios.tcgetattr` returns
 _ALLOWED_ENVIRONMENT = (
@@ -53,12 +51,7 @@ def find_program(command: Sequence[str], environment: Mapping[str, str], cwd: Pa
 
 class _Process(ptyprocess.PtyProcess):
     def setwinsize(self, rows: int, cols: int) -> None:
-        """pexpect would set the size again after exec, and zero the pixels that programs read."""
-
-
-class _Spawn(pexpect.spawn):  # pyright: ignore[reportMissingTypeArgument]
-    def _spawnpty(self, args: list[str], **options: Any) -> _Process:
-        return _Process.spawn(args, **options)  # pyright: ignore[reportUnknownMemberType]
+        """`spawn` would set the size again after exec: a SIGWINCH, and the pixel sizes zeroed."""
 
 
 class Child:
@@ -69,34 +62,31 @@ class Child:
         environment: Mapping[str, str],
         cwd: Path | None = None,
         attributes: list[Any] | None = None,
+        signals: SignalState | None = None,
+        descriptors: Sequence[int] = (),
     ) -> None:
-        def prepare() -> None:
-            for number in (
-                signal.SIGPIPE,
-                signal.SIGXFSZ,
-            ):  # Python ignores these; that is inherited
-                signal.signal(number, signal.SIG_DFL)
+        """`signals` is the state that it starts with; by default that of this thread."""
+        program = str(Path(find_program(command, environment, cwd)).absolute())
+        inherited = signals or SignalState.current()
+
+        def become_the_program() -> None:
             _set_size(0, size)
             if attributes:
                 termios.tcsetattr(0, termios.TCSANOW, attributes)
+            inherited.give_to_this_process()
+            # ptyprocess would put the whole path in argv[0], which programs print in their errors.
+            os.execve(program, list(command), environment)
 
-        program = find_program(command, environment, cwd)
-        if not command[1:]:  # with no arguments, pexpect takes the name for a command line
-            program = re.sub(r"""([\s'"\\])""", r"\\\1", program)
         try:
-            self._spawned: Any = _Spawn(
-                program,
-                list(command[1:]),
-                cwd=str(cwd) if cwd else None,
-                env=dict(environment),
-                preexec_fn=prepare,
-                timeout=None,
-            )
-        except (OSError, ValueError, pexpect.ExceptionPexpect) as error:
+            with signals_blocked():  # until the child has let go of our handlers
+                self._spawned: Any = _Process.spawn(  # pyright: ignore[reportUnknownMemberType]
+                    [program], cwd=cwd, preexec_fn=become_the_program, pass_fds=descriptors
+                )
+        except (OSError, ValueError, ptyprocess.PtyProcessError) as error:
             raise PtyscopeError(f"{command[0]} cannot be started: {error}") from None
-        self._spawned.ptyproc.delayafterclose = 0
-        self.pid: int = self._spawned.pid or 0
-        self.descriptor: int = self._spawned.child_fd
+        self._spawned.delayafterclose = 0
+        self.pid: int = self._spawned.pid
+        self.descriptor: int = self._spawned.fd
         self.unsent = bytearray()
         os.set_blocking(self.descriptor, False)
         os.set_inheritable(self.descriptor, False)
@@ -156,6 +146,8 @@ class Child:
         """
         import ctypes
 
+        if self.local_flags() & (termios.ECHO | termios.ICANON) == termios.ECHO:
+            return False  # it would end nothing, and show in the output as ^D
         name_of = ctypes.CDLL(None).ptsname
         name_of.restype = ctypes.c_char_p
         try:

@@ -21,11 +21,12 @@ from ..store.events import (
     TerminalOptions,
 )
 from ..store.writer import Writer
+from . import inheritance
 from .answering import Answerer
 from .child import Child, allowed, describe_end
 from .console import STDIN, Console
 from .keys import CHORD_WAITS, Chord, Privacy
-from .processes import kill_session
+from .processes import signal_session
 
 _ENDING = (signal.SIGHUP, signal.SIGTERM)
 _PASSED_ON = (signal.SIGINT, signal.SIGQUIT)
@@ -64,15 +65,23 @@ class InteractiveRecorder:
         self._chord_deadline = 0.0
 
     def run(self) -> ProcessEnded:
-        environment = {"TERM": "xterm-256color", **os.environ}
-        with self._signals() as signals:
-            size, writer = self._size, self._writer
-            self._child = Child(self._command, size, environment, None, self._console.attributes)
+        environment = {"TERM": "xterm-256color", **inheritance.environment()}
+        inherited, writer = inheritance.SignalState.current(), self._writer
+        with self._signals(inherited) as signals:
+            self._child = Child(
+                self._command,
+                self._size,
+                environment,
+                attributes=self._console.attributes,
+                signals=inherited,
+                descriptors=inheritance.descriptors(),
+            )
             try:
                 self._console.make_raw()
                 writer.append(self._started(environment))
                 writer.append(ProcessStarted(tuple(self._command), self._child.pid))
                 writer.start()
+                self._follow_size()  # it may have changed before we listened for that
                 self._pump(signals)
                 for data in self._child.read_rest():
                     self._show(data)
@@ -81,7 +90,7 @@ class InteractiveRecorder:
                 raise
             finally:
                 if self._child.read() is not None:  # a background job still holds the PTY
-                    kill_session(self._child.pid, signal.SIGHUP)  # as a closing terminal would
+                    signal_session(self._child.pid, signal.SIGHUP)  # as a closing terminal would
                 ended = self._child.close()
                 if ended.signal or self._reason:
                     self._console.undo_modes()
@@ -245,7 +254,7 @@ class InteractiveRecorder:
             self._child.signal(number)
 
     @contextmanager
-    def _signals(self) -> Generator[int]:
+    def _signals(self, inherited: inheritance.SignalState) -> Generator[int]:
         """Signals arrive as bytes on a pipe, so that the loop takes them in turn."""
 
         def interrupt_a_stuck_write(number: int, _: object) -> None:
@@ -256,11 +265,13 @@ class InteractiveRecorder:
         reading, writing = os.pipe()
         os.set_blocking(writing, False)
         signal.set_wakeup_fd(writing, warn_on_full_buffer=False)
-        ignored = {n for n in (*_ENDING, *_PASSED_ON) if signal.getsignal(n) == signal.SIG_IGN}
+        ignored = inherited.ignored & {*_ENDING, *_PASSED_ON}  # as under nohup
         previous = {n: signal.signal(n, interrupt_a_stuck_write) for n in set(_HANDLED) - ignored}
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, previous)
         try:
             yield reading
         finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, inherited.blocked)
             signal.set_wakeup_fd(-1)
             for number, handler in previous.items():
                 with suppress(TypeError):

@@ -6,21 +6,24 @@ from contextlib import suppress
 from pathlib import Path
 
 
-def kill_session(leader: int, number: int = signal.SIGKILL) -> None:
-    """Signal the processes in a child's session, and those of their children that have left it."""
-    family: dict[int, tuple[int, int]] = {}
-    for stat in Path("/proc").glob("[0-9]*/stat"):  # without /proc there is only the group
-        with suppress(OSError, ValueError):
-            _, parent, _, session = stat.read_bytes().rpartition(b")")[2].split()[:4]
-            family[int(stat.parent.name)] = int(parent), int(session)
-    doomed = {pid for pid, (_, session) in family.items() if session == leader}
-    while more := {pid for pid, (parent, _) in family.items() if parent in doomed} - doomed:
-        doomed |= more
-    for pid in doomed:
-        with suppress(OSError):
-            os.kill(pid, number)
-    with suppress(OSError):
-        os.killpg(leader, number)
+def signal_session(leader: int, number: int) -> None:
+    for pid in _family(leader):
+        _send(pid, number)
+
+
+def kill_session(leader: int) -> None:
+    """Kill a child's whole family, without any of them seeing another one die.
+
+    A shell would print "Killed", and a pipeline would print its result. So all are stopped first,
+    parents before children, and then killed, children before parents.
+    """
+    stopped: list[int] = []
+    while running := [pid for pid in _family(leader) if pid not in stopped]:
+        for pid in running:
+            _send(pid, signal.SIGSTOP)
+        stopped += running
+    for pid in reversed(stopped):
+        _send(pid, signal.SIGKILL)
 
 
 def kill_network(namespace: str) -> None:
@@ -31,3 +34,26 @@ def kill_network(namespace: str) -> None:
         with suppress(OSError):
             if str((link / "ns/net").readlink()) == namespace:
                 os.kill(int(link.name), signal.SIGKILL)
+
+
+def _family(leader: int) -> list[int]:
+    """The processes in a child's session and all their descendants, parents before children."""
+    import psutil  # not needed on the way to a recorded child
+
+    children: dict[int, list[int]] = {}
+    in_session: dict[int, int] = {}  # each with its parent
+    for pid in psutil.pids():
+        with suppress(OSError, psutil.Error):
+            parent = psutil.Process(pid).ppid()
+            children.setdefault(parent, []).append(pid)
+            if os.getsid(pid) == leader:
+                in_session[pid] = parent
+    family = [pid for pid, parent in in_session.items() if parent not in in_session]
+    for pid in family:  # the list grows as it is read
+        family += children.pop(pid, [])
+    return family
+
+
+def _send(pid: int, number: int) -> None:
+    with suppress(OSError):
+        os.kill(pid, number)
