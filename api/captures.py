@@ -6,10 +6,10 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from ..corpus.fixture import FROM_A_RUN, FROM_PROWL, Capture
-from ..projection import positions
 from ..recorder.sample_agent import BANNER
 from ..store.errors import FormatError, PtyscopeError, RefusedError
 from ..store.formats.reading import is_recording
+from ..store.paths import has_suffix
 from ..store.validation import decode_text, is_object, parse_json, read_text
 from .runs import Run
 
@@ -24,10 +24,10 @@ def load_capture(
     elif path.is_file() and not is_recording(source, raw):
         name, text = source, read_text(path)
     else:
-        return capture_of(load(source), at or positions.END)
+        return capture_of(load(source), at)
     if at is not None:
         raise PtyscopeError(f"{name} is one screen, so it takes no --at")
-    if not (text.lstrip().startswith("{") and ('"data"' in text or path.suffix == ".json")):
+    if not (text.lstrip().startswith("{") and ('"data"' in text or has_suffix(path, ".json"))):
         return Capture(text, None)
     document = parse_json(text, name)
     data = document.get("data") if is_object(document) else None
@@ -44,7 +44,7 @@ def load_capture(
     return Capture(text, FROM_PROWL, synthetic=BANNER in text)
 
 
-def capture_of(run: Run, at: str | int) -> Capture:
+def capture_of(run: Run, at: str | int | None) -> Capture:
     screen, started = run.screen(at), run.recording.started
     try:
         moment = datetime.fromisoformat(started.started_at or "") + timedelta(

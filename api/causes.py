@@ -3,18 +3,20 @@
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 
 from ..audit import blame as blaming
 from ..audit import diff as diffing
 from ..audit import report as reporting
 from ..audit import scrub as scrubbing
+from ..audit.options import DEFAULTS, AuditOptions
 from ..audit.shrink import Shrinker
 from ..audit.verdict import Audit, Finding
 from ..projection.replay import Replay
 from ..store.errors import RefusedError
 from .configuration import Configuration
 from .progress import Progress, silent
-from .runs import Run
+from .runs import Run, judge
 
 
 def blame(run: Run, text: str) -> list[blaming.Happening]:
@@ -26,21 +28,21 @@ def shrink(
     run: Run,
     rule: str | None,
     seq: int | None,
-    marker: str | None,
+    chosen: AuditOptions,
     budget: float,
     progress: Progress = silent,
 ) -> tuple[Run, Finding, bool]:
     """The smaller run, the finding that it keeps, and whether it is minimal or time ran out."""
     deadline = time.monotonic() + budget
     findings = [
-        f for f in run.audit(marker).findings if rule in (None, f.rule) and seq in (None, f.seq)
+        f for f in judge(run, chosen).findings if rule in (None, f.rule) and seq in (None, f.seq)
     ]
     if not findings:
         raise RefusedError(
             f"{run.recording.label} has no such finding to keep; see `ptyscope audit`"
         )
     target = min(findings, key=lambda found: found.severity)
-    shrinker = Shrinker(run.recording, run.options, target, marker)
+    shrinker = Shrinker(run.recording, run.options, target, chosen)
     trials, minimal = shrinker.trials(), False
 
     def seconds() -> Iterator[None]:
@@ -54,23 +56,25 @@ def shrink(
     return Run(shrinker.result), target, minimal
 
 
-def scrub(run: Run, warn: Callable[[str], None], marker: str | None = None) -> Run:
-    original = run.audit(marker)
+def scrub(run: Run, warn: Callable[[str], None], chosen: AuditOptions = DEFAULTS) -> Run:
+    original = judge(run, chosen)
     scrubbed = Run(scrubbing.scrub(run.recording, run.options, original))
-    if _signature(scrubbed.audit()) != _signature(original):
+    if _signature(judge(scrubbed, replace(chosen, marker=None))) != _signature(original):
         warn(
             "the scrubbed recording's findings differ from the original's; audit it before you share it"
         )
     return scrubbed
 
 
-def diff(a: Run, b: Run, ignore: Sequence[str], marker: str | None = None) -> diffing.Difference:
-    first, second = (diffing.Side(run.states(with_end=True), run.audit(marker)) for run in (a, b))
+def diff(
+    a: Run, b: Run, ignore: Sequence[str], chosen: AuditOptions = DEFAULTS
+) -> diffing.Difference:
+    first, second = (diffing.Side(run.states(with_end=True), judge(run, chosen)) for run in (a, b))
     return diffing.diff(first, second, ignore)
 
 
-def report(run: Run, configuration: Configuration, marker: str | None = None) -> bytes:
-    audit = configuration.apply(run.audit(marker))
+def report(run: Run, configuration: Configuration, chosen: AuditOptions = DEFAULTS) -> bytes:
+    audit = configuration.apply(judge(run, chosen))
     return reporting.report(run.recording, run.options, audit, run.tracked(run.events(), "drawing"))
 
 

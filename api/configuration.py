@@ -7,6 +7,7 @@ from pydantic import field_validator
 
 from ..audit.rules import RULES
 from ..audit.verdict import Audit
+from ..store.paths import expand_home
 from ..store.validation import Strict, read_toml, suggestion, validate
 
 FILE_NAME = "ptyscope.toml"
@@ -59,7 +60,7 @@ def load_configuration(path: Path | None = None) -> Configuration:
         return Configuration()
     loaded = validate(Configuration, read_toml(path), str(path))
     places = {
-        key: tuple(path.parent / place.expanduser() for place in getattr(loaded, key))
+        key: tuple(path.parent / expand_home(place) for place in getattr(loaded, key))
         for key in ("providers", "detector_rules")
     }
     return loaded.model_copy(update=places)

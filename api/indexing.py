@@ -12,9 +12,9 @@ from ..projection.rendered import LineCollector
 from ..projection.replay import Replay
 from ..projection.states import State, StateCollector, has_reports
 from ..store import cache, schema
-from ..store.cache import Cache, Checkpoint, Part, RenderedLine
-from ..store.database import INDEXED_AT_ONCE
-from ..store.errors import StoreError
+from ..store.cache import Cache, Checkpoint, Part, RenderedLine, RunDeletedError
+from ..store.database import INDEXED_AT_ONCE, PATIENCE_SECONDS
+from ..store.errors import DiskFullError, StoreError
 from ..store.events import ProcessEnded, ProcessStarted, Resize
 from ..store.store import Store, StoredRecording
 from .progress import Progress, silent
@@ -29,21 +29,35 @@ STAMPS: dict[Part, str] = {
     "projection": _PROJECTION,
     "audit": f"{_PROJECTION}, rules {RULES_VERSION}",
 }
-_LINES_AT_A_TIME = 1000  # so that no recorder waits long for the store
 
 
-def refresh(store: Store, parts: Sequence[Part], progress: Progress = silent) -> None:
+def refresh(
+    store: Store, parts: Sequence[Part], progress: Progress = silent, searching: bool = False
+) -> None:
     """Fill what is stale. A store that cannot be written to is swapped for a copy."""
     stamps: dict[Part, str] = {part: STAMPS[part] for part in parts}
-    if not cache.stale_runs(store, stamps):
+    if not (cache.stale_runs(store, stamps) or (searching and cache.index_lags(store))):
         return
     try:
         with store.writing(patience=2):
             pass
     except StoreError:
         store.work_on_a_copy()
-    for run in cache.stale_runs(store, stamps):
-        index(run, parts, progress)
+
+    def fill() -> None:
+        for run in cache.stale_runs(store, stamps):
+            with suppress(RunDeletedError):
+                index(run, parts, progress)
+        if searching:
+            cache.refill_the_index(store)
+
+    for in_memory in (False, True):  # the temporary folder may be on the same full disk
+        try:
+            fill()
+            return
+        except DiskFullError:
+            store.work_on_a_copy(in_memory)
+    fill()
 
 
 def index_if_small(
@@ -107,17 +121,18 @@ def _resume(run: StoredRecording, derived: Cache, at_most: int, history: bool = 
 
 class _Keeper:
     def __init__(self, run: StoredRecording, derived: Cache, optional: bool) -> None:
-        self._store, self._derived, self._optional = run.store, derived, optional
+        self._derived, self._optional = derived, optional
         self._keeping = run.store.writable
 
     def keep(self, checkpoint: Checkpoint) -> None:
         derived, stamp = self._derived, STAMPS["checkpoints"]
+        patience = 0.5 if self._optional else PATIENCE_SECONDS
         try:
             if self._keeping:
-                with self._store.writing(patience=0.5 if self._optional else 30):
+                if derived.through("checkpoints", stamp) < 0:
+                    derived.drop("checkpoints", patience=patience)
+                with derived.writing(patience):
                     through = derived.through("checkpoints", stamp)
-                    if through < 0:
-                        derived.drop("checkpoints")
                     derived.add_checkpoint(checkpoint)
                     derived.stamp("checkpoints", stamp, max(through, checkpoint.seq))
         except StoreError:
@@ -135,30 +150,50 @@ def _fill_projection(run: StoredRecording, progress: Progress) -> None:
     states: list[dict[str, Any]] = []
     lines: list[RenderedLine] = []
 
+    characters = 0
+
     def write() -> None:
-        with run.store.writing():
+        nonlocal characters
+        with derived.writing():
             derived.add(schema.cache_states, states)
             derived.add_lines(lines)
         states.clear()
         lines.clear()
+        characters = 0
+
+    def write_if_enough(more: int) -> None:
+        nonlocal characters
+        characters += more
+        if len(lines) >= cache.ROWS_AT_A_TIME or characters >= cache.CHARACTERS_AT_A_TIME:
+            write()
 
     def note_line(line: RenderedLine) -> None:
         lines.append(line)
-        if len(lines) >= _LINES_AT_A_TIME:
-            write()
+        write_if_enough(len(line.text))
 
-    with run.store.writing():
-        derived.drop("projection", after=start or -1)
-    collector = StateCollector(resumed, run.started.lab, lambda state: states.append(_row(state)))
+    def note_state(state: State) -> None:
+        states.append(_row(state))
+        write_if_enough(len(states[-1]["text"]))
+
+    def keep(checkpoint: Checkpoint) -> None:
+        line_collector.finish()  # a later pass may go on from here
+        keeper.keep(checkpoint)
+
+    derived.drop("projection", after=start or -1)
+    keeper, line_collector = (
+        _Keeper(run, derived, optional=False),
+        LineCollector(resumed, note_line),
+    )
+    collector = StateCollector(resumed, run.started.lab, note_state)
     for event in run.of_kind(ProcessStarted.kind, ProcessEnded.kind):
         if event.seq <= start:
             collector.after(event)
-    resumed.follow(collector, LineCollector(resumed, note_line))
+    resumed.follow(collector, line_collector)
     events = progress(run.events(start + 1), run.last_seq - start, f"indexing {run.label}")
-    resumed.play(Checkpointer(resumed, _Keeper(run, derived, optional=False).keep).along(events))
+    resumed.play(Checkpointer(resumed, keep).along(events))
     resumed.finish()
     write()
-    with run.store.writing():
+    with derived.writing():
         derived.stamp("projection", STAMPS["projection"], run.last_seq)
 
 
@@ -179,10 +214,9 @@ def _keep_audit(run: StoredRecording, result: "Audit") -> None:
         | {"lines": json.dumps(found.lines, ensure_ascii=False)}
         for found in result.findings
     ]
-    with run.store.writing():
-        derived.drop("audit")
-        derived.add(schema.cache_checks, checks)
-        derived.add(schema.cache_findings, findings)
+    with derived.writing():
+        derived.replace(schema.cache_checks, checks)
+        derived.replace(schema.cache_findings, findings)
         derived.stamp("audit", STAMPS["audit"], run.last_seq)
 
 

@@ -18,6 +18,7 @@ from ..store.validation import suggestion
 from . import indexing
 from .configuration import Configuration
 from .progress import Progress, silent
+from .runs import judge
 from .stores import Store
 
 DEFAULT_PROVIDERS = ("codex", "claude")
@@ -62,7 +63,7 @@ def run_lab(
         )
         with Store(conditions.store) as store:
             run = store.run(outcome.run_id)
-            audit = run.audit()
+            audit = judge(run)
             indexing.index_if_small(store.log.find(outcome.run_id), audit=audit)
         yield Result(outcome, configuration.apply(audit))
 

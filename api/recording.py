@@ -6,7 +6,7 @@ Nothing heavy is imported before the child has started.
 import os
 import time
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
@@ -56,11 +56,11 @@ def index_run(store: Path, recorded: Recorded) -> None:
     """Fill the derived tables of a run that has just ended, unless it is large."""
     if recorded.size > INDEXED_AT_ONCE:
         return
+    from ..store.store import Store
     from .indexing import index_if_small
-    from .stores import Store
 
-    with suppress(StoreError), Store(store) as opened:
-        index_if_small(opened.log.find(recorded.run_id))
+    with suppress(StoreError), closing(Store(store)) as opened:
+        index_if_small(opened.find(recorded.run_id))
 
 
 def drop_mark(store: Path, name: str, reference: str | None) -> tuple[str, int]:

@@ -1,10 +1,12 @@
 """A run, and the questions that can be put to it."""
 
+import os
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from ..audit.options import DEFAULTS, AuditOptions
 from ..projection import positions
 from ..projection.engines.engine import Setup, play
 from ..projection.replay import Replay
@@ -55,7 +57,7 @@ class Run:
 
     def screen(
         self,
-        at: Position = positions.END,
+        at: Position | None = None,
         history: bool = True,
         styles: bool = False,
         engine: str = "builtin",
@@ -88,11 +90,21 @@ class Run:
             return next(state for state in self.states() if state.seq == seq)
         return None
 
-    def audit(self, marker: str | None = None) -> "Audit":
-        """Judge the run. `marker` is a pattern for numbered lines that are not found unaided."""
-        from ..audit.auditor import audit
+    def audit(
+        self,
+        marker: str | None = None,
+        *,
+        guess_markers: bool = True,
+        config: str | os.PathLike[str] | None = None,
+    ) -> "Audit":
+        """Judge the run. `marker` is a pattern for numbered lines that are not found unaided.
 
-        return audit(self.recording, self.options, marker, lambda e: self.tracked(e, "auditing"))
+        Faults are accepted as `config` says, by default the nearest ptyscope.toml.
+        """
+        from .configuration import load_configuration
+
+        configuration = load_configuration(None if config is None else Path(config))
+        return configuration.apply(judge(self, AuditOptions(marker, guess_markers)))
 
     def seek(self, seq: int, history: bool = True) -> Replay:
         recording = self.recording
@@ -104,3 +116,10 @@ class Run:
 
     def tracked(self, events: Iterable[Event], doing: str) -> Iterable[Event]:
         return self._progress(events, self.recording.last_seq, f"{doing} {self.recording.label}")
+
+
+def judge(run: Run, chosen: AuditOptions = DEFAULTS) -> "Audit":
+    """An audit in which nothing is accepted yet."""
+    from ..audit.auditor import audit
+
+    return audit(run.recording, run.options, chosen, lambda events: run.tracked(events, "auditing"))

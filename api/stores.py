@@ -2,18 +2,21 @@
 
 import os
 import re
+import threading
 import warnings
+import weakref
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from typing import Any, Self
 
 from ..projection.replay import new_terminal
-from ..store import store
+from ..store import adding, deleting, store
 from ..store.cache import Part
 from ..store.database import store_path
-from ..store.errors import PtyscopeError
+from ..store.errors import PtyscopeError, StoreError
 from ..store.events import Event, RunStarted
 from ..store.formats.reading import Format, is_timing_file, read_recording
 from ..store.query import Table, run_query
@@ -26,6 +29,7 @@ from .runs import Run
 PathLike = str | os.PathLike[str]
 Warn = Callable[[str], None]
 _VIEWS_OF: dict[Part, str] = {"projection": "states|lines", "audit": "checks|findings"}
+_shared = weakref.WeakValueDictionary[tuple[object, ...], store.Store]()
 
 
 class Store:
@@ -34,6 +38,8 @@ class Store:
     def __init__(self, path: PathLike | None = None, progress: Progress = silent) -> None:
         self.path = store_path(path)
         self.log, self.progress = store.Store(self.path), progress
+        with suppress(StoreError):
+            deleting.delete_abandoned(self.log)
 
     def __enter__(self) -> Self:
         return self
@@ -52,20 +58,21 @@ class Store:
         """A run by its id or a prefix of that, its name, or "last"."""
         recording = self.log.find(reference)
         if recording is None:
-            raise self.no_such_run(reference)
+            raise no_such_run(self.path, reference)
         return Run(recording, progress=self.progress)
 
     def sql(self, query: str) -> list[dict[str, Any]]:
-        """Run a read-only query against the views."""
+        """Run a read-only query against the views. A column's name that repeats gets a number."""
         table = self.query(query)
-        return [dict(zip(table.columns, row, strict=True)) for row in table.rows]
+        names = table.distinct_columns
+        return [dict(zip(names, row, strict=True)) for row in table.rows]
 
     def search(self, text: str, limit: int = 100, run: str | None = None) -> list[dict[str, Any]]:
         """Rendered lines that hold a text, newest first, each with its run and a seq that shows it."""
-        indexing.refresh(self.log, ["projection"], self.progress)
+        indexing.refresh(self.log, ["projection"], self.progress, searching=True)
         only = self.log.find(run) if run else None
         if run and only is None:
-            raise self.no_such_run(run)
+            raise no_such_run(self.path, run)
         return search(self.log, text, limit, only.key if only else None)
 
     def query(self, query: str) -> Table:
@@ -83,7 +90,7 @@ class Store:
         for recording in recordings:
             new_terminal(2, 1, recording.started.options)
         self.make_writable()
-        added = self.log.add(*recordings)
+        added = adding.add(self.log, recordings)
         for recording in added:
             indexing.index_if_small(recording, self.progress)
         return [Run(recording, progress=self.progress) for recording in added]
@@ -100,15 +107,29 @@ class Store:
             self.log.close()
             self.log = writable
 
-    def no_such_run(self, reference: str) -> PtyscopeError:
-        if not self.path.exists():
-            return PtyscopeError(
-                f'"{reference}" is not a file, and there is no store at {self.path}; '
-                "record or import a run, or name a store with --store"
-            )
+
+def no_such_run(path: Path, reference: str) -> PtyscopeError:
+    if not path.exists():
         return PtyscopeError(
-            f'"{reference}" is neither a file nor a run in {self.path}; `ptyscope runs` lists them'
+            f'"{reference}" is not a file, and there is no store at {path}; '
+            "record or import a run, or name a store with --store"
         )
+    return PtyscopeError(
+        f'"{reference}" is neither a file nor a run in {path}; `ptyscope runs` lists them'
+    )
+
+
+def shared_store(path: Path) -> store.Store:
+    """One connection for all the runs that a thread loads. It closes when the last of them goes."""
+    try:
+        status = path.stat()
+    except OSError:
+        return store.Store(path)
+    key = (path.absolute(), status.st_dev, status.st_ino, os.getpid(), threading.get_ident())
+    opened = _shared.get(key)
+    if opened is None or opened.read_only:  # a copy or an immutable file shows no later run
+        opened = _shared[key] = store.Store(path.absolute())
+    return opened
 
 
 def open_store(path: PathLike | None = None) -> Store:
@@ -128,9 +149,12 @@ def load_run(
     is_file = text == "-" or (os.path.exists(text) and not Path(text).is_dir())  # noqa: PTH110
     # A bare word is a run's name first, even if a file has that name too.
     if not (is_file and (re.search(r"[./\\]|^-$", text) or not isinstance(reference, str))):
-        opened = store if isinstance(store, Store) else Store(store, progress)
-        if not is_file or opened.log.find(text):
-            return opened.run(text)
+        path = store.path if isinstance(store, Store) else store_path(store)
+        log = store.log if isinstance(store, Store) else shared_store(path)
+        if found := log.find(text):
+            return Run(found, progress=store.progress if isinstance(store, Store) else progress)
+        if not is_file:
+            raise no_such_run(path, text)
     return Run(read_recording(text, warn, size), progress=progress)
 
 

@@ -6,10 +6,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from typing import NamedTuple
 
-from ..store import cache, store, upkeep
+from ..store import adding, cache, copying, database, deleting, store, verifying
 from ..store.cache import Cache, Part
-from ..store.errors import PtyscopeError
+from ..store.errors import PtyscopeError, StoreDamagedError, StoreError
 from ..store.store import StoredRecording
 from . import indexing
 from .stores import Store
@@ -18,47 +19,70 @@ _DERIVED: tuple[Part, ...] = ("projection", "audit")
 _UNITS = {"m": 60, "h": 3600, "d": 86_400, "w": 604_800}
 
 
+class Checked(NamedTuple):
+    runs: int
+    problems: list[str]
+    whole: list[StoredRecording]  # the runs whose events match their checksums
+
+
 def require_store(path: Path) -> None:
     if not path.exists():
         raise PtyscopeError(f"there is no store at {path}")
 
 
-def check(opened: Store) -> tuple[int, list[str]]:
-    """How many runs were checked, and all that is wrong."""
-    problems: list[str] = []
-    runs: list[StoredRecording] = []
-    try:
-        problems += upkeep.check_file(opened.log)
-        runs = opened.log.recordings()
-    except PtyscopeError as error:
-        problems.append(str(error))
-    for run in opened.progress(runs, len(runs), "checking"):
+def check(opened: Store) -> Checked:
+    problems = list(verifying.check_file(opened.log))
+    runs = verifying.list_runs(opened.log)
+    whole: list[StoredRecording] = []
+    for listed in opened.progress(runs, len(runs), "checking"):
+        run, problem = verifying.verify(listed)
+        if problem is None:
+            whole.append(run)
         try:
-            found = [problem] if (problem := upkeep.check_log(run)) else list(_cache_problems(run))
+            found = [problem] if problem else list(_cache_problems(run))
+        except StoreDamagedError:
+            found = ["its derived tables cannot be checked, since a page is damaged"]
         except PtyscopeError as error:
             found = [str(error)]
         problems += [f"run {run.id[:8]}: {problem}" for problem in found]
-    return len(runs), problems
+    return Checked(len(runs), problems, whole)
 
 
 def rebuild(opened: Store) -> int:
     opened.make_writable()
-    with opened.log.writing():
-        cache.drop_all(opened.log)
+    cache.drop_all(opened.log)
     runs = opened.log.recordings()
     for run in runs:
         indexing.index(run, _DERIVED, opened.progress)
     return len(runs)
 
 
-def merge(opened: Store, path: Path) -> upkeep.Merged:
+def backup(opened: Store, target: Path) -> copying.Merged | None:
+    return copying.backup(opened.log, target)
+
+
+def merge(opened: Store, path: Path) -> copying.Merged:
     require_store(path)
     with closing(store.Store(path, read_only=True)) as source:
         opened.make_writable()
-        merged = upkeep.merge(opened.log, source)
-    for run in opened.progress([*merged.added, *merged.extended], len(merged.added), "indexing"):
+        merged = copying.merge(opened.log, source)
+    changed = [*merged.added, *merged.extended]
+    for run in opened.progress(changed, len(changed), "indexing"):
         indexing.index_if_small(run)
     return merged
+
+
+def require_writable(opened: Store) -> None:
+    """Unlike `make_writable`, this needs no room on the disk."""
+    if database.is_read_only(opened.path):
+        raise StoreError(f"{opened.path} is read-only; name another store with --store")
+
+
+def prune(opened: Store, runs: Sequence[StoredRecording]) -> bool:
+    """Returns whether the whole file was rewritten."""
+    if database.revision_of(opened.path) is None:
+        opened.make_writable()
+    return deleting.prune(opened.log, runs)
 
 
 def choose_for_pruning(
@@ -94,7 +118,7 @@ def _cache_problems(run: StoredRecording) -> Iterator[str]:
         return
     with tempfile.TemporaryDirectory() as folder:  # noqa: SIM117
         with closing(store.Store(Path(folder, "fresh.db"), create=True)) as scratch:
-            (copy,) = scratch.add(run)
+            (copy,) = adding.add(scratch, [run])
             indexing.index(copy, parts)
             fresh = Cache(copy)
             for table in (table for part in parts for table in cache.TABLES[part]):

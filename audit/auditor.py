@@ -9,6 +9,7 @@ from ..projection.replay import Replay
 from ..projection.states import State, StateCollector, has_reports
 from ..store.events import Event, Input, RunEnded, TerminalOptions
 from ..store.recording import Recording
+from ..store.text import counted
 from .broken_text import BrokenText
 from .duplicated import Duplicates
 from .evidence import Evidence
@@ -17,42 +18,47 @@ from .geometry import StaleWidth
 from .lab_rules import LAB_RULES
 from .lost import Losses
 from .markers import Markers
+from .numbering import Numbering
+from .options import DEFAULTS, AuditOptions
 from .queries import UnansweredQueries
 from .renderer import RendererWitness
 from .repaints import Tracer
-from .rules import RULES, Stretch, judge
+from .rules import RULES, Stretch, judge, skipped_by
 from .verdict import Audit, Check, Finding, MarkerCount
 
 
 def audit(
     recording: Recording,
     options: TerminalOptions | None = None,
-    marker: str | None = None,
+    chosen: AuditOptions = DEFAULTS,
     track: Callable[[Iterable[Event]], Iterable[Event]] = iter,
 ) -> Audit:
-    return _Auditor(recording, options, marker).run(track(recording.events()))
+    return _Auditor(recording, options, chosen).run(track(recording.events()))
 
 
 class _Auditor:
     def __init__(
-        self, recording: Recording, options: TerminalOptions | None, marker: str | None
+        self, recording: Recording, options: TerminalOptions | None, chosen: AuditOptions
     ) -> None:
         self._recording, self._plan = recording, recording.started.lab
-        self._markers = markers = Markers(marker or (self._plan and self._plan.marker_pattern))
+        pattern = chosen.marker or (self._plan and self._plan.marker_pattern)
+        self._markers = markers = Markers(pattern, chosen.guess_markers)
         self._replay = replay = Replay.of(recording, options)
         self._tracer = tracer = Tracer(replay, markers)
         self._duplicates, self._widths = Duplicates(replay, tracer, markers), StaleWidth(replay)
         self._queries = UnansweredQueries(has_input=any(recording.of_kind(Input.kind)))
         self._finders: list[
-            Losses | Duplicates | StaleWidth | UnansweredQueries | Flicker | BrokenText
+            Losses | Duplicates | StaleWidth | UnansweredQueries | Flicker | BrokenText | Numbering
         ]
+        self._losses = Losses(replay, tracer, markers)
         self._finders = [
-            Losses(replay, tracer, markers),
+            self._losses,
             self._duplicates,
             self._widths,
             self._queries,
         ]
-        self._finders += [Flicker(replay), BrokenText(replay)]
+        self._numbering = Numbering(replay, markers)
+        self._finders += [Flicker(replay), BrokenText(replay), self._numbering]
         self._witness = RendererWitness(replay, recording)
         self._states = StateCollector(replay, self._plan, self._reach)
         replay.follow(
@@ -68,6 +74,10 @@ class _Auditor:
         self._reach(self._states.state(END), last=True)
         findings = [found for finder in self._finders for found in finder.findings]
         findings.sort(key=lambda found: (found.seq, found.offset, found.rule))
+        for found in findings:
+            if found.markers and not self._markers.given:
+                found.markers_guessed = True
+                found.explanation += " Its markers were guessed (see --marker and --no-markers)."
         recording, started = self._recording, self._recording.started
         return Audit(
             run=recording.id or recording.label,
@@ -88,15 +98,19 @@ class _Auditor:
         )
         self._markers.learn(lines)
         markers = Counter(self._markers.find_all(lines))
-        if state.step and self._markers.given:
-            self._duplicates.account_for(markers, lines)
+        if self._markers.given and (state.step or view.buffer == "normal"):
+            self._duplicates.account_for(lines, self._numbering.cause_of)
+        if self._markers.given and view.buffer == "normal":
+            self._numbering.look_at(lines, self._losses.missed_markers())
         if state.step and state.step.looks_back and view.history_rows and not state.step_error:
             self._planned += [f"{state.name}-scrollback-{where}" for where in ("top", "mid")]
         self._planned = [name for name in self._planned if name != state.name]
         ending = self._recording.event(self._recording.last_seq).payload if last else None
         seen = Evidence(
             state=state,
+            last=last,
             plan=self._plan,
+            saw_the_pty=self._recording.started.source not in ("probe", "outside"),
             lines=lines,
             markers=markers,
             agreement=self._witness.take(),
@@ -108,9 +122,24 @@ class _Auditor:
         asked, self._queries.asked = self._queries.asked, False
         judgements = {rule: check(seen) for rule, check in LAB_RULES.items()}
         alternate = view.buffer == "alternate"
+        skipped = [
+            f"{counted(n, 'repaint')}, where {why}" for why, n in self._tracer.skipped.items()
+        ]
+        self._tracer.skipped.clear()
+        if self._replay.frames <= 1 and self._losses.saw_removals:
+            skipped.append("erased text, since the recording has no times to tell frames by")
         self._stretches.append(
             Stretch(
-                state.name, state.seq, alternate, any(lines), markers, redrawn, asked, judgements
+                name=state.name,
+                seq=state.seq,
+                alternate=alternate,
+                has_text=any(lines),
+                markers=markers,
+                redrawn=redrawn,
+                asked=asked,
+                numbered=self._markers.given,
+                skipped=skipped,
+                at_the_state=judgements,
             )
         )
         self._counts.append(
@@ -137,6 +166,8 @@ class _Auditor:
         for index, stretch in enumerate(self._stretches):
             for rule in RULES:
                 outcome, reason = judge(rule, stretch, arising[index, rule], earlier[rule])
+                if skipped := skipped_by(rule, stretch):
+                    reason += f"; not judged: {'; '.join(skipped)}"
                 checks.append(
                     Check(
                         rule=rule,
@@ -144,6 +175,7 @@ class _Auditor:
                         seq=stretch.seq,
                         outcome=outcome,
                         reason=reason,
+                        skipped=skipped,
                     )
                 )
                 earlier[rule] += arising[index, rule]

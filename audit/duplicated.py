@@ -5,13 +5,14 @@ printing again what stands just above it, and something explains why its erase f
 """
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from ..projection.naming import spell
 from ..projection.replay import Cause, Follower, Replay
 from ..store.events import Event, Mark, Reset, Resize
 from ..store.text import counted
-from .lines import Line, Passage, to_lines
+from .lines import Line, Passage, key_of, to_lines
 from .markers import Markers
 from .repaints import Repaint, Tracer
 from .verdict import Finding, finding
@@ -44,7 +45,6 @@ class Duplicates(Follower):
         self._replay, self._tracer, self._markers = replay, tracer, markers
         self.findings: list[Finding] = []
         self._suspects: list[_Suspect] = []
-        self._printed_by: dict[str, Cause] = {}
         tracer.on_repaint.append(self._judge)
 
     def before(self, event: Event) -> None:
@@ -58,23 +58,27 @@ class Duplicates(Follower):
     def finish(self) -> None:
         self._confirm(self._replay.micros)
 
-    def account_for(self, copies: Counter[str], texts: list[str]) -> None:
-        """The lab asks for each marker once, so any other copy is a fault, whatever made it."""
+    def account_for(self, texts: list[str], cause_of: Callable[[str], Cause]) -> None:
+        """A given marker is printed once, so any other copy is a fault, whatever made it.
+
+        A prompt that quotes a marker has other words in front of it, and is no copy.
+        """
         blamed = {marker for found in self.findings for marker in found.markers}
-        doubled = {marker for marker, count in copies.items() if count > 1} - blamed
-        lines = {m: text for text in texts for m in self._markers.find(text) if m in doubled}
-        if lines:
-            drawn = Cause(self._replay.drawn_seq, 0, "", self._replay.drawn_micros)
-            cause = self._printed_by.get(next(iter(lines)), drawn)
-            self._report(_Suspect([], "unexplained", cause, None, drawn.seq, 0), [*lines.values()])
+        seen: set[tuple[str, str]] = set()
+        doubled: dict[str, str] = {}
+        for text in texts:
+            for marker in dict.fromkeys(self._markers.find(text)):
+                copy = (key_of(text.partition(marker)[0]), marker)
+                if copy in seen and marker not in blamed:
+                    doubled[marker] = text
+                seen.add(copy)
+        if doubled:
+            cause = cause_of(next(iter(doubled)))
+            suspect = _Suspect([], "unexplained", cause, None, self._replay.drawn_seq, 0)
+            self._report(suspect, [*doubled.values()])
 
     def _judge(self, repaint: Repaint) -> None:
-        if repaint.cause and self._markers.given:
-            printed = self._markers.find_all(line.text for line in repaint.printed.lines)
-            self._printed_by |= dict.fromkeys(printed, repaint.cause)
-        if not repaint.cause or not repaint.printed.lines or repaint.asked or repaint.full_screen:
-            return
-        if self._tracer.intent.paging:
+        if not repaint.cause or not repaint.printed.lines or self._tracer.excuse(repaint):
             return
         explained = bool(repaint.resize or repaint.from_top)
         overlap, reach = _overlap(repaint, patience=_GIVE_UP_AFTER if explained else 0)
@@ -89,7 +93,7 @@ class Duplicates(Follower):
         unique = any(repaint.printed.count(line) == 1 for line in lines)
         if not unique or sum(len(line.key) for line in lines) < _FEWEST_LETTERS:
             return
-        if repaint.resize and not repaint.after_key:
+        if repaint.resize and not repaint.after_enter:
             convincing = bool(restored) or marked or len({line.key for line in lines}) > 1
         elif repaint.from_top:
             # A screen that is cleared for other output may show the same lines by chance.
@@ -104,12 +108,14 @@ class Duplicates(Follower):
         printed, removed = repaint.printed, repaint.removed
         surplus = Counter(self._markers.find_all(line.text for line in printed.lines))
         surplus -= Counter(self._markers.find_all(line.text for line in removed.lines))
+        whole = {line.key for line in printed.lines}
+        cut = [line.key for line in removed.lines[-3:] if line.key not in whole]  # by narrowing
         gained: list[Line] = []
         for line in reversed(overlap):
             if markers := self._markers.find(line.text):
                 if [marker for marker in markers if surplus.pop(marker, 0)]:
                     gained.append(line)
-            elif printed.count(line) > removed.count(line):
+            elif printed.count(line) > removed.count(line) + sum(map(line.key.startswith, cut)):
                 gained.append(line)
         return sorted(gained, key=lambda line: printed.joined.find(line.key))
 

@@ -11,7 +11,9 @@ from .renderer import Agreement
 @dataclass(frozen=True, slots=True)
 class Evidence:
     state: State
+    last: bool  # it is the end of the run, not a mark
     plan: LabPlan | None
+    saw_the_pty: bool  # or else the sizes in the log are the renderer's own
     lines: list[str]  # history and screen of the active buffer
     markers: Counter[str]  # copies of each marker in them
     agreement: Agreement

@@ -54,8 +54,15 @@ class Intent:
             self._last_request = micros - _CLEARING_TAKES + _A_KEY_TAKES
 
     def note_paging(self) -> None:
-        """A key has turned the page, so this is a pager or an editor until the next Enter."""
+        """A key has turned the page, so this is a pager or an editor until that ends."""
         self.paging = not self._entered
+
+    def just_pressed_enter(self, micros: int) -> bool:
+        return self._entered and self.just_pressed_a_key(micros)
+
+    def note_cleared(self, micros: int) -> None:
+        """The request has been carried out, so it excuses little more."""
+        self._last_request = min(self._last_request, micros - _CLEARING_TAKES + _A_KEY_TAKES)
 
     def asked_to_clear(self, micros: int) -> bool:
         return micros - self._last_request < _CLEARING_TAKES

@@ -28,7 +28,7 @@ def artifacts_valid(seen: Evidence) -> Judgement:
     if state.step_error:
         return Judgement.failed(f"the step failed: {state.step_error}")
     if step is None and not state.screenshots:
-        if seen.plan and state.name == "end":
+        if seen.plan and seen.last:
             return Judgement.passed(f"all {len(seen.plan.states)} planned states are there")
         return _NO_STEP
     problems = [problem for image in state.screenshots if (problem := _image_problem(image))]
@@ -170,6 +170,8 @@ def sizes_match(seen: Evidence) -> Judgement:
     observed, view = seen.state.observation, seen.state.view
     if observed is None or not seen.agreement.observations:
         return _without_an_observation(seen)
+    if not seen.saw_the_pty:
+        return Judgement.not_applicable("this log has only the renderer's size, not the PTY's")
     pty, renderer = f"{view.columns}x{view.rows}", f"{observed.columns}x{observed.rows}"
     if pty != renderer:
         return Judgement.failed(f"the PTY is {pty} and the renderer {renderer}")

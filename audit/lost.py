@@ -5,7 +5,7 @@ top of a region, dropped from the top by a repaint that restored what stood belo
 history. A dialog or a status line goes from the bottom, and is not missed.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby, islice
 
 from ..projection.naming import spell
@@ -13,7 +13,7 @@ from ..projection.replay import Cause, Follower, Replay
 from ..store.events import Event, Mark, Reset, Resize
 from ..store.text import counted
 from .lines import Line, Passage, alike
-from .markers import Markers
+from .markers import Markers, split_number
 from .repaints import Repaint, Tracer
 from .verdict import Finding, Severity, finding
 
@@ -53,7 +53,7 @@ class Losses(Follower):
         self._awaited: list[_Loss] = []
         self._live: set[str] = set()  # lines that the program has been redrawing in place
         self._painted: set[str] = set()  # lines that came as part of a whole screen
-        self._repainted_before = self._in_an_editor = False
+        self.saw_removals = self._in_an_editor = False
         tracer.on_repaint.append(self._judge)
         tracer.on_discard.append(self._discarded)
 
@@ -63,6 +63,10 @@ class Losses(Follower):
 
     def finish(self) -> None:
         self._confirm(len(self._awaited))
+
+    def missed_markers(self) -> set[str]:
+        awaited = (line.text for loss in self._awaited for line in loss.lines)
+        return {*self._markers.find_all(awaited), *(m for f in self.findings for m in f.markers)}
 
     def _discarded(self, lines: list[Line], resize: Event | None) -> None:
         if lines and lines[0].y > 0:
@@ -82,18 +86,28 @@ class Losses(Follower):
         removed = [line for line in repaint.removed.lines if line.change]
         missing = [line for line in removed if line not in repaint.printed]
         restored = len(removed) - len(missing)
-        if missing and repaint.after_key and not self._markers.given:
-            paged = repaint.from_top and len(missing) > restored and removed[0].change != "wipe"
-            if paged or repaint.scrolled_back or any(line.change == "push" for line in missing):
-                self._tracer.intent.note_paging()
-        if missing and not (repaint.asked or repaint.full_screen or self._tracer.intent.paging):
+        if missing and repaint.after_key and self._turns_a_page(repaint, missing, restored):
+            self._tracer.intent.note_paging()
+            repaint = replace(repaint, full_screen=self._tracer.intent.paging)
+        if missing and not self._tracer.excuse(repaint):
             self._weigh(repaint, removed, missing, restored)
+        if self._in_an_editor:
+            _remember(self._painted, {line.key for line in repaint.printed.lines})
+            self._in_an_editor = not self._replay.frames
         if repaint.from_top and len(repaint.printed.lines) <= self._replay.terminal.rows:
             new = (line.key for line in repaint.printed.lines if line not in repaint.removed)
             _remember(self._painted, set(new))
         elif not repaint.from_top and not repaint.resize and restored:
             _remember(self._live, {line.key for line in repaint.printed.lines[-8:]})
-        self._repainted_before |= bool(removed)
+        self.saw_removals |= bool(removed)
+
+    def _turns_a_page(self, repaint: Repaint, missing: list[Line], restored: int) -> bool:
+        if self._markers.given or missing[0].change == "wipe":
+            return False
+        answered = self._tracer.intent.just_pressed_a_key(self._replay.drawn_micros)
+        fills_the_screen = any(self._replay.terminal.fingerprint()[-2:])
+        replaced = repaint.from_top and len(missing) > restored
+        return answered and fills_the_screen and (replaced or repaint.scrolled_back)
 
     def _weigh(
         self, repaint: Repaint, removed: list[Line], missing: list[Line], restored: int
@@ -101,6 +115,8 @@ class Losses(Follower):
         printed_markers = set(self._markers.find_all(line.text for line in repaint.printed.lines))
         marked = [line for line in missing if set(self._markers.find(line.text)) - printed_markers]
         wiped = removed[0].change == "wipe"
+        if marked and not (self._markers.given or self._was_finished(repaint, marked[0])):
+            marked = []
         lost = marked or [
             line
             for line in (
@@ -125,14 +141,22 @@ class Losses(Follower):
         if wiped:
             # With nothing of the old screen back, it may be a `clear` whose key was not recorded.
             unasked = self._tracer.intent.keys_recorded and not repaint.after_key
-            certain = carries_on or (unasked and self._repainted_before)
+            certain = carries_on or (unasked and self.saw_removals)
             wipe = removed[0]
             lost = [line._replace(change="wipe", cause=wipe.cause) for line in lost]
         else:
-            first_paint = not self._repainted_before or repaint.after_key
+            first_paint = not self.saw_removals or repaint.after_key
             cleared = repaint.from_top and len(repaint.printed.lines) <= 1
             certain = carries_on or not (cleared or (first_paint and not restored))
         self._await(lost, repaint.resize, "error" if certain else "warning", repaint.last_seq)
+
+    def _was_finished(self, repaint: Repaint, line: Line) -> bool:
+        """A guessed marker may be a menu's item, unless the one before it stays in the transcript."""
+        if line.change in ("wipe", "clear", "reset"):
+            return True
+        split = split_number(self._markers.find(line.text)[0])
+        above = self._markers.find_all(other.text for other in islice(repaint.above(), 10))
+        return split is not None and (split[0], split[1] - 1) in map(split_number, above[:1])
 
     def _wiped(self, repaint: Repaint, removed: list[Line]) -> list[Line]:
         """What stood above the first line that came back. All of history, if none did."""

@@ -19,8 +19,9 @@ class Markers:
     the buffer together and count up by one. A counter that is rewritten in place is none.
     """
 
-    def __init__(self, pattern: str | None) -> None:
+    def __init__(self, pattern: str | None, guess: bool) -> None:
         self.given = pattern is not None
+        self._guessing = guess and not self.given
         self._families: dict[str, int] = {}
         try:
             self._pattern = None if pattern is None else re.compile(pattern)
@@ -40,11 +41,11 @@ class Markers:
         return [marker for text in texts for marker in self.find(text)] if self._pattern else []
 
     def could_learn_from(self, text: str) -> bool:
-        match = None if self.given else _NUMBERED.match(text)
+        match = _NUMBERED.match(text) if self._guessing else None
         return match is not None and match[1] not in self._families
 
     def learn(self, texts: Iterable[str]) -> None:
-        if self.given:
+        if not self._guessing:
             return
         runs: dict[str, tuple[int, int]] = {}
         text = "\n".join(texts)
@@ -56,3 +57,9 @@ class Markers:
         if self._families:
             choices = (rf"{re.escape(name)}\d{{{size},}}" for name, size in self._families.items())
             self._pattern = re.compile(rf"\b(?:{'|'.join(choices)})\b")
+
+
+def split_number(marker: str) -> tuple[str, int] | None:
+    """A marker's family and its number, which is the last in it."""
+    match = re.fullmatch(r"(.*?)(\d{1,18})(\D*)", marker, re.DOTALL)
+    return (f"{match[1]}#{match[3]}", int(match[2])) if match else None

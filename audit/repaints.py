@@ -5,6 +5,7 @@ until the next one opens, so an erase and a reprint that comes frames later are 
 Rows are followed by identity, so scrolling changes nothing.
 """
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -12,7 +13,7 @@ from itertools import islice
 from ..projection.replay import Cause, Follower, Replay
 from ..projection.terminal import Change, Row, join_wraps
 from ..projection.terminal.machine import APPLICATION_CURSOR, APPLICATION_KEYPAD
-from ..store.events import Event, Input, Mark, Output, ProcessStarted, Reset, Resize
+from ..store.events import Event, Input, Mark, Output, ProcessEnded, ProcessStarted, Reset, Resize
 from .intent import Intent
 from .lines import Line, Passage, key_of, to_lines
 from .markers import Markers
@@ -21,6 +22,7 @@ _LONGEST_PAUSE = 1_000_000  # what is printed after a longer one is no part of t
 _RESIZE_PROVOKES_FOR = 3_000_000
 _SECOND_REPAINT_WITHIN = 500_000  # some programs redraw the composer first, and then the rest
 _LOOK_BACK_ROWS = 5000
+CLEARED, PAGING = "the user asked to clear the screen", "a pager or an editor turned its page"
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,7 +41,10 @@ class Repaint:
     split_a_wrap: bool  # it removed a soft-wrapped row
     asked: bool  # the user cleared the screen
     after_key: bool
-    full_screen: bool  # an editor or a pager is running without the alternate screen
+    after_enter: bool
+    full_screen: (
+        bool  # an editor or a pager answers a key or a resize, without the alternate screen
+    )
 
 
 class Tracer(Follower):
@@ -51,7 +56,12 @@ class Tracer(Follower):
         self.on_repaint: list[Callable[[Repaint], None]] = []
         self.on_discard: list[Callable[[list[Line], Event | None], None]] = []
         self._resize: Event | None = None
-        self._widened = False
+        self._widened = self._resize_answered = False
+        self.skipped: Counter[str] = Counter()  # the repaints that were not judged, by the reason
+        self._last_excused: Repaint | None = None
+        self._keypad_since: int | None = None  # the row at which the keypad mode was set
+        self._printed_with_keypad = False
+        self._row_before = 0
         self._size = (0, 0)
         self._texts: dict[str, str] = {}
         self._open()
@@ -63,6 +73,15 @@ class Tracer(Follower):
             return join_wraps(self._replay.terminal.read(tail))
         return glyphs.to_lines([row.cells for row in tail])  # the same, in a fifth of the time
 
+    def excuse(self, repaint: Repaint) -> bool:
+        """Whether a repaint is not to be judged. Each is counted once."""
+        if not (repaint.asked or repaint.full_screen):
+            return False
+        if repaint is not self._last_excused and repaint.removed.lines:
+            self._last_excused = repaint
+            self.skipped[CLEARED if repaint.asked else PAGING] += 1
+        return True
+
     def before(self, event: Event) -> None:
         payload = event.payload
         pressed = isinstance(payload, Input) and payload.source != "terminal"
@@ -70,14 +89,21 @@ class Tracer(Follower):
             (pressed or isinstance(payload, Mark | ProcessStarted)) and not self._replay.mid_frame
         ):
             self.close()
-        if pressed and self._resize and self._resize.micros + _LONGEST_PAUSE < event.micros:
+        entered = isinstance(payload, Input) and b"\r" in payload.data
+        moved_on = pressed and (self._resize_answered or entered)
+        if moved_on and self._resize and self._resize.micros + _LONGEST_PAUSE < event.micros:
             self._resize = self._provoked_by = None
+        if isinstance(payload, ProcessEnded):
+            self.intent.paging = False
         self.intent.note(event)
         self._size = self._machine.normal.columns, self._machine.normal.rows
 
     def after(self, event: Event) -> None:
         payload = event.payload
         if isinstance(payload, Output):
+            self._follow_the_keypad()
+            if self.intent.keys_recorded and not self._resize:  # what draws by itself is no pager
+                self.intent.paging &= self.intent.just_pressed_a_key(event.micros)
             if self._provoked_by and self._cause is None:
                 self._first_output = self._first_output or Cause(event.seq, 0, "", event.micros)
         elif isinstance(payload, Reset):
@@ -110,7 +136,13 @@ class Tracer(Follower):
             self._begin(cause := self._replay.cause())
         if change in ("clear", "reset") or (first == 0 and change in ("erase", "overwrite")):
             self._from_top = True
-        self._scrolled_back |= change == "push" and machine.normal.y == 0
+        if change in ("clear", "reset") and self._asked:
+            self.intent.note_cleared(self._replay.micros)
+        if change == "clear" and self._keypad_is_on() and not self._printed_with_keypad:
+            self.intent.paging = self._full_screen = True
+        self._scrolled_back |= (
+            change == "push" and machine.normal.y == 0 and end >= machine.normal.rows - 1
+        )
         for row in rows:
             if row not in touched and before.get(row):
                 touched[row] = (change, cause := cause or self._replay.cause())
@@ -141,6 +173,7 @@ class Tracer(Follower):
             for listener in self.on_repaint:
                 listener(repaint)
             resize, repainted = self._resize, self._cause and repaint.printed.lines
+            self._resize_answered |= bool(repainted) or self._is_long_after_the_resize()
             if (
                 resize
                 and repainted
@@ -160,18 +193,42 @@ class Tracer(Follower):
         self._first_output: Cause | None = None
         self._frame, self._began = -1, self._replay.micros
         self._from_top = self._asked = self._after_key = self._full_screen = False
-        self._scrolled_back = False
-        if self._resize and self._replay.micros - self._resize.micros > _RESIZE_PROVOKES_FOR:
+        self._scrolled_back = self._after_enter = False
+        if self._resize_answered and self._is_long_after_the_resize():
             self._resize = None
         self._provoked_by = self._resize
+
+    def _is_long_after_the_resize(self) -> bool:
+        since = self._replay.drawn_micros - self._resize.micros if self._resize else 0
+        return since > _RESIZE_PROVOKES_FOR
+
+    def _keypad_is_on(self) -> bool:
+        modes = self._machine.modes
+        return APPLICATION_CURSOR in modes or APPLICATION_KEYPAD in modes
+
+    def _follow_the_keypad(self) -> None:
+        """A pager sets the keypad mode and then fills the screen exactly. Shells only set it."""
+        buffer = self._machine.normal
+        row = buffer.scrolled + buffer.y
+        if not self._keypad_is_on():
+            if self._keypad_since is not None:
+                self.intent.paging = self._printed_with_keypad = False
+            self._keypad_since = None
+        elif self._keypad_since is None:
+            self._keypad_since = self._row_before
+        if self._keypad_since is not None and self._machine.buffer is buffer:
+            self._printed_with_keypad |= row != self._keypad_since
+            fills = buffer.scrolled == self._keypad_since and buffer.y == buffer.rows - 1
+            self.intent.paging |= fills
+        self._row_before = row
 
     def _begin(self, cause: Cause) -> None:
         self._frame, self._cause = self._replay.frames, self._cause or cause
         self._after_key = self.intent.just_pressed_a_key(cause.micros)
         self._asked = self.intent.asked_to_clear(cause.micros)
-        modes = self._machine.modes
-        keypad = APPLICATION_CURSOR in modes or APPLICATION_KEYPAD in modes
-        self._full_screen = keypad or self.intent.paging
+        self._after_enter = self.intent.just_pressed_enter(cause.micros)
+        answers = self._after_key or bool(self._provoked_by) or not self.intent.keys_recorded
+        self._full_screen = self.intent.paging and answers
 
     def _is_another_repaint(self, change: Change, rows: list[Row]) -> bool:
         if self._cause is None:
@@ -207,7 +264,7 @@ class Tracer(Follower):
             gone = [line for line in marked if not now.issuperset(self._markers.find(line.text))]
             for listener in self.on_discard:
                 listener([line._replace(cause=cause) for line in gone], event)
-        self._resize = event
+        self._resize, self._resize_answered = event, False
         self._open()
 
     def _discard(self, rows: list[Row], first: int, change: Change, cause: Cause) -> None:
@@ -217,7 +274,9 @@ class Tracer(Follower):
         for row in rows:
             self._touched.pop(row, None)
             self._before[row] = row.cells
-        if lines and not (self._full_screen or self._asked):
+        if lines and (self._full_screen or self._asked):
+            self.skipped[CLEARED if self._asked else PAGING] += 1
+        elif lines:
             for listener in self.on_discard:
                 gone = [line._replace(y=first, change=change, cause=cause) for line in lines]
                 listener(gone, self._provoked_by)
@@ -244,7 +303,9 @@ class Tracer(Follower):
         top = next((row for row, cells in before.items() if key_of(self._text(cells))), None)
         return Repaint(
             cause=self._cause or self._first_output,
-            resize=self._provoked_by,
+            resize=self._provoked_by
+            if self._cause or not self._is_long_after_the_resize()
+            else None,
             widened=self._widened,
             began=self._began,
             last_seq=self._replay.drawn_seq,
@@ -258,7 +319,8 @@ class Tracer(Follower):
             asked=self._asked
             or bool(self._cause and self.intent.asked_to_clear(self._cause.micros)),
             after_key=self._after_key,
-            full_screen=self._full_screen,
+            after_enter=self._after_enter,
+            full_screen=self._full_screen and not self._wiped,
         )
 
     def _lines(self, chosen: list[Row], cells: dict[Row, str], wrapped: list[Row]) -> list[Line]:

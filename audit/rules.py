@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 from ..store.text import counted
 from .lab_rules import LAB_RULES
+from .numbering import OUT_OF_ORDER
 from .verdict import Finding, Judgement
 
 _ON_ROWS = ("rows-lost", "rows-duplicated", "history-wiped")
-RULES = (*LAB_RULES, *_ON_ROWS, "flicker", "query-unanswered", "broken-text")
+RULES = (*LAB_RULES, *_ON_ROWS, OUT_OF_ORDER, "flicker", "query-unanswered", "broken-text")
 _GRAVITY = {"not-applicable": 0, "pass": 1, "warn": 2, "fail": 3}
 
 
@@ -23,6 +24,8 @@ class Stretch:
     markers: Counter[str]
     redrawn: bool  # there was a resize, and the width drawn after it is known
     asked: bool  # the program asked the terminal something
+    numbered: bool  # the markers are the user's
+    skipped: list[str]  # by the rules on rows
     at_the_state: dict[str, Judgement]
 
 
@@ -30,6 +33,10 @@ def judge(rule: str, stretch: Stretch, new: list[Finding], earlier: list[Finding
     """`new` are this rule's findings within the stretch, and `earlier` those before it."""
     judgements = [_from_findings(rule, stretch, new, earlier), stretch.at_the_state.get(rule)]
     return max(filter(None, judgements), key=lambda judgement: _GRAVITY[judgement.outcome])
+
+
+def skipped_by(rule: str, stretch: Stretch) -> list[str]:
+    return stretch.skipped if rule in _ON_ROWS else []
 
 
 def _from_findings(
@@ -47,6 +54,10 @@ def _from_findings(
         return Judgement.passed("the program drew for the new width")
     if rule in LAB_RULES:
         return None
+    if rule == OUT_OF_ORDER:
+        if stretch.numbered and len(markers) > 1 and not stretch.alternate:
+            return Judgement.passed("no more marker lines are out of order")
+        return Judgement.not_applicable("it needs lines that --marker names, on the normal screen")
     if rule == "query-unanswered":
         unasked = Judgement.not_applicable("the program asked nothing")
         return Judgement.passed("no query was followed by a stall") if stretch.asked else unasked

@@ -12,6 +12,7 @@ from ..store.formats.timeline import numbered
 from ..store.recording import ListRecording, Recording
 from .auditor import audit
 from .lines import key_of
+from .options import AuditOptions
 from .verdict import Finding
 
 _LEAD_IN = 100_000
@@ -27,9 +28,9 @@ class Shrinker:
     """The best so far is always a valid result."""
 
     def __init__(
-        self, recording: Recording, options: TerminalOptions, target: Finding, marker: str | None
+        self, recording: Recording, options: TerminalOptions, target: Finding, chosen: AuditOptions
     ) -> None:
-        self._target, self._marker = target, marker
+        self._target, self._chosen = target, chosen
         self._started = RunStarted(
             recording.started.columns, recording.started.rows, options=options
         )
@@ -78,7 +79,7 @@ class Shrinker:
         return better
 
     def _holds(self, atoms: list[_Atom]) -> bool:
-        return any(map(self._is_the_same, audit(self._build(atoms), marker=self._marker).findings))
+        return any(map(self._is_the_same, audit(self._build(atoms), chosen=self._chosen).findings))
 
     def _is_the_same(self, found: Finding) -> bool:
         """With one of the same lines, or cutting could make a new fault of the same kind."""

@@ -44,6 +44,7 @@ class Check(_Model):
     seq: int
     outcome: Outcome
     reason: str
+    skipped: list[str] = []  # what the rule did not judge since the state before, and why
     accepted: bool = False
 
 
@@ -60,6 +61,7 @@ class Finding(_Model):
     resize_seq: int | None = None
     shown_seq: int  # where the fault can be seen
     markers: list[str] = []
+    markers_guessed: bool = False
     repeats: int = 1
     accepted: bool = False
 
@@ -95,6 +97,12 @@ class Audit(_Model):
     @property
     def passed(self) -> bool:
         return not any(check.outcome == "fail" and not check.accepted for check in self.checks)
+
+    @computed_field
+    @property
+    def judged(self) -> bool:
+        """False if no rule applied anywhere, and so a pass says nothing."""
+        return any(check.outcome != "not-applicable" for check in self.checks)
 
 
 def finding(

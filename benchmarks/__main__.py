@@ -24,6 +24,7 @@ BENCHMARKS = {
     "echo": recording.echo,
     "start": recording.start,
     "kill": recording.kill,
+    "waiting": recording.waiting,
     "audit": asking.audit,
     "search": asking.search,
 }

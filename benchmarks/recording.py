@@ -13,6 +13,7 @@ from functools import partial
 from pathlib import Path
 
 from measuring import PTYSCOPE, best, plain_text, quietly
+from ptyscope.store import database
 from recorder.test_nothing_lost import kill_at_a_random_moment
 
 _DEPENDENCIES = (
@@ -121,3 +122,31 @@ def kill(scratch: Path) -> None:
             for file in scratch.glob("store.db*"):
                 file.unlink() if file.is_file() else None
     print(f"50 of 50 intact; lacking at most {max(lacking) * 1000:.0f} ms")
+
+
+def waiting(scratch: Path) -> None:
+    """The longest that a recorder would wait for the store during each long job."""
+    store, text = scratch / "store.db", scratch / "text.120x40.raw"
+    text.write_bytes(plain_text(40_000_000))
+    database.prepare(store)
+    for job in (
+        ["import", text, "--name", "first"],
+        ["search", "0 "],
+        ["import", text, "--name", "second"],
+        ["store", "merge", store, "--store", scratch / "merged.db"],
+        ["store", "prune", "first", "--yes"],
+    ):
+        locked = scratch / "merged.db" if "merge" in job else store
+        command = [PTYSCOPE, "--store", store, *job]
+        began, longest = time.perf_counter(), 0.0
+        with subprocess.Popen(
+            command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+        ) as work:
+            while work.poll() is None:
+                asked = time.perf_counter()
+                with database.commit_lock(locked, 60):
+                    longest = max(longest, time.perf_counter() - asked)
+                time.sleep(0.025)
+        took = time.perf_counter() - began
+        name = job[1] if job[0] == "store" else job[0]
+        print(f"{name:8} {took:6.1f} s, longest wait {longest:.2f} s ({longest / took:.1%})")

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ..api.progress import silent
-from .options import ConfigFile, Marker, ReplayOptions
+from .options import ConfigFile, MarkerOptions, ReplayOptions
 from .output import progress
 from .verdicts import VerdictOptions
 
@@ -15,8 +15,8 @@ if TYPE_CHECKING:
 def command(
     runs: Annotated[list[str], typer.Argument(metavar="RUN...", help="Ids, names or files.")],
     source: ReplayOptions,
+    markers: MarkerOptions,
     verdicts: VerdictOptions,
-    marker: Marker = None,
     config: ConfigFile = None,
 ) -> None:
     """Name a run's rendering faults, and the byte behind each.
@@ -32,10 +32,12 @@ def command(
     from ..api.configuration import load_configuration
 
     configuration = load_configuration(config)
-    for audit in audit_all(runs, partial(_audit, source, marker, len(runs) == 1)):
+    for audit in audit_all(runs, partial(_audit, source, markers, len(runs) == 1)):
         verdicts.add(configuration.apply(audit))
     verdicts.conclude()
 
 
-def _audit(source: ReplayOptions, marker: str | None, alone: bool, run: str) -> "Audit":
-    return source.load(run, progress if alone else silent).audit(marker)
+def _audit(source: ReplayOptions, markers: MarkerOptions, alone: bool, run: str) -> "Audit":
+    from ..api.runs import judge
+
+    return judge(source.load(run, progress if alone else silent), markers.chosen)

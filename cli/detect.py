@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ..store.text import printable
-from .detection import Agent, DetectorOptions, OptionalAt, Source
-from .options import Json, ReplayOptions
+from .detection import Agent, DetectorOptions, Source
+from .options import At, Json, ReplayOptions
 from .output import paint, print_json, print_table
 
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ def command(
     agent: Agent,
     runs: ReplayOptions,
     detection: DetectorOptions,
-    at: OptionalAt = None,
+    at: At = None,
     timeline: Annotated[
         bool, typer.Option("--timeline", help="Over a whole run, beside what it reports itself.")
     ] = False,

@@ -15,7 +15,6 @@ Source = Annotated[
     str,
     typer.Argument(metavar="SOURCE", help='A run, a capture\'s JSON or a text file; "-" is stdin.'),
 ]
-OptionalAt = Annotated[str | None, typer.Option("--at", metavar="POS", help="[default: end]")]
 
 
 class DetectorOptions(OptionGroup):

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ..store.text import printable
-from .options import Json, Marker, ReplayOptions
+from .options import Json, MarkerOptions, ReplayOptions
 from .output import paint, print_json
 
 if TYPE_CHECKING:
@@ -17,13 +17,13 @@ def command(
     a: Annotated[str, typer.Argument(metavar="A", help="The run before.")],
     b: Annotated[str, typer.Argument(metavar="B", help="The run after.")],
     source: ReplayOptions,
+    markers: MarkerOptions,
     ignore: Annotated[
         list[str] | None, typer.Option(metavar="REGEX", help="Text that may differ.")
     ] = None,
     ignore_clocks: Annotated[
         bool, typer.Option("--ignore-clocks", help="Ignore times, durations and spinners.")
     ] = False,
-    marker: Marker = None,
     json: Json = False,
 ) -> None:
     """Compare two runs state by state: rows, geometry, timings and findings.
@@ -38,7 +38,7 @@ def command(
     from ..audit.diff import CLOCKS_AND_SPINNERS
 
     patterns = [*(ignore or []), *(CLOCKS_AND_SPINNERS if ignore_clocks else ())]
-    found = diff(source.load(a), source.load(b), patterns, marker)
+    found = diff(source.load(a), source.load(b), patterns, markers.chosen)
     findings = {"new": found.new_findings, "gone": found.gone_findings}
     if json:
         states = [asdict(state) | {"same": state.same} for state in found.states]

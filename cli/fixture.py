@@ -1,3 +1,4 @@
+import re
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -7,8 +8,8 @@ import typer
 
 from ..store.errors import PtyscopeError, RefusedError
 from ..store.text import printable
-from .detection import Agent, DetectorOptions, OptionalAt, Source
-from .options import Json, ReplayOptions, add_command, new_app
+from .detection import Agent, DetectorOptions, Source
+from .options import At, Json, ReplayOptions, add_command, new_app
 from .output import print_json, talk, warn
 
 if TYPE_CHECKING:
@@ -28,7 +29,7 @@ def make(
     agent: Agent,
     runs: ReplayOptions,
     detection: DetectorOptions,
-    at: OptionalAt = None,
+    at: At = None,
     redact: Redact = None,
     keep_money: KeepMoney = False,
     json: Json = False,
@@ -48,8 +49,7 @@ def make(
             {"agent": agent, "text": made.text, "redactions": made.redactions, "warnings": warnings}
         )
     else:
-        lines = made.text.split("\n")
-        sys.stdout.write("\n".join(map(printable, lines) if sys.stdout.isatty() else lines))
+        sys.stdout.write(re.sub(r"[^\t\n]+", lambda text: printable(text[0]), made.text))
 
 
 def add(
@@ -60,7 +60,7 @@ def add(
     scenario: Annotated[str, typer.Option(metavar="NAME", help="Such as permission-narrow.")],
     runs: ReplayOptions,
     detection: DetectorOptions,
-    at: OptionalAt = None,
+    at: At = None,
     redact: Redact = None,
     keep_money: KeepMoney = False,
     describe: Annotated[

@@ -27,19 +27,16 @@ RunName = Annotated[
     str, typer.Argument(metavar="RUN", help='An id, a name, "last", or the path of a recording.')
 ]
 At = Annotated[
-    str, typer.Option("--at", metavar="POS", help='A mark, a seq, a time such as 12.5s, or "end".')
+    str | None,
+    typer.Option(
+        "--at", metavar="POS", help="A mark, a seq or a time such as 12.5s. [default: the end]"
+    ),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Name = Annotated[str | None, typer.Option("--name", metavar="NAME", help="A name for the run.")]
 Size = Annotated[str | None, typer.Option("--size", metavar="CxR", help="Such as 120x40.")]
 OutputFile = Annotated[
     Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write here, not to stdout.")
-]
-Marker = Annotated[
-    str | None,
-    typer.Option(
-        "--marker", metavar="REGEX", help="Numbered marker lines, if they are not found unaided."
-    ),
 ]
 Scrub = Annotated[
     bool, typer.Option("--scrub", help="Swap all text for neutral text, for a public report.")
@@ -135,6 +132,24 @@ class ReplayOptions(OptionGroup):
 
     def load(self, reference: str, progress: "Progress" = progress) -> "Run":
         return self.source.load(reference, progress).with_options(**self.changes)
+
+
+class MarkerOptions(OptionGroup):
+    def __init__(
+        self,
+        marker: Annotated[
+            str | None,
+            typer.Option(metavar="REGEX", help="Numbered lines that are meant to stand once each."),
+        ] = None,
+        no_markers: Annotated[
+            bool, typer.Option("--no-markers", help="Do not guess which lines are markers.")
+        ] = False,
+    ) -> None:
+        from ..audit.options import AuditOptions
+
+        if marker and no_markers:
+            raise PtyscopeError("give --marker or --no-markers, not both")
+        self.chosen = AuditOptions(marker, guess_markers=not no_markers)
 
 
 def read_size(text: str | None) -> tuple[int, int] | None:

@@ -11,7 +11,7 @@ from .output import to_json, uses_color
 def command(
     run: RunName,
     source: ReplayOptions,
-    at: At = "end",
+    at: At = None,
     history: Annotated[bool, typer.Option("--history", help="With the rows above it.")] = False,
     color: Annotated[
         bool | None,

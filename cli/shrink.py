@@ -3,20 +3,20 @@ from typing import Annotated
 import typer
 
 from ..store.text import counted
-from .options import Marker, OutputFile, ReplayOptions, RunName, Scrub
+from .options import MarkerOptions, OutputFile, ReplayOptions, RunName, Scrub
 from .output import progress, talk, warn, write_bytes
 
 
 def command(
     run: RunName,
     source: ReplayOptions,
+    markers: MarkerOptions,
     output: OutputFile = None,
     rule: Annotated[str | None, typer.Option(help="Keep a finding of this rule.")] = None,
     seq: Annotated[int | None, typer.Option(help="Keep the finding at this seq.")] = None,
     budget: Annotated[
         float, typer.Option(min=0, metavar="SECONDS", help="The time to spend.")
     ] = 45,
-    marker: Marker = None,
     scrub: Scrub = False,
 ) -> None:
     """Cut a recording down to a minimal asciicast with the same finding.
@@ -30,8 +30,10 @@ def command(
     from ..api import causes
     from ..api.exporting import export
 
-    small, kept, minimal = causes.shrink(source.load(run), rule, seq, marker, budget, progress)
-    small = causes.scrub(small, warn, marker) if scrub else small
+    small, kept, minimal = causes.shrink(
+        source.load(run), rule, seq, markers.chosen, budget, progress
+    )
+    small = causes.scrub(small, warn, markers.chosen) if scrub else small
     cast = b"".join(export(small.recording, "cast", warn))
     write_bytes([cast], output)
     size = f"{counted(small.recording.last_seq - 1, 'event')}, {len(cast)} bytes"

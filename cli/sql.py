@@ -30,9 +30,10 @@ def command(
     if json and csv:
         raise PtyscopeError("give --json or --csv, not both")
     opened = store.open()
-    columns, rows = opened.query(sys.stdin.read() if query == "-" else query)
+    result = opened.query(sys.stdin.read() if query == "-" else query)
+    columns, rows = result
     if json:
-        names = _distinct(columns)
+        names = result.distinct_columns
         print_json_list(dict(zip(names, map(_json_cell, row), strict=True)) for row in rows)
     elif csv:
         from csv import writer
@@ -42,11 +43,6 @@ def command(
         table.writerows(map(_csv_cell, row) for row in rows)
     elif columns:
         print_table(columns, ([_table_cell(cell) for cell in row] for row in rows))
-
-
-def _distinct(columns: list[str]) -> list[str]:
-    earlier = [columns[:index].count(name) for index, name in enumerate(columns)]
-    return [f"{name}:{n}" if n else name for name, n in zip(columns, earlier, strict=True)]
 
 
 def _json_cell(cell: object) -> object:

@@ -7,10 +7,12 @@ import typer
 from ..store.errors import PtyscopeError, RefusedError
 from ..store.text import counted, printable
 from .options import Json, StoreOptions, add_command, new_app
-from .output import paint, print_json, talk
+from .output import paint, print_json, talk, warn
 
 if TYPE_CHECKING:
     from ..api.stores import Store
+    from ..store.copying import Merged
+    from ..store.store import StoredRecording
 
 
 def check(store: StoreOptions, json: Json = False) -> None:
@@ -23,12 +25,19 @@ def check(store: StoreOptions, json: Json = False) -> None:
     from ..api import upkeep
 
     with _existing(store) as opened:
-        runs, problems = upkeep.check(opened)
+        runs, problems, whole = upkeep.check(opened)
     if json:
-        print_json({"passed": not problems, "runs": runs, "problems": problems})
+        ids = [run.id for run in whole]
+        print_json({"passed": not problems, "runs": runs, "problems": problems, "whole": ids})
+    elif problems:
+        print(*map(printable, problems), sep="\n")
+        for run in whole:
+            print("whole:", _described(run))
+        print(paint("FAIL", "red"), f"{counted(runs, 'run')}, {len(whole)} whole")
+        if whole:
+            talk(f"to copy the whole runs out: ptyscope store merge {store.path} --store NEW.db")
     else:
-        verdict = paint("FAIL", "red") if problems else paint("PASS", "green")
-        print(*map(printable, problems), f"{verdict} {counted(runs, 'run')}", sep="\n")
+        print(paint("PASS", "green"), counted(runs, "run"))
     raise typer.Exit(1 if problems else 0)
 
 
@@ -48,15 +57,22 @@ def rebuild(store: StoreOptions) -> None:
 def backup(target: Annotated[Path, typer.Argument(metavar="FILE")], store: StoreOptions) -> None:
     """Copy the store to a new file. It is safe while recording.
 
+    Of a damaged store it copies the runs that are whole.
+
     \b
     Example:
       ptyscope store backup monday.db
     """
-    from ..store import upkeep
+    from ..api import upkeep
 
     with _existing(store) as opened:
-        upkeep.backup(opened.log, target)
-    talk(f"wrote {target}")
+        salvaged = upkeep.backup(opened, target)
+    if salvaged is None:
+        talk(f"wrote {target}")
+        return
+    warn(f"{store.path} is damaged, so its runs were verified and copied one by one")
+    talk(f"wrote {target}, with {counted(len(salvaged.added), 'run')}")
+    _report_damage([(store.path, salvaged)])
 
 
 def merge(
@@ -65,6 +81,8 @@ def merge(
     json: Json = False,
 ) -> None:
     """Add the runs of other stores to this one. Merging twice adds nothing.
+
+    A damaged run is named and left out, and then it exits with 2.
 
     \b
     Example:
@@ -81,9 +99,14 @@ def merge(
         "extended": sum(len(merged.extended) for merged in results),
         "known": sum(merged.known for merged in results),
     }
-    print_json(counts) if json else talk(
-        "runs: " + ", ".join(f"{n} {k}" for k, n in counts.items())
-    )
+    if json:
+        print_json(counts)
+    else:
+        talk("runs: " + ", ".join(f"{count} {kind}" for kind, count in counts.items()))
+    for source, merged in zip(sources, results, strict=True):
+        for old, new in merged.renamed.items():
+            warn(f"{source}: {old[:8]} is the id of a different run here, so it is now {new[:8]}")
+    _report_damage(list(zip(sources, results, strict=True)))
 
 
 def prune(
@@ -107,14 +130,13 @@ def prune(
       ptyscope store prune last
       ptyscope store prune --older-than 30d --keep 10 --yes
     """
-    from ..api.upkeep import choose_for_pruning
-    from ..store import upkeep
+    from ..api import upkeep
 
     with _existing(store) as opened:
-        opened.make_writable()
-        chosen = choose_for_pruning(opened, runs or [], older_than, keep)
+        upkeep.require_writable(opened)
+        chosen = upkeep.choose_for_pruning(opened, runs or [], older_than, keep)
         if chosen and not yes:
-            talk("\n".join(f"{run.id[:8]}  {printable(run.name or '')}" for run in chosen))
+            talk("\n".join(map(_described, chosen)))
             print(
                 f"Delete {counted(len(chosen), 'run')} for good? [y/N] ",
                 end="",
@@ -126,10 +148,29 @@ def prune(
                 raise PtyscopeError("there was no answer, so nothing was deleted; --yes needs none")
             if answer.strip().lower() not in ("y", "yes"):
                 raise RefusedError("nothing was deleted")
-        upkeep.prune(opened.log, chosen)
-    print_json({"deleted": [run.id for run in chosen]}) if json else talk(
-        f"deleted {counted(len(chosen), 'run')}"
-    )
+        rewritten = upkeep.prune(opened, chosen)
+    if json:
+        print_json({"deleted": [run.id for run in chosen]})
+    else:
+        talk(f"deleted {counted(len(chosen), 'run')}")
+    if not rewritten:
+        warn(
+            "the file was not rewritten, and may keep stray fragments of deleted text; "
+            "run `ptyscope store prune` with no runs while nothing is being recorded"
+        )
+
+
+def _described(run: "StoredRecording") -> str:
+    return f"{run.id[:8]}  {printable(run.name or '')}".rstrip()
+
+
+def _report_damage(results: list[tuple[Path, "Merged"]]) -> None:
+    for source, merged in results:
+        for verified in merged.damaged:
+            fate = "copied unverified" if verified.can_be_copied else "left out"
+            warn(f"{source}: {verified.run.label} was {fate}: {verified.problem}")
+    if left_out := sum(len(merged.left_out) for _, merged in results):
+        raise PtyscopeError(f"{counted(left_out, 'damaged run')} could not be copied")
 
 
 def _existing(store: StoreOptions) -> "Store":

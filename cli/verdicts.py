@@ -47,11 +47,19 @@ class VerdictOptions(OptionGroup):
 
 def print_audit(audit: "Audit", verbose: bool = False) -> None:
     verdict = paint("PASS", "green") if audit.passed else paint("FAIL", "red")
+    if not audit.judged:
+        verdict = paint("NOTHING JUDGED", "yellow")
     outcomes = Counter(check.outcome for check in audit.checks)
     tally = ", ".join(f"{outcomes[name]} {name}" for name in OUTCOME_COLORS if outcomes[name])
     print(verdict, paint(printable(audit.name or audit.run[:8]), "bold"), f"(checks: {tally})")
+    if not audit.judged:
+        print("  No rule applies: the recording shows no text.")
     for found in audit.findings:
         print_finding(found, verbose)
+    skipped = dict.fromkeys((check.state, what) for check in audit.checks for what in check.skipped)
+    if not verbose:  # or else the table says it
+        for state, what in skipped:
+            print(paint(f"  not judged before {printable(state)}: {what}", "dim"))
     listed = audit.checks if verbose else _worth_listing(audit)
     if listed:
         print()

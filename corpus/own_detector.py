@@ -39,7 +39,7 @@ def _import(spec: str, module: str, name: str) -> Callable[[str, str], object]:
     try:
         names = (
             runpy.run_path(module)
-            if module.endswith(".py")
+            if module.lower().endswith(".py")
             else vars(importlib.import_module(module))
         )
         function = names[name]

@@ -8,7 +8,7 @@ import sqlite3
 from pathlib import Path
 
 FOLDER = Path(__file__).parent
-REVISIONS = ("0001",)
+REVISIONS = ("0001", "0002")
 HEAD = REVISIONS[-1]
 
 

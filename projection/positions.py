@@ -15,8 +15,13 @@ def marks(recording: Recording) -> list[tuple[str, int]]:
     return [(e.payload.name, e.seq) for e in events if isinstance(e.payload, Mark)]
 
 
-def resolve(recording: Recording, position: str | int) -> int:
-    """The seq of the last event that a position includes. Of marks with one name, the last."""
+def resolve(recording: Recording, position: str | int | None) -> int:
+    """The seq of the last event that a position includes. Of marks with one name, the last.
+
+    None is the end of the run, even where a mark is named "end".
+    """
+    if position is None:
+        return recording.last_seq
     text = str(position)
     if re.fullmatch("[0-9]{1,18}", text) and int(text) <= recording.last_seq:
         return int(text)

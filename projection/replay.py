@@ -10,7 +10,7 @@ from ..store.events import FRAME_GAP_MICROS, Event, Output, Reset, Resize, Termi
 from ..store.recording import Recording
 from .terminal import UNICODE_VERSIONS, Change, Options, Terminal
 
-VERSION = 1  # of all that the projection computes; raising it makes every cache stale
+VERSION = 2  # of all that the projection computes; raising it makes every cache stale
 _SYNCHRONIZED_TIMEOUT = 1_000_000  # xterm.js draws after this long, ended or not
 
 

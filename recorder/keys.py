@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ..store.errors import PtyscopeError
-from ..store.events import Input, is_terminal_reply
+from ..store.events import Input
+from ..store.replies import is_harmless_reply, is_terminal_reply
 
 CHORD_WAITS = 1.0
 _LONGEST_TYPED = 24  # a longer read is a paste, and passes untouched
@@ -16,10 +17,13 @@ class Privacy:
     keep_secrets: bool = False
     no_input: bool = False
 
-    def event(self, data: bytes, source: Literal["user", "script"], at_a_secret: bool) -> Input:
+    def event(
+        self, data: bytes, source: Literal["user", "script", "terminal"], at_a_secret: bool
+    ) -> Input:
         if is_terminal_reply(data):
-            return Input(data, "terminal")
-        if self.no_input or (at_a_secret and not self.keep_secrets):
+            source = "terminal"
+        withholding = self.no_input or (at_a_secret and not self.keep_secrets)
+        if withholding and not is_harmless_reply(data):
             return Input(b"", source, withheld=True)
         return Input(data, source)
 

@@ -29,6 +29,10 @@ from .processes import kill_session
 class WaitError(PtyscopeError, TimeoutError):
     """What was waited for did not happen. The message holds the last screen."""
 
+    def __init__(self, what: str, screen: str | None = None) -> None:
+        super().__init__(what if screen is None else f"{what}. The screen:\n{screen}")
+        self.what = what
+
 
 class Renderer(Protocol):
     """A real terminal. It is handed every event in order, and answers the program's queries."""
@@ -98,6 +102,10 @@ class Session:
 
     def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
         self.close(f"ended by {type(error).__name__}" if error else None)
+
+    @property
+    def closed(self) -> bool:
+        return self._closed
 
     @property
     def exit_status(self) -> int | None:
@@ -197,7 +205,7 @@ class Session:
         """Send what the terminal itself answers."""
         with self._changed:
             if self._running and data:
-                self.append(events.Input(data, "terminal"))
+                self.append(self._privacy.event(data, "terminal", at_a_secret=False))
                 self._send(data)
 
     def append(self, payload: Payload) -> Event:
@@ -280,4 +288,4 @@ class Session:
             raise PtyscopeError(f"there is nothing to {action}: {describe_end(self._ended)}")
 
     def _failure(self, what: str) -> WaitError:
-        return WaitError(f"{what}. The screen:\n{self.screen(history=False).text.rstrip()}")
+        return WaitError(what, self.screen(history=False).text.rstrip())

@@ -14,6 +14,9 @@ from typing import NamedTuple
 
 from .events import PAYLOAD_VERSION, Event, Screenshot, split_payload
 
+# One transaction takes this much at most, so that no other writer waits long for it.
+_BATCH_BYTES, _BATCH_EVENTS = 1 << 20, 2000
+
 
 class Record(NamedTuple):
     """An event as it is stored."""
@@ -57,6 +60,26 @@ def start_run(database: sqlite3.Connection, run_id: str, name: str | None) -> Ti
     insert = "INSERT INTO log_runs (id, name, added_at) VALUES (?, ?, ?)"
     key = database.execute(insert, (run_id, name, now())).lastrowid
     return Tip(key or 0, first_checksum(run_id, name))
+
+
+def tip_of(database: sqlite3.Connection, key: int) -> tuple[Tip, int]:
+    """Where a stored run goes on from, and its last seq."""
+    query = "SELECT checksum, last_seq FROM log_commits WHERE run = ? ORDER BY 2 DESC LIMIT 1"
+    checksum, last_seq = database.execute(query, (key,)).fetchone()
+    return Tip(key, checksum), last_seq
+
+
+def batches(events: Iterable[Event]) -> Iterator[list[Event]]:
+    batch: list[Event] = []
+    size = 0
+    for event in events:
+        batch.append(event)
+        size += len(getattr(event.payload, "data", b""))
+        if size >= _BATCH_BYTES or len(batch) == _BATCH_EVENTS:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
 
 
 def append(database: sqlite3.Connection, tip: Tip, events: Iterable[Event]) -> Tip:

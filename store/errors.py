@@ -13,6 +13,18 @@ class StoreError(PtyscopeError):
     """The store cannot be opened, read or written."""
 
 
+class StoreLockedError(StoreError):
+    """Another program kept the store's write lock for too long."""
+
+
+class DiskFullError(StoreError):
+    """The disk did not take a write."""
+
+
+class StoreDamagedError(StoreError):
+    """SQLite found a page that it cannot read."""
+
+
 class FormatError(PtyscopeError):
     """A file is not what it should be."""
 

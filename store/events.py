@@ -278,13 +278,3 @@ def checked_size(columns: int, rows: int) -> tuple[int, int]:
             f"{columns}x{rows} is outside the terminal size limit of {LARGEST_SIDE} columns or rows"
         )
     return columns, rows
-
-
-_REPLY = re.compile(
-    rb"\x1b(?:\[[?>]?[0-9;]*(?:[cnRt]|\$y)|\[\?[0-9]*u|[\]P_][^\x07\x1b]*(?:\x07|\x1b\\)|\[[IO])"
-)
-
-
-def is_terminal_reply(data: bytes) -> bool:
-    """Whether input is wholly what a terminal sends by itself: replies and focus reports."""
-    return data[:1] == b"\x1b" and not _REPLY.sub(b"", data)

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from .errors import PtyscopeError
+from .paths import real_path
 
 
 def write_private(path: Path, chunks: Iterable[bytes]) -> None:
@@ -17,7 +18,7 @@ def write_private(path: Path, chunks: Iterable[bytes]) -> None:
         return
     if _is_a_database(path):
         raise PtyscopeError(f"{path} is a database, and would be lost; write to another file")
-    target = path.resolve()
+    target = real_path(path)
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         descriptor, draft = tempfile.mkstemp(prefix=".ptyscope-", dir=target.parent)

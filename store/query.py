@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any, NamedTuple
 
-from .errors import PtyscopeError
+from .errors import PtyscopeError, StoreError
+from .failures import as_store_error, sqlite_code
 from .store import Store
 
 VIEWS = ("runs", "events", "states", "lines", "screenshots", "checks", "findings")
@@ -29,15 +30,28 @@ class Table(NamedTuple):
     columns: list[str]
     rows: Iterator[tuple[Any, ...]]
 
+    @property
+    def distinct_columns(self) -> list[str]:
+        """For use as keys: a name that is there again becomes "name:1", "name:2" and so on."""
+        names: list[str] = []
+        for column in self.columns:
+            name, number = column, 0
+            while name in names or (number and name in self.columns):
+                number += 1
+                name = f"{column}:{number}"
+            names.append(name)
+        return names
+
 
 def run_query(store: Store, query: str) -> Table:
     """The rows must be read before the store is used again."""
-    results = _results(store.raw, query)
+    results = _results(store, query)
     return Table(list(next(results)), results)
 
 
-def _results(database: sqlite3.Connection, query: str) -> Iterator[tuple[Any, ...]]:
+def _results(store: Store, query: str) -> Iterator[tuple[Any, ...]]:
     """The column names, then the rows."""
+    database = store.raw
     database.execute("PRAGMA query_only = ON")
     database.set_authorizer(_authorize)
     database.set_progress_handler(lambda: 0, 100_000)  # lets Ctrl-C in
@@ -47,7 +61,7 @@ def _results(database: sqlite3.Connection, query: str) -> Iterator[tuple[Any, ..
         yield tuple(column[0] for column in cursor.description or ())
         yield from cursor
     except (sqlite3.Error, ValueError) as error:
-        raise PtyscopeError(_describe(str(error))) from None
+        raise _explained(store, error) from None
     finally:
         database.text_factory = str
         database.set_progress_handler(None, 0)
@@ -64,9 +78,17 @@ def _authorize(action: int, first: str | None, second: str | None, *_: str | Non
     return sqlite3.SQLITE_OK if allowed else sqlite3.SQLITE_DENY
 
 
-def _describe(message: str) -> str:
-    if any(words in message for words in ("authoriz", "readonly", "cannot modify")):
-        return "sql is read-only, and this statement would change something"
-    if "no such table" in message:
-        return f"{message} (the views are {', '.join(VIEWS)})"
-    return f"SQL: {message}"
+def _explained(store: Store, error: sqlite3.Error | ValueError) -> PtyscopeError:
+    # Two of these have no code of their own. They begin with SQLite's words, never the user's.
+    message, code = str(error), sqlite_code(error) & 0xFF
+    if code in (sqlite3.SQLITE_AUTH, sqlite3.SQLITE_READONLY) or message.startswith(
+        "cannot modify"
+    ):
+        return PtyscopeError("sql is read-only, and this statement would change something")
+    if message.startswith("no such table: "):
+        return PtyscopeError(f"{message} (the views are {', '.join(VIEWS)})")
+    if isinstance(error, sqlite3.Error):
+        of_the_store = as_store_error(store.path, error)
+        if type(of_the_store) is not StoreError:
+            return of_the_store
+    return PtyscopeError(f"SQL: {message}")

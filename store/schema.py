@@ -11,7 +11,7 @@ log_runs = _table("log_runs", "key id name added_at")
 log_events = _table("log_events", "key run seq micros kind version payload image data")
 log_images = _table("log_images", "sha256 png")
 log_commits = _table("log_commits", "run last_seq checksum")
-pruning = _table("pruning", "run")
+hidden_runs = _table("hidden_runs", "run id job")
 heartbeats = _table("heartbeats", "run seen_at")
 
 cache_stamps = _table("cache_stamps", "run part stamp last_seq")

@@ -8,16 +8,22 @@ from .errors import PtyscopeError
 from .store import Store
 
 _TERMS = "SELECT term FROM cache_search_terms WHERE term >= :start AND term < :end LIMIT 2000"
+# Lines are stored as they leave the screen, which is nearly the order in which they came.
 _LINES = """
 SELECT r.id AS run_id, r.name, l.seq, l.micros / 1e6 AS seconds, l.buffer, l.text
-FROM cache_search s JOIN cache_lines l ON l.key = s.rowid JOIN log_runs r ON r.key = l.run
-WHERE cache_search MATCH :query AND (:run IS NULL OR l.run = :run)
-ORDER BY s.rowid DESC LIMIT :limit
+FROM cache_lines l JOIN log_runs r ON r.key = l.run
+WHERE l.key IN (
+    SELECT s.rowid FROM cache_search s
+    JOIN cache_lines l ON l.key = s.rowid JOIN log_runs r ON r.key = l.run
+    WHERE cache_search MATCH :query AND (:run IS NULL OR l.run = :run)
+    ORDER BY s.rowid DESC LIMIT :limit
+)
+ORDER BY l.run DESC, l.seq DESC, l.key DESC
 """
 
 
 def search(store: Store, text: str, limit: int, run: int | None = None) -> list[dict[str, Any]]:
-    """The newest first, whatever their case. A line that was still being typed is left out."""
+    """The newest first, whatever their case."""
     text = text.encode(errors="replace").decode().replace("\0", "")
     if not text.strip():
         raise PtyscopeError("give some text to search for")
@@ -25,19 +31,8 @@ def search(store: Store, text: str, limit: int, run: int | None = None) -> list[
     if len(text) < 3:  # the index knows only trigrams, so take all that start this way
         bounds = {"start": text.lower(), "end": text.lower() + "\U0010ffff"}
         terms = [row[0] for row in store.execute(sql.text(_TERMS), bounds)]
+    if not terms:
+        return []
     query = " OR ".join('"' + term.replace('"', '""') + '"' for term in terms)
-    values = {"query": query, "run": run, "limit": limit * 20}
-    hits: list[dict[str, Any]] = []
-    longer: dict[str, list[tuple[int, str]]] = {}
-    for row in store.execute(sql.text(_LINES), values) if terms else ():
-        later = longer.setdefault(row.run_id, [])
-        grew = any(
-            seq > row.seq and line.startswith(row.text) and line != row.text
-            for seq, line in later[-1:]
-        )
-        later.append((row.seq, row.text))
-        if not grew:
-            hits.append(row._asdict())
-        if len(hits) == limit:
-            break
-    return hits
+    rows = store.execute(sql.text(_LINES), {"query": query, "run": run, "limit": limit})
+    return [row._asdict() for row in rows]

@@ -1,8 +1,9 @@
-"""One SQLite file of many runs: finds them, reads them and adds whole ones."""
+"""One SQLite file of many runs: opens it, finds the runs and reads them."""
 
 import json
 import re
 import sqlite3
+import weakref
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -13,15 +14,16 @@ from sqlalchemy import func, select
 from sqlalchemy.exc import DBAPIError
 
 from .. import migrations
-from . import appending, database, liveness
-from .errors import PtyscopeError, StoreError
+from . import database, liveness
+from .appending import Record
+from .errors import DiskFullError, PtyscopeError, StoreError
 from .events import Event, Output
+from .failures import failures
 from .recording import Recording
 from .schema import heartbeats, log_events, log_images, log_runs
 from .validation import build_payload
 
 _PAGE = 256  # events read at a time, so that no read transaction stays open for long
-_RUN_ID = re.compile(r"[0-9a-f]{32}")
 
 
 class Store:
@@ -34,33 +36,68 @@ class Store:
         )
         self.private = False  # whether this is a throw-away copy
         if not self.read_only:
-            database.prepare(path)
-        with database.failures(path):
-            self._bind(database.connect(path, self.read_only) if revision or create else _scratch())
-        if self.read_only and revision != migrations.HEAD:
-            self.work_on_a_copy()
-        self._forget_dead_writers()
+            try:
+                self._open_to_write()
+            except DiskFullError:
+                if create:
+                    raise
+                self.read_only = True
+        if self.read_only:
+            self._bind(database.connect_to_read(path) if revision else _scratch(""))
+            if revision != migrations.HEAD:
+                self.work_on_a_copy()
+        with suppress(StoreError):  # a damaged store must still open, to be checked
+            self._forget_dead_writers()
 
     def close(self) -> None:
-        self.connection.close()
-        self.raw.close()
+        self._close()
 
-    def work_on_a_copy(self) -> None:
+    def work_on_a_copy(self, in_memory: bool = False) -> None:
         """From here on use a temporary copy, which can be migrated and indexed."""
-        with database.failures(self.path):
-            copy = _scratch()
-            self.raw.backup(copy)
-            self.close()
-            database.bring_up_to_date(copy, self.path)
+        copy = _scratch(":memory:" if in_memory else "")
+        try:
+            with failures(self.path):
+                self.raw.backup(copy)
+                database.bring_up_to_date(copy, self.path)
+        except DiskFullError:
+            copy.close()
+            if in_memory:
+                raise
+            self.work_on_a_copy(in_memory=True)
+            return
+        self.close()
         self.private = True
         self._bind(copy)
+
+    @contextmanager
+    def in_place(self) -> Generator[None]:
+        """Write with no WAL, which is the only way left on a full disk. Others are kept out."""
+        self.close()
+        try:
+            with failures(self.path):
+                self._bind(database.connect_on_a_full_disk(self.path, read_only=False))
+                self.read_only = self.private = False
+                self.raw.execute("PRAGMA journal_mode = MEMORY")
+                self.raw.execute("PRAGMA temp_store = MEMORY")
+                try:
+                    database.bring_up_to_date(self.raw, self.path)
+                    yield
+                finally:
+                    self.raw.execute("PRAGMA journal_mode = WAL")
+        finally:
+            self.close()
+            try:
+                self._open_to_write()
+            except DiskFullError:
+                self.read_only = True
+                self._bind(database.connect_to_read(self.path))
 
     @property
     def writable(self) -> bool:
         return self.private or not self.read_only
 
     def execute(self, statement: sql.Executable, values: Any = None) -> Sequence[Any]:
-        with database.failures(self.path):
+        with failures(self.path):
             try:
                 result = self.connection.execute(statement, values)
                 return result.all() if result.returns_rows else []
@@ -76,7 +113,7 @@ class Store:
         if not self.writable:
             raise StoreError(f"{self.path} is read-only")
         lock = None if self.private else self.path
-        with database.failures(self.path), database.transaction(self.raw, lock, patience):
+        with failures(self.path), database.transaction(self.raw, lock, patience):
             yield
 
     def summaries(self) -> list[dict[str, Any]]:
@@ -110,17 +147,10 @@ class Store:
             raise PtyscopeError(f'{len(found)} run ids start with "{reference}"; give more of one')
         return found[0] if found else None
 
-    def add(self, *recordings: Recording) -> list["StoredRecording"]:
-        """Store whole recordings, all or none. Each keeps its id, unless that is taken."""
-        keys: list[int] = []
-        with self.writing():
-            for recording in recordings:
-                run_id = recording.id or ""
-                if not _RUN_ID.fullmatch(run_id) or self.recordings(log_runs.c.id == run_id):
-                    run_id = appending.new_run_id()
-                tip = appending.start_run(self.raw, run_id, recording.name)
-                keys.append(appending.append(self.raw, tip, recording.events()).key)
-        return self.recordings(log_runs.c.key.in_(keys))
+    def _open_to_write(self) -> None:
+        database.prepare(self.path)
+        with failures(self.path):
+            self._bind(database.connect(self.path))
 
     def _bind(self, raw: sqlite3.Connection) -> None:
         self.raw = raw
@@ -128,21 +158,37 @@ class Store:
             "sqlite://", creator=lambda: raw, poolclass=sql.StaticPool, isolation_level="AUTOCOMMIT"
         )
         self.connection = engine.connect()
+        # SQLAlchemy's objects refer to each other, and would keep the files open until a collection.
+        self._close = weakref.finalize(self, _disconnect, self.connection, raw)
 
     def _forget_dead_writers(self) -> None:
         beating = self.recordings(log_runs.c.key.in_(select(heartbeats.c.run)))
         dead = [run for run in beating if not liveness.is_live(self.path, run.id)]
         if dead and self.writable:
-            with suppress(StoreError), self.writing(patience=0.2):
+            with self.writing(patience=0.2):
                 keys = [run.key for run in dead]
                 self.execute(sql.delete(heartbeats).where(heartbeats.c.run.in_(keys)))
                 for run in [] if self.private else dead:
                     liveness.forget(self.path, run.id)
 
 
-def _scratch() -> sqlite3.Connection:
-    """A database in memory that spills to an unnamed file."""
-    return sqlite3.connect("", isolation_level=None, check_same_thread=False)
+def _disconnect(connection: sql.Connection, raw: sqlite3.Connection) -> None:
+    connection.close()
+    raw.close()
+
+
+def _scratch(name: str) -> sqlite3.Connection:
+    """With an empty name, a database in memory that spills to an unnamed file."""
+    return sqlite3.connect(name, isolation_level=None, check_same_thread=False)
+
+
+def stored_event(
+    seq: int, micros: int, kind: str, version: int, text: str | None, data: bytes | None
+) -> Event:
+    if kind == Output.kind and type(data) is bytes:
+        return Event(seq, micros, Output(data))
+    fields = json.loads(text or "{}") | ({} if data is None else {"data": data})
+    return Event(seq, micros, build_payload(kind, version, fields))
 
 
 class StoredRecording(Recording):
@@ -153,9 +199,18 @@ class StoredRecording(Recording):
         self.id: str = run_id  # pyright: ignore[reportIncompatibleVariableOverride]
 
     def events(self, first: int = 0, last: int | None = None) -> Iterator[Event]:
-        last = self.last_seq if last is None else min(last, self.last_seq)
-        for start in range(first, last + 1, _PAGE):
-            yield from self._read(log_events.c.seq.between(start, min(start + _PAGE - 1, last)))
+        for page in self._pages(first, self.last_seq if last is None else min(last, self.last_seq)):
+            yield from self._read(page)
+
+    def records(self) -> Iterator[Record]:
+        """The events as they are stored."""
+        columns = [log_events.c[name] for name in Record._fields]
+        for page in self._pages(0, self.last_seq or 0):
+            query = select(*columns).where(page).order_by(log_events.c.seq)
+            yield from (Record(*row) for row in self.store.execute(query))
+
+    def image(self, sha256: str) -> bytes | None:
+        return self.store.scalar(select(log_images.c.png).where(log_images.c.sha256 == sha256))
 
     def of_kind(self, *kinds: str) -> Iterator[Event]:
         kind = log_events.c.kind
@@ -163,7 +218,7 @@ class StoredRecording(Recording):
         matching = select(log_events.c.key).where(
             log_events.c.run == self.key, indexed, kind.in_(kinds)
         )
-        events = self._read(log_events.c.key.in_(matching), by_run=False)
+        events = self._read(log_events.c.key.in_(matching))
         return (event for event in events if event.seq <= self.last_seq)
 
     def seq_at(self, micros: int) -> int:
@@ -178,21 +233,19 @@ class StoredRecording(Recording):
         total = select(func.sum(func.length(events.data))).where(span)
         return self.store.scalar(total.where(events.run == self.key, events.kind == "output")) or 0
 
-    def _read(self, where: sql.ColumnElement[bool], by_run: bool = True) -> Iterator[Event]:
-        events = log_events.c
-        data = func.coalesce(events.data, log_images.c.png)
-        query = (
-            select(events.seq, events.micros, events.kind, events.version, events.payload, data)
-            .select_from(log_events.outerjoin(log_images, log_images.c.sha256 == events.image))
-            .where(where, events.run == self.key if by_run else sql.true())
-            .order_by(events.seq)
-        )
-        for seq, micros, kind, version, text, data in self.store.execute(query):
-            if kind == Output.kind and type(data) is bytes:
-                yield Event(seq, micros, Output(data))
-                continue
+    def _pages(self, first: int, last: int) -> Iterator[sql.ColumnElement[bool]]:
+        """Conditions that each select some of the events from `first` to `last`."""
+        for start in range(first, last + 1, _PAGE):
+            span = log_events.c.seq.between(start, min(start + _PAGE - 1, last))
+            yield (log_events.c.run == self.key) & span
+
+    def _read(self, where: sql.ColumnElement[bool]) -> Iterator[Event]:
+        query = select(*(log_events.c[name] for name in Record._fields)).where(where)
+        rows = self.store.execute(query.order_by(log_events.c.seq))
+        for seq, micros, kind, version, text, image, data in rows:
+            if image:
+                data = self.image(image)
             try:
-                fields = json.loads(text or "{}") | ({} if data is None else {"data": data})
-                yield Event(seq, micros, build_payload(kind, version, fields))
+                yield stored_event(seq, micros, kind, version, text, data)
             except (PtyscopeError, ValueError, TypeError) as error:
                 raise StoreError(f"{self.store.path}: {self.label}, seq {seq}: {error}") from None

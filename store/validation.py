@@ -20,6 +20,7 @@ from pydantic import (
 
 from .errors import FormatError, PtyscopeError
 from .events import PAYLOAD_VERSION, PAYLOADS, Payload
+from .paths import has_suffix
 
 Model = TypeVar("Model", bound=BaseModel)
 _LARGEST_TEXT_FILE = 16 << 20
@@ -123,7 +124,10 @@ def read_text(path: Path) -> str:
 def toml_files(places: Iterable[Path]) -> Iterator[Path]:
     """Each place that is a file, and the TOML files in each that is a folder."""
     for place in places:
-        yield from sorted(place.glob("*.toml")) if place.is_dir() else [place]
+        if place.is_dir():
+            yield from sorted(file for file in place.iterdir() if has_suffix(file, ".toml"))
+        else:
+            yield place
 
 
 def read_toml(path: Path) -> dict[str, Any]:

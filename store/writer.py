@@ -4,24 +4,27 @@
   killed recorder lacks no more than that.
 - A store that is locked or full never holds the session up: events wait in memory and the commit
   is tried again. If they cannot be stored in the end, `close` says so.
+- If the store is deleted or replaced, the whole run is stored again at the same path.
 """
 
-import sqlite3
 import threading
 import time
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 from . import appending, database
-from .errors import StoreError
+from .destination import Destination
+from .errors import DiskFullError, StoreError, StoreLockedError
 from .events import Event, Output, Payload
+from .failures import failures
 from .liveness import Mailbox
 
 _COMMIT_EVERY = 0.025
 _HEARTBEAT_EVERY = 2.0
 _JOIN_WITHIN_MICROS = 4000  # far below a frame's gap, so joining cannot make or hide one
 _LARGEST_JOINED = 1 << 16
+_EVENT_BYTES = 200  # what an event takes beside its data, roughly
 _FLOOD_BYTES = 1 << 20
 _MOST_WAITING_BYTES = 128 << 20
 _LAST_PATIENCE = 10.0
@@ -41,7 +44,7 @@ class Writer:
         database.prepare(path)
         self.path, self.name = path.absolute(), name
         self.run_id = appending.new_run_id()
-        with database.failures(path):
+        with failures(path):
             self.mailbox = Mailbox(path, self.run_id)
         self.last_seq = -1
         self.size = 0  # of what is committed, roughly
@@ -55,7 +58,8 @@ class Writer:
         self._reads: list[bytes] = []  # output that later reads may still join
         self._reads_micros = self._reads_bytes = 0
         self._committed_seq = -1
-        self._trouble: str | None = None
+        self._committed_at = time.monotonic()
+        self._trouble: Exception | None = None
         self._abandoned = False
         self._deadline: float | None = None
         self._thread = threading.Thread(target=self._commit_until_closed, daemon=True)
@@ -71,7 +75,7 @@ class Writer:
             event = Event(self.last_seq, self._micros(), payload)
             if not self._abandoned:
                 self._waiting.append(event)
-                self._count(len(getattr(payload, "data", b"")) + 200)
+                self._count(_size_of(event))
             return event
 
     def append_read(self, data: bytes) -> None:
@@ -88,6 +92,7 @@ class Writer:
                 self._seal()
                 self.last_seq += 1
                 self._reads_micros = micros
+                self._waiting_bytes += _EVENT_BYTES
             self._reads.append(data)
             self._reads_bytes += len(data)
             self._count(len(data))
@@ -114,7 +119,8 @@ class Writer:
 
     def _loss(self) -> str:
         kept = f"up to seq {self._committed_seq}" if self._committed_seq >= 0 else "nothing"
-        return f"the recording is incomplete: {self.path}: {self._trouble}. The store holds {kept}"
+        cause = self._trouble or f"{self.path} does not answer"
+        return f"the recording is incomplete: {cause}. The store holds {kept}"
 
     def _micros(self) -> int:
         now = time.monotonic_ns()
@@ -141,55 +147,82 @@ class Writer:
                 self._warn(f"recording has stopped, and the session goes on: {self._trouble}")
 
     def _commit_until_closed(self) -> None:
-        tip: appending.Tip | None = None
-        last_commit = time.monotonic()
-        while True:
-            try:
-                with closing(database.connect(self.path)) as connection:
-                    while True:
-                        closed = self._deadline is not None
-                        if self.last_seq > self._committed_seq or (
-                            tip and time.monotonic() - last_commit > _HEARTBEAT_EVERY
-                        ):
-                            tip = self._commit(connection, tip, last_commit)
-                            last_commit = time.monotonic()
-                        if closed:
-                            return
-                        self._wake.wait(_COMMIT_EVERY)
-                        self._wake.clear()
-            except Exception as error:  # whatever it is, the session must go on and be told
-                with self._lock:
-                    self._trouble = database.describe(error)
-                    self._progress.notify_all()
-            if self._deadline is not None and (
-                time.monotonic() > self._deadline or "locked" not in self._trouble
-            ):
-                return
-            time.sleep(0.1)
+        with closing(Destination(self.path, self.run_id, self.name)) as destination:
+            while True:
+                closed = self._deadline is not None
+                try:
+                    self._commit_all(destination, closed)
+                except Exception as error:  # whatever it is, the session must go on and be told
+                    if not self._is_worth_another_try(destination, error):
+                        return
+                    time.sleep(0.1)
+                    continue
+                if closed:
+                    return
+                self._wake.wait(_COMMIT_EVERY)
+                self._wake.clear()
 
-    def _commit(
-        self, connection: sqlite3.Connection, tip: appending.Tip | None, last_commit: float
-    ) -> appending.Tip:
-        with database.transaction(connection, self.path, patience=0.4):
+    def _is_worth_another_try(self, destination: Destination, error: Exception) -> bool:
+        first_failure = self._trouble is None
+        with self._lock:
+            self._trouble = error
+            self._progress.notify_all()
+        if isinstance(error, DiskFullError):
+            destination.free_the_wal()
+        if self._deadline is None or first_failure:
+            return True
+        return isinstance(error, StoreLockedError) and time.monotonic() < self._deadline
+
+    def _commit_all(self, destination: Destination, closed: bool) -> None:
+        idle = time.monotonic() - self._committed_at
+        if not closed and self.last_seq == self._committed_seq and idle < _HEARTBEAT_EVERY:
+            return
+        while True:
+            self._follow_the_path(destination)
             with self._lock:
                 self._seal()
-                batch, size = self._waiting[:], self._waiting_bytes
-            tip = tip or appending.start_run(connection, self.run_id, self.name)
-            tip = appending.append(connection, tip, batch)
-            if self._deadline is None:
-                beat = (tip.key, int(time.time()))
-                connection.execute("INSERT OR REPLACE INTO heartbeats VALUES (?, ?)", beat)
-            else:
-                connection.execute("DELETE FROM heartbeats WHERE run = ?", (tip.key,))
+                waiting = self._waiting[:]
+            if self._committed_seq < 0 and not waiting:
+                return
+            batches = list(appending.batches(waiting)) or [[]]  # an empty one is a heartbeat
+            for batch in batches:
+                destination.commit(batch, last=closed and batch is batches[-1])
+                self._note_stored(len(batch))
+            if not destination.has_gone():
+                break
+        self._note_success()
+
+    def _follow_the_path(self, destination: Destination) -> None:
+        if destination.has_gone():
+            events = destination.take_back()
+            with self._lock:
+                self._waiting[:0] = events
+                self._committed_seq = -1
+            if self._warn:
+                self._warn(f"{self.path} was deleted or replaced; this run is stored there again")
+        if not destination.is_open:
+            held = destination.open()
+            self._note_stored(held - self._committed_seq)
+        with suppress(OSError):  # the run is recorded without it, and takes no marks from outside
+            self.mailbox.renew()
+
+    def _note_stored(self, count: int) -> None:
         with self._lock:
-            del self._waiting[: len(batch)]
-            self._waiting_bytes -= size
+            size = sum(map(_size_of, self._waiting[:count]))
+            del self._waiting[:count]
+            self._waiting_bytes = max(self._waiting_bytes - size, 0)
             self.size += size
-            self._committed_seq = batch[-1].seq if batch else self._committed_seq
-            trouble = self._trouble
-            self._trouble = trouble if self._abandoned else None
+            self._committed_seq += count
             self._progress.notify_all()
-        waited = time.monotonic() - last_commit
-        if trouble and not self._trouble and self._warn and waited > _WORTH_MENTIONING:
+
+    def _note_success(self) -> None:
+        waited, self._committed_at = time.monotonic() - self._committed_at, time.monotonic()
+        if self._abandoned:
+            return
+        trouble, self._trouble = self._trouble, None
+        if trouble and self._warn and waited > _WORTH_MENTIONING:
             self._warn(f"recording has caught up after {waited:.0f} s and lost nothing: {trouble}")
-        return tip
+
+
+def _size_of(event: Event) -> int:
+    return len(getattr(event.payload, "data", b"")) + _EVENT_BYTES

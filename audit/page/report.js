@@ -36,8 +36,9 @@ function jumpTo(seq) {
 
 function drawVerdict() {
   const name = data.name ?? data.run;
-  document.title = `${data.passed ? 'PASS' : 'FAIL'} ${name} · ptyscope`;
-  Object.assign(byId('verdict'), { textContent: data.passed ? 'PASS' : 'FAIL', className: data.passed ? '' : 'fail' });
+  const verdict = data.judged ? (data.passed ? 'PASS' : 'FAIL') : 'NOTHING JUDGED';
+  document.title = `${verdict} ${name} · ptyscope`;
+  Object.assign(byId('verdict'), { textContent: verdict, className: verdict === 'PASS' ? '' : 'fail' });
   byId('name').textContent = name;
   const rules = (outcome) => [...new Set(data.checks.filter((check) => check.outcome === outcome).map((check) => check.rule))];
   const said = [['Fails', rules('fail')], ['Warns of', rules('warn')]].filter(([, names]) => names.length);

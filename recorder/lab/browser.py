@@ -39,6 +39,7 @@ _FLAGS = (
     "--enable-features=CDPScreenshotNewSurface",  # or a minimized window gives no screenshot
 )
 _PATIENCE = 60
+_LONGEST_TEMPORARY_PATH = 22
 
 
 class BrowserError(PtyscopeError):
@@ -52,6 +53,12 @@ def find_chromium() -> str | None:
     return next(filter(None, map(shutil.which, candidates)), None)
 
 
+def _new_profile_folder() -> Path:
+    """Chromium's own temporary files go in it too, and one is a socket, whose path must be short."""
+    short_enough = len(tempfile.gettempdir()) <= _LONGEST_TEMPORARY_PATH
+    return Path(tempfile.mkdtemp(prefix="ptyscope-browser-", dir=None if short_enough else "/tmp"))
+
+
 class Browser:
     """One window with one page. `on_report` gets what the page passes to its `report` function."""
 
@@ -63,7 +70,7 @@ class Browser:
                 "or use --no-window"
             )
         self._on_report = on_report
-        self._profile = Path(tempfile.mkdtemp(prefix="ptyscope-browser-"))
+        self._profile = _new_profile_folder()
         flags = [
             *_FLAGS,
             f"--user-data-dir={self._profile}",
@@ -81,15 +88,14 @@ class Browser:
                 stdout=subprocess.PIPE,
                 stderr=complaints,
                 start_new_session=True,
-                env={**os.environ, "TMPDIR": str(self._profile)}
-                if len(str(self._profile)) < 50
-                else None,
+                env={**os.environ, "TMPDIR": str(self._profile)},
             )
         self._ids = count(1)
         self._waiting: dict[int, Future[Any]] = {}
         self._outbox: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
         self._session: str | None = None
         self.gone = False
+        self.page_error: str | None = None  # the first exception that the page did not catch
         self._threads = [
             threading.Thread(target=job, daemon=True) for job in (self._read, self._write)
         ]
@@ -120,8 +126,7 @@ class Browser:
             "Runtime.evaluate", expression=expression, awaitPromise=True, returnByValue=True
         )
         if failure := result.get("exceptionDetails"):
-            said = failure.get("exception", {}).get("description", failure["text"])
-            raise BrowserError(f"the page failed: {said.splitlines()[0]}")
+            raise BrowserError(_page_failure(failure))
         return result["result"].get("value")
 
     def tell(self, expression: str) -> None:
@@ -195,6 +200,10 @@ class Browser:
             answer.set_result(message)
         elif message.get("method") == "Runtime.bindingCalled":
             self._on_report(message["params"]["payload"])
+        elif message.get("method") == "Runtime.exceptionThrown":
+            self.page_error = self.page_error or _page_failure(
+                message["params"]["exceptionDetails"]
+            )
         return message.get("method") not in ("Inspector.targetCrashed", "Inspector.detached")
 
     def _last_words(self) -> str:
@@ -202,3 +211,8 @@ class Browser:
             return " (it crashed, or its window was closed)"
         said = (self._profile / "stderr").read_text(errors="replace").strip().splitlines()
         return "".join(f": {line[-200:]}" for line in said[-1:])
+
+
+def _page_failure(details: dict[str, Any]) -> str:
+    said = details.get("exception", {}).get("description", details["text"])
+    return f"the page failed: {said.splitlines()[0]}"

@@ -22,6 +22,8 @@ _NEW_WIDTH = {"resize", "burst", "maximize-card", "restore-card", "maximize"}
 _RESIZING = _NEW_WIDTH | {"minimize", "restore"}
 _DISRUPTIVE = _RESIZING | {"clear", "pause", "resume"}
 _BEFORE_SUBMITTING = 0.3  # sooner than this, a CLI takes the key for part of a paste
+_TRIES_AT_TYPING, _ECHO_WITHIN = 3, 8.0
+_ERASE_THE_LINE = "\x15"
 _WITHIN_A_BURST = 0.03
 _WORDS = "the quick brown fox jumps over the lazy dog and keeps running until it reaches the bank"
 
@@ -214,16 +216,23 @@ class Driver:
         def echoes() -> int:
             return letters(session.screen(history=False).text).count(tail)
 
-        before, drawn = echoes(), session.last_output_at
-        for attempt in range(3 if self._profile.ready and tail else 0):
-            session.send("\x15" * bool(attempt) + text)
-            deadline = time.monotonic() + 8
-            while time.monotonic() < deadline and session.exit_status is None:
-                if echoes() > before or (echoes() and session.last_output_at > drawn and before):
-                    return
-                time.sleep(0.03)
         if not (self._profile.ready and tail):
             session.send(text)
+            return
+        before, drawn = echoes(), session.last_output_at
+        patience = min(_ECHO_WITHIN, self._settings.response_timeout)
+        for attempt in range(_TRIES_AT_TYPING):
+            session.send(text if attempt == 0 else _ERASE_THE_LINE + text)
+            deadline = time.monotonic() + patience
+            while time.monotonic() < deadline:
+                if echoes() > before or (echoes() and session.last_output_at > drawn and before):
+                    return
+                session.require_running("type to")
+                time.sleep(0.03)
+        raise WaitError(
+            f"the input was typed {_TRIES_AT_TYPING} times and never showed on screen; "
+            "a program that does not echo needs a profile with no `ready`"
+        )
 
     def _wait_as_told(self, step: Step) -> None:
         if step.until:
@@ -321,4 +330,4 @@ class Driver:
 
 def headline(error: Exception) -> str:
     """An error without the screen that it may carry."""
-    return str(error).partition(". The screen:")[0]
+    return error.what if isinstance(error, WaitError) else str(error)

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, Self
 from pydantic import Field, model_validator
 
 from ...store.errors import PtyscopeError
+from ...store.paths import has_suffix
 from ...store.validation import Pattern, Strict, read_toml, suggestion, toml_files, validate
 
 BUILT_IN = Path(__file__).parent / "providers"
@@ -97,7 +98,7 @@ def choose(spec: str, mode: str | None, profiles: dict[str, Profile]) -> list[Pr
     """NAME[:MODE][@VERSION], where NAME may be a profile's path and MODE may be "both"."""
     parts = _SPEC.fullmatch(spec.strip())
     name = parts["name"] if parts else spec
-    if parts is None or not (name in profiles or name.endswith(".toml")):
+    if parts is None or not (name in profiles or has_suffix(name, ".toml")):
         raise PtyscopeError(f'unknown provider "{name}"{suggestion(name, list(profiles))}')
     profile = profiles[name] if name in profiles else _load(Path(name))
     mode = (

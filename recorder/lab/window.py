@@ -16,6 +16,7 @@ from ...projection.terminal.cells import width_runs
 from ...store import events
 from ...store.errors import PtyscopeError
 from ...store.events import Event, Observation, TerminalOptions
+from ...store.replies import is_terminal_reply
 from ...store.validation import build_payload
 from ..session import Session
 from .browser import Browser
@@ -51,6 +52,7 @@ class Window:
         self._bounds: events.Window | None = None
         self._observation: Observation | None = None
         self._rows_since = 0.0
+        self._failure: str | None = None
         self.browser = Browser(headed, self._take)
         try:
             self.browser.show(f"{(PAGE / 'index.html').read_text()}<style>{files.pop(0)}</style>")
@@ -124,6 +126,8 @@ class Window:
 
         assert self._session
         self.browser.evaluate("app.observe()")
+        if failure := self._failure or self.browser.page_error:
+            raise PtyscopeError(failure)
         self._note_bounds()
         shot = self.browser.call("Page.captureScreenshot", format="png", optimizeForSpeed=True)
         window = base64.b64decode(shot["data"])
@@ -170,22 +174,34 @@ class Window:
         return bounds
 
     def _take(self, report: str) -> None:
+        """On the browser's thread, so a failure is kept for `capture` to raise."""
         message, session = json.loads(report), self._session
-        with suppress(PtyscopeError):  # the session has closed, or there is no process to take keys
-            if session and message["kind"] == "data":
-                data = message["text"].encode(errors="replace")
-                session.reply(data) if events.is_terminal_reply(data) else session.send(data)
-            elif session and message["kind"] == "fit":
+        if session is None:
+            return
+        try:
+            if message["kind"] == "data":
+                self._pass_on(session, message["text"].encode(errors="replace"))
+            elif message["kind"] == "fit":
                 session.resize(message["columns"], message["rows"], tuple(message["pixels"]))
-            elif session:
-                seen = session.append(build_payload(Observation.kind, 1, message)).payload
-                assert isinstance(seen, Observation)
-                last, self._observation = self._observation, seen
-                if not last or (last.parser_rows, last.dom_rows) != (
-                    seen.parser_rows,
-                    seen.dom_rows,
-                ):
-                    self._rows_since = time.monotonic()
+            else:
+                self._note_observation(session, message)
+        except PtyscopeError as error:
+            if not session.closed:
+                self._failure = self._failure or f"the page's {message['kind']} failed: {error}"
+
+    def _pass_on(self, session: Session, data: bytes) -> None:
+        if is_terminal_reply(data):
+            session.reply(data)
+        else:
+            with suppress(PtyscopeError):  # there is no process to take keys
+                session.send(data)
+
+    def _note_observation(self, session: Session, message: dict[str, Any]) -> None:
+        seen = session.append(build_payload(Observation.kind, 1, message)).payload
+        assert isinstance(seen, Observation)
+        last, self._observation = self._observation, seen
+        if not last or (last.parser_rows, last.dom_rows) != (seen.parser_rows, seen.dom_rows):
+            self._rows_since = time.monotonic()
 
 
 def probe_address() -> str:

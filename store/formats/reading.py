@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 from ..errors import FormatError
 from ..events import Event, parse_size
+from ..paths import has_suffix
 from ..recording import ListRecording, Recording, StreamedRecording
 from ..validation import is_list, is_object
 from . import asciicast, event_lines, raw, script, ttyrec
@@ -16,7 +17,7 @@ from .source import LONGEST_LINE, Source
 Format = Literal["auto", "raw", "script", "ttyrec"]
 _HELD_IN_MEMORY = 16 << 20
 _SUFFIXES = re.compile(r"(\.(cast|json|jsonl|ndjson|raw|ttyrec|gz|zst))+$", re.IGNORECASE)
-_SIZE_IN_NAME = re.compile(r"\.([0-9]+x[0-9]+)\.raw(\.gz|\.zst)?$")
+_SIZE_IN_NAME = re.compile(r"\.([0-9]+x[0-9]+)\.raw(\.gz|\.zst)?$", re.IGNORECASE)
 
 
 def read_recording(
@@ -61,7 +62,7 @@ def is_recording(path: str, may_be_raw: bool) -> bool:
         header = None
     if header or script.recognises(source) or ttyrec.recognises(source):
         return True
-    named = bool(_SIZE_IN_NAME.search(path)) or path.endswith((".cast", ".jsonl"))
+    named = bool(_SIZE_IN_NAME.search(path)) or has_suffix(path, ".cast", ".jsonl")
     return named or (may_be_raw and b"\x1b" in source.read(0, 1 << 16))
 
 

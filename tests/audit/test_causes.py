@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from ptyscope.api import Run, causes, load_run, open_store
+from ptyscope.audit.options import AuditOptions
 from ptyscope.store.events import Input, Mark, Screenshot
 from support import AGENTS, FAULTS, cli, cli_json, public_data, recording, write_cast
 from support.xterm import start_xterm
@@ -62,7 +63,7 @@ def test_events_decode_names_each_sequence_with_its_offset():
 )
 def test_shrinking_keeps_the_rule_and_the_kind_of_cause(name):
     before = load_run(FAULTS / f"{name}.cast")
-    small, kept, minimal = causes.shrink(before, None, None, None, 100)
+    small, kept, minimal = causes.shrink(before, None, None, AuditOptions(), 100)
     assert minimal
     assert (kept.rule, kept.kind) in [(f.rule, f.kind) for f in small.audit().findings]
     assert small.recording.output_size() < before.recording.output_size()

@@ -8,7 +8,7 @@ import pytest
 from ptyscope.api import Run, Session, load_run
 from ptyscope.recorder import sample_agent
 from ptyscope.store.events import Input, Mark
-from support import AGENTS, FAULTS, need, public_data, python, recording
+from support import AGENTS, FAULTS, PROGRAMS, need, public_data, python, recording
 
 CASES = {
     n: c for n, c in json.loads((FAULTS / "expected.json").read_text()).items() if ".cast" in n
@@ -221,3 +221,7 @@ def test_the_sample_agents_lesser_faults_are_warnings(fault, rule):
         session.wait_until_settled()
     audit = session.audit()
     assert (audit.passed, [found.rule for found in audit.findings]) == (True, [rule])
+
+
+def test_a_shell_that_repaints_its_prompt_after_a_resize_raises_no_error():
+    assert errors(load_run(PROGRAMS / "fish-empty-enters.cast")) == []

@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 from ptyscope.api import Run, load_run
-from support import AGENTS, cli, cli_json, recording
+from support import AGENTS, HOSTS, PROGRAMS, cli, cli_json, recording, write_cast
 
 EXPECTED = json.loads((AGENTS / "expected.json").read_text())
 CLAUDE = AGENTS / "claude-2.1.358-inline-resize.cast.gz"
@@ -56,3 +56,66 @@ def test_a_rule_with_nothing_to_judge_does_not_pass():
 
 def test_a_marker_that_is_no_pattern_is_a_usage_error():
     assert "not a regular expression" in cli("audit", CLAUDE, "--marker", "(", status=2).stderr
+
+
+def test_an_audit_that_judged_nothing_says_so_and_is_no_green_pass():
+    empty = write_cast("empty.cast")
+    said = cli("audit", empty).stdout
+    assert said.startswith("NOTHING JUDGED")
+    assert "PASS" not in said
+    assert [run["judged"] for run in cli_json("audit", empty, CLAUDE, status=1)["runs"]] == [
+        False,
+        True,
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("healthy", []),
+        ("healthy-resizes-while-streaming", []),
+        ("replays-twice", [("rows-duplicated", "error")]),
+        ("drops-while-hidden", [("rows-lost", "warning")]),
+        ("reorders", [("rows-out-of-order", "warning")]),
+    ],
+)
+def test_given_markers_must_stand_once_each_and_in_order(name, expected):
+    audit = load_run(HOSTS / f"{name}.probe.jsonl.gz").audit(marker=r"[A-Z]+-\d{3}")
+    assert sorted({(found.rule, found.severity) for found in audit.findings}) == expected
+    if name == "replays-twice":
+        assert len(audit.findings[0].lines) == 80
+
+
+def test_a_prompt_that_quotes_a_marker_is_no_copy_of_it():
+    run = Run(recording("> print ROW-001 first\r\n", "ROW-001 a\r\nROW-002 b\r\n"))
+    assert run.audit(marker=r"ROW-\d+").findings == []
+
+
+@pytest.mark.parametrize("numbers", [(9, 8, 7, 6), (10, 20, 30, 50)])
+def test_markers_may_count_down_or_in_steps(numbers):
+    assert (
+        Run(recording(*(f"ROW-{n}\r\n" for n in numbers))).audit(marker=r"ROW-\d+").findings == []
+    )
+
+
+def test_a_probes_log_says_nothing_of_the_ptys_size():
+    checks = load_run(HOSTS / "never-resizes-pty.probe.jsonl.gz").audit().checks
+    assert not [check for check in checks if "the PTY and the renderer" in check.reason]
+
+
+@pytest.mark.parametrize("name", ["fzf-tickets", "rich-tail-numbered", "zsh-menu-numbered"])
+def test_a_menu_of_numbered_items_may_close(name):
+    assert [
+        f for f in load_run(PROGRAMS / f"{name}.cast").audit().findings if f.severity == "error"
+    ] == []
+
+
+def test_a_finding_says_when_its_markers_were_guessed_and_guessing_can_be_turned_off():
+    def first(*flags):
+        (audit,) = cli_json("audit", CLAUDE, *flags, status=1)["runs"]
+        found = audit["findings"][0]
+        return bool(found["markers"]), found["markers_guessed"], "guessed" in found["explanation"]
+
+    assert first() == (True, True, True)
+    assert first("--marker", r"SCROLL-\d+") == (True, False, False)
+    assert first("--no-markers") == (False, False, False)

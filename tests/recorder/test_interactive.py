@@ -7,8 +7,10 @@ from pathlib import Path
 import pytest
 
 from ptyscope.api import load_run, open_store
+from ptyscope.recorder.keys import Privacy
 from ptyscope.store.events import Input, Resize
 from support import PTYSCOPE, cli, cli_json, need, python, wait_until
+from support.replies import REPLIES
 from support.tty import Tty
 
 RAW = "import os, tty; tty.setraw(0); os.write(1, b'ready\\r\\n')\n"
@@ -119,6 +121,23 @@ def test_a_signal_restores_the_terminal_and_closes_the_run_with_its_reason(numbe
         assert not tty.terminal.alternate
         assert b"\x1b[?25h" in tty.output
     assert number.name in cli_json("runs")[0]["end_reason"]
+
+
+@pytest.mark.parametrize(("reply", "harmless"), REPLIES.items())
+def test_no_input_keeps_only_replies_that_are_known_to_be_harmless(reply, harmless):
+    kept = Privacy(no_input=True).event(reply.encode(), "user", at_a_secret=False)
+    assert kept == (Input(reply.encode(), "terminal") if harmless else Input(b"", "terminal", True))
+
+
+def test_no_input_stores_nothing_of_the_clipboard(store):
+    with Tty(
+        "record", "--no-input", "--", "sh", "-c", "stty raw -echo; echo ready; head -c 20 > got"
+    ) as tty:
+        tty.wait_for("ready")
+        tty.type(b"\x1b]52;c;aHVudGVyMg==\x07")
+        tty.wait()
+    assert b"aHVudGVyMg" in Path("got").read_bytes()
+    assert b"aHVudGVyMg" not in store.read_bytes()
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ import os
 import random
 import re
 import resource
+import shlex
 import shutil
 import signal
 import sqlite3
@@ -37,7 +38,7 @@ def kill_at_a_random_moment(store, seed):
     recorder.wait()
     with open_store(store) as opened:
         assert opened.sql("SELECT status FROM runs") == [{"status": "interrupted"}]
-        assert upkeep.check(opened) == (1, [])
+        assert upkeep.check(opened)[:2] == (1, [])
         assert opened.run().audit().passed
         stored, shown = b"".join(raw.write(opened.run().recording)), Path("shown").read_bytes()
     assert shown[: len(stored)] == stored[: len(shown)]
@@ -97,6 +98,50 @@ def test_a_locked_store_spares_the_session_and_loses_nothing(store, released):
         load_run(rescued[1].decode() if rescued else "last").screen().lines[:2]
         == ["while locked"] * 2
     )
+
+
+@pytest.mark.parametrize(
+    "removal",
+    [
+        "rm data/store.db data/store.db-wal data/store.db-shm",
+        "rm data/store.db",
+        "rm data/store.db-wal data/store.db-shm",
+        "rm -r data",
+        "rm -r data; {ptyscope} record --store data/store.db --name other -- true",
+        "{ptyscope} store backup old.db --store data/store.db; rm data/store.db-???; mv old.db data/store.db",
+    ],
+)
+def test_a_store_that_is_deleted_or_replaced_gets_the_whole_run_again(removal):
+    where = ["--store", "data/store.db"]
+    with Tty("record", *where, "--name", "live", "--", "cat") as tty:
+        wait_until(lambda: open_store("data/store.db").runs())
+        tty.type(b"before\r")
+        tty.wait_for("before\nbefore")
+        script = removal.format(ptyscope=shlex.join(PTYSCOPE))
+        subprocess.run(script, shell=True, check=True, stdin=subprocess.DEVNULL)
+        tty.type(b"after\r")
+        tty.wait_for("stored there again")
+        wait_until(lambda: cli("mark", "still", *where, status=None).returncode == 0)
+        tty.type(b"\x04")
+        assert tty.wait() == 0
+    run = load_run("live", "data/store.db")
+    assert run.screen("still").lines[:4] == ["before", "before", "after", "after"]
+    assert cli_json("store", "check", *where)["passed"]
+
+
+def test_a_store_deleted_by_the_programs_last_act_is_made_again():
+    done = cli("record", "--", "sh", "-c", "echo hi; sleep 0.2; rm store.db store.db-???")
+    assert "was deleted or replaced" in done.stderr
+    assert cli("export", "last", "--format", "raw").stdout == "hi\r\n"
+
+
+def test_a_store_that_cannot_be_made_again_leaves_the_run_in_a_file(tmp_path):
+    script = "echo hi; sleep 0.5; rm -r data; touch data"
+    environment = os.environ | {"TMPDIR": str(tmp_path)}
+    done = cli(
+        "record", "--store", "data/s.db", "--", "sh", "-c", script, status=2, env=environment
+    )
+    assert load_run(re.search(r"recorded is in (\S+);", done.stderr)[1]).screen().lines[0] == "hi"
 
 
 def test_eight_recorders_a_reader_and_an_audit_share_one_new_store():

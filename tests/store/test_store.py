@@ -1,14 +1,18 @@
+import errno
+import gc
 import sqlite3
 import stat
 import subprocess
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 from sqlalchemy import TableClause
 
-from ptyscope.api import PtyscopeError, open_store
+from ptyscope.api import PtyscopeError, load_run, open_store
 from ptyscope.store import schema
 from ptyscope.store.events import Mark, Screenshot
+from ptyscope.store.failures import as_store_error
 from ptyscope.store.query import VIEWS
 from support import cli, cli_json, need, recording
 
@@ -149,3 +153,71 @@ def test_sql_prints_a_table_json_or_csv(filled):
     assert cli_json("sql", query) == [{"name": "here", "seq": 2, "text": "hello" + "\n" * 7}]
     assert cli("sql", "--csv", "SELECT text, 1 AS n FROM lines").stdout == "text,n\nhello,1\n"
     assert "the views are" in cli("sql", "SELECT * FROM absent", status=2).stderr
+
+
+@pytest.mark.parametrize("word", ["authorization", "readonly", "cannot modify", "full", "locked"])
+def test_an_error_is_not_judged_by_the_users_own_words(filled, word):
+    with open_store() as opened, pytest.raises(PtyscopeError) as raised:
+        opened.sql(f"SELECT [{word}] FROM runs")
+    assert str(raised.value) == f"SQL: no such column: {word}"
+
+
+@pytest.mark.parametrize("folder", ["fullstack", "locked", "malformed", "I/O"])
+def test_an_error_is_not_judged_by_the_words_in_a_path(folder):
+    path = Path(folder, "store.db")
+    error = PermissionError(errno.EACCES, "Permission denied", str(path))
+    assert str(as_store_error(path, error)) == f"{path}: Permission denied"
+    assert "disk is full" in str(as_store_error(path, OSError(errno.ENOSPC, "No space")))
+
+
+def test_columns_with_one_name_are_all_kept(filled):
+    query = 'SELECT 1 AS a, 2 AS a, 3 AS "a:1", 4 AS a'
+    with open_store() as opened:
+        assert (
+            opened.sql(query) == cli_json("sql", query) == [{"a": 1, "a:2": 2, "a:1": 3, "a:3": 4}]
+        )
+
+
+def test_loading_runs_leaves_no_file_open(filled):
+    def open_files():
+        return len(list(Path("/dev/fd").iterdir()))
+
+    gc.disable()
+    try:
+        before = open_files()
+        runs = [load_run("last") for _ in range(50)]
+        assert open_files() <= before + 3
+        assert all(run.screen().lines[0] == "hello" for run in runs)
+        del runs
+        assert open_files() == before
+    finally:
+        gc.enable()
+
+
+def test_a_loaded_run_does_not_hide_a_later_one_or_a_new_store(filled):
+    kept = [load_run("last")]
+    for name in ("later", "in a new store"):
+        cli("record", "--name", name, "--", "true")
+        kept.append(load_run("last"))
+        assert kept[-1].name == name
+        for file in filled.parent.glob("store.db*"):
+            if file.is_file():
+                file.unlink()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["runs", "--store", "~nosuch/x.db"], "~nosuch is not the home folder of any user"),
+        (["record", "--store", "loop", "--", "true"], "symbolic link"),
+        (["record", "--store", "loop/x.db", "--", "true"], "loop"),
+        (["export", "last", "-o", "loop"], "leads back to itself"),
+        (["export", "last", "-o", "loop/x.cast"], "loop"),
+        (["store", "backup", "loop"], "leads back to itself"),
+        (["audit", "last", "--config", "home.toml"], "~nosuch is not the home folder"),
+    ],
+)
+def test_a_path_that_leads_nowhere_is_an_error(filled, arguments, message):
+    Path("loop").symlink_to("loop")
+    Path("home.toml").write_text('providers = ["~nosuch/p"]')
+    assert message in cli(*arguments, status=2).stderr

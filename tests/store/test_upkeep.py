@@ -1,5 +1,6 @@
 import gzip
 import json
+import os
 import shutil
 import sqlite3
 from contextlib import closing
@@ -58,7 +59,7 @@ def filled(store):
 )
 def test_check_finds_damage_and_rebuild_mends_what_is_derived(filled, damage, problem, mended):
     with open_store() as opened:
-        assert upkeep.check(opened) == (2, [])
+        assert upkeep.check(opened)[:2] == (2, [])
         tamper(filled, damage)
         assert problem in upkeep.check(opened)[1][0]
         upkeep.rebuild(opened)
@@ -101,6 +102,35 @@ def test_merging_twice_adds_nothing_and_a_damaged_source_is_refused(filled):
     assert "checksum" in cli("store", "merge", filled, "--store", "new.db", status=2).stderr
 
 
+@pytest.mark.parametrize("differing", [1, 2, 3])
+@pytest.mark.parametrize("length", [3, 5])
+def test_merge_keeps_a_different_run_that_has_the_same_id(differing, length):
+    steps = ["one", "two", "three", "four", "five"]
+    other = [f"{step}!" if seq == differing else step for seq, step in enumerate(steps, 1)]
+    for path, made in (("store.db", recording(*steps[:3])), ("b.db", recording(*other[:length]))):
+        made.id = "ab" * 16
+        with open_store(path) as opened:
+            opened.add(made)
+    with open_store() as opened:
+        first, again = (upkeep.merge(opened, Path("b.db")) for _ in range(2))
+        assert (len(first.added), list(first.renamed), again.added, again.known) == (
+            1,
+            ["ab" * 16],
+            [],
+            1,
+        )
+        assert [opened.run(run["id"]).screen().lines[0] for run in opened.runs()] == [
+            "onetwothree",
+            "".join(other[:length]),
+        ]
+
+
+def test_a_backup_can_have_a_name_that_is_not_utf8(filled):
+    name = os.fsdecode(b"caf\xe9.db")
+    cli("store", "backup", name)
+    assert len(cli_json("runs", "--store", name)) == 2
+
+
 def test_prune_asks_first_and_leaves_no_text_in_any_file(filled):
     def traces():
         data = b"".join(
@@ -115,7 +145,7 @@ def test_prune_asks_first_and_leaves_no_text_in_any_file(filled):
         cli("store", "prune", "zebra", stdin=b"y\n")
         assert traces() == []
         assert [hit["name"] for hit in reader.search("line")] == ["kept"]
-        assert upkeep.check(reader) == (1, [])
+        assert upkeep.check(reader)[:2] == (1, [])
 
 
 def test_prune_chooses_by_age_and_count_and_spares_a_live_run(filled):
@@ -144,15 +174,15 @@ def test_a_read_only_store_is_shown_audited_and_queried_and_left_as_it_is(filled
 @pytest.mark.parametrize("fails", [True, False])
 def test_a_migration_runs_on_open_whole_or_not_at_all(filled, monkeypatch, fails):
     folder = Path(shutil.copytree(migrations.FOLDER, "later")).absolute()
-    (folder / "versions/0002_next.py").write_text(
-        "from alembic import op\nrevision, down_revision = '0002', '0001'\n"
+    (folder / "versions/9000_next.py").write_text(
+        f"from alembic import op\nrevision, down_revision = '9000', '{migrations.HEAD}'\n"
         "def upgrade():\n op.execute('DROP VIEW lines')\n op.execute('CREATE TABLE added (x)')\n"
         + " 1 / 0\n"
         * fails
     )
     monkeypatch.setattr("ptyscope.migrations.upgrade.FOLDER", folder)
-    monkeypatch.setattr(migrations, "REVISIONS", ("0001", "0002"))
-    monkeypatch.setattr(migrations, "HEAD", "0002")
+    monkeypatch.setattr(migrations, "REVISIONS", (*migrations.REVISIONS, "9000"))
+    monkeypatch.setattr(migrations, "HEAD", "9000")
     before = filled.read_bytes()
     if fails:
         with pytest.raises(PtyscopeError, match="could not be migrated and is as it was"):
@@ -166,7 +196,7 @@ def test_a_migration_runs_on_open_whole_or_not_at_all(filled, monkeypatch, fails
 def test_a_store_and_an_export_of_the_first_format_open_whole(store):
     store.write_bytes(gzip.decompress((FIRST_FORMAT / "store.db.gz").read_bytes()))
     with open_store() as opened, open_store("imported.db") as other:
-        assert upkeep.check(opened) == (2, [])
+        assert upkeep.check(opened)[:2] == (2, [])
         assert [run["status"] for run in opened.runs()] == ["finished", "interrupted"]
         for name in ("lab", "killed"):
             written = [json.loads(line) for line in gzip.open(FIRST_FORMAT / f"{name}.jsonl.gz")]  # noqa: SIM115

@@ -16,6 +16,9 @@ from ptyscope.store.recording import ListRecording
 ROOT = Path(__file__).parents[2]
 AGENTS = ROOT / "tests/data/agents"
 FAULTS = ROOT / "tests/data/faults"
+HOSTS = ROOT / "tests/data/hosts"
+PROGRAMS = ROOT / "tests/data/programs"
+REPORTED = ROOT / "tests/data/reported"
 PTYSCOPE = [sys.executable, "-m", "ptyscope.cli"]
 
 

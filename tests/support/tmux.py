@@ -4,6 +4,7 @@ import os
 import shlex
 import subprocess
 import tempfile
+import time
 from pathlib import Path
 
 from support import need, wait_until
@@ -57,6 +58,15 @@ class Tmux:
 
     def type(self, text):
         self.ask("send-keys", "-l", "--", text)
+
+    def retype(self, text):
+        """For a program that drops keys while it starts. Like the next one, it gives time to react."""
+        self.type(f"\x15{text}")
+        time.sleep(1)
+
+    def press_enter(self):
+        self.type("\r")
+        time.sleep(1)
 
     def resize(self, columns, rows):
         self.ask("resize-window", "-x", columns, "-y", rows)

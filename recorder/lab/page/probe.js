@@ -11,6 +11,22 @@
 // Other options: `log(event)` takes each event in place of the probe's own list; `card` and `shell`
 // are elements to measure; `name` names the run; `keys: true` logs what is typed too.
 
+// What the terminal sends by itself. Without `keys`, only replies that say nothing of the user are
+// kept: numbers, colours, the terminal's name and its settings. OSC 52 would hold the clipboard.
+const NUMBERS = String.raw`\[[?>]?[\d;]*([cnRt]|\$y)|\[\?\d*u|\[[IO]`;
+const HARMLESS_STRINGS = [
+  String.raw`\](4;\d+|1\d);rgba?:[\da-fA-F/]+`,
+  String.raw`\]7501;\?`,
+  String.raw`P>\|[\w .()+-]{0,60}`,
+  String.raw`P!\|[\da-fA-F]{8}`,
+  String.raw`P[01]\$r[\d;:]*[ "]?[a-z]?`,
+  String.raw`P[01]\+r[\da-fA-F=;]*`,
+  String.raw`_G[a-zA-Z\d=,]*;OK`,
+].join('|');
+const replies = (strings) => new RegExp(String.raw`^(\x1b(${NUMBERS}|(${strings})(\x07|\x1b\\)))+$`);
+const REPLY = replies(String.raw`[\]P_][^\x07\x1b]*`);
+const HARMLESS_REPLY = replies(HARMLESS_STRINGS);
+
 export function attach(terminal, { debug, log, card, shell, name, keys = false } = {}) {
   if (debug !== true) return null;
 
@@ -118,8 +134,8 @@ export function attach(terminal, { debug, log, card, shell, name, keys = false }
   terminal.onResize(() => resizes++);
   terminal.onRender(observeSoon);
   terminal.onData((text) => {
-    const reply = /^\x1b(\[[?>]?[\d;]*([cnRt]|\$y)|[\]P].*|\[[IO])$/s.test(text);
-    emit('input', reply || keys ? { text, source: reply ? 'terminal' : 'user' } : { withheld: true });
+    const source = REPLY.test(text) ? 'terminal' : 'user';
+    emit('input', keys || HARMLESS_REPLY.test(text) ? { text, source } : { source, withheld: true });
   });
 
   let unicode = '6';

@@ -1,15 +1,18 @@
 import json
+import tempfile
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
-from ptyscope.api import TerminalOptions, load_run
+from ptyscope.api import PtyscopeError, Session, TerminalOptions, load_run
 from ptyscope.projection.engines.npm import xterm_modules
 from ptyscope.recorder.lab.browser import Browser
 from ptyscope.recorder.lab.settings import Settings
 from ptyscope.recorder.lab.window import Window, probe_address
 from support import cli
 from support.lab import need_window
+from support.replies import REPLIES
 
 
 @pytest.fixture(scope="module")
@@ -66,3 +69,48 @@ def test_a_page_that_resizes_ahead_of_its_queued_writes_is_caught(own_app, wait,
     cli("import", "app.jsonl")
     checks = {c.rule: c.outcome for c in load_run("my app").audit().checks if c.state == "narrow"}
     assert (checks["renderer-matches"], checks["grid-matches-cells"]) == (outcome, "pass")
+
+
+def test_the_probe_keeps_only_replies_that_are_known_to_be_harmless(own_app):
+    log = own_app(
+        f"""const probe = attach(terminal, {{ debug: true }});
+        for (const reply of {json.dumps(list(REPLIES))}) terminal.input(reply, false);
+        return probe.text();"""
+    )
+    inputs = [event for event in map(json.loads, log.splitlines()) if event["kind"] == "input"]
+    assert [event.get("text") for event in inputs] == [
+        text if ok else None for text, ok in REPLIES.items()
+    ]
+    assert {event["source"] for event in inputs} == {"terminal"}
+
+
+@pytest.mark.parametrize(
+    ("script", "message"),
+    [
+        ("report(JSON.stringify({ kind: 'observation', columns: -1 }))", "observation failed"),
+        (
+            "new Promise((done) => setTimeout(() => { setTimeout(done); throw new Error('oops'); }))",
+            "oops",
+        ),
+    ],
+)
+def test_a_failure_in_the_page_is_not_swallowed(script, message):
+    need_window()
+    with (
+        closing(Window("test", Settings(), TerminalOptions())) as page,
+        Session(["cat"], host=page),
+    ):
+        page.capture("fine")
+        page.browser.evaluate(script)
+        with pytest.raises(PtyscopeError, match=message):
+            page.capture("state")
+
+
+@pytest.mark.parametrize("depth", ["t", "deep" * 20])
+def test_chromium_leaves_nothing_in_the_temporary_folder(tmp_path, monkeypatch, depth):
+    need_window()
+    (folder := tmp_path / depth).mkdir()
+    monkeypatch.setenv("TMPDIR", str(folder))
+    monkeypatch.setattr(tempfile, "tempdir", None)
+    Browser(False, print).close()
+    assert list(folder.iterdir()) == []

@@ -160,3 +160,21 @@ def test_real_claudes_doubled_history_is_found_in_inline_mode():
     ]
     audit = lab(*options, "--provider", "claude:inline", status=1, timeout=800)
     assert outcomes(audit, "rows-duplicated")["narrow"] == "fail"
+
+
+def test_a_profile_is_found_whatever_the_case_of_its_suffix():
+    Path("own").mkdir()
+    Path("own/X.TOML").write_text('command = ["cat"]')
+    assert choose("own/X.TOML", None, {})[0].profile.name == "X"
+    assert "X" in load_profiles([Path("own")])
+
+
+def test_input_that_is_never_echoed_fails_its_step():
+    Path("mute.toml").write_text("""
+        command = ["sh", "-c", "stty -echo; echo ready; sleep 99"]
+        ready = "ready"
+        account = false
+    """)
+    flags = ["--no-window", "--scenario", scenario("settled"), "--response-timeout", "0.3"]
+    audit = lab("--provider", "mute.toml", *flags, status=1)
+    assert any("never showed on screen" in check["reason"] for check in audit["checks"])

@@ -1,0 +1,29 @@
+"""What a terminal sends by itself, as against what the user types."""
+
+import re
+
+_NUMBERS = rb"\x1b(?:\[[?>]?[0-9;]*(?:[cnRt]|\$y)|\[\?[0-9]*u|\[[IO])"
+_END = rb"(?:\x07|\x1b\\)"
+_ANY_STRING = rb"\x1b[\]P_][^\x07\x1b]*" + _END
+# A string may also hold the clipboard (OSC 52), a title or a file. probe.js has the same list.
+_HARMLESS_STRINGS = (
+    rb"\](?:4;[0-9]+|1[0-9]);rgba?:[0-9a-fA-F/]+",  # a colour
+    rb"\]7501;\?",  # status reports are understood
+    rb"P>\|[\w .()+-]{0,60}",  # the terminal's name and version
+    rb"P!\|[0-9a-fA-F]{8}",  # its unit number
+    rb"P[01]\$r[0-9;:]*[ \"]?[a-z]?",  # a setting
+    rb"P[01]\+r[0-9a-fA-F=;]*",  # a terminfo capability
+    rb"_G[a-zA-Z0-9=,]*;OK",  # graphics are understood
+)
+_REPLY = re.compile(_NUMBERS + b"|" + _ANY_STRING)
+_HARMLESS = re.compile(_NUMBERS + rb"|\x1b(?:" + b"|".join(_HARMLESS_STRINGS) + b")" + _END)
+
+
+def is_terminal_reply(data: bytes) -> bool:
+    """Whether input is wholly replies and focus reports."""
+    return data[:1] == b"\x1b" and not _REPLY.sub(b"", data)
+
+
+def is_harmless_reply(data: bytes) -> bool:
+    """Whether it is wholly replies that are known to say nothing about the user."""
+    return data[:1] == b"\x1b" and not _HARMLESS.sub(b"", data)
