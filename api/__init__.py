@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from ..audit.verdict import Audit, Check, Finding
     from ..projection.screen import Screen
     from ..recorder.session import WaitError
-    from ..store.errors import PtyscopeError
+    from ..store.base.errors import PtyscopeError
     from ..store.events import Event, TerminalOptions
     from .corpus import check_corpus, detect, each_fixture
     from .runs import Run
@@ -40,7 +40,7 @@ _HOMES = {
     "..audit.verdict": ("Audit", "Check", "Finding"),
     "..projection.screen": ("Screen",),
     "..recorder.session": ("WaitError",),
-    "..store.errors": ("PtyscopeError",),
+    "..store.base.errors": ("PtyscopeError",),
     "..store.events": ("Event", "TerminalOptions"),
     ".corpus": ("check_corpus", "detect", "each_fixture"),
     ".runs": ("Run",),

@@ -6,21 +6,21 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from ..corpus import checking, filing
-from ..corpus.activity import ACTIVITIES, Detection, Detector
-from ..corpus.checking import CorpusCheck
-from ..corpus.detector import RuleDetector
-from ..corpus.filing import Claim, DuplicateFixtureError
-from ..corpus.fixture import Capture, Made, make_fixture
-from ..corpus.identity import local_identity
-from ..corpus.layout import activity
-from ..corpus.masking import Replacement
-from ..corpus.own_detector import load_detector
-from ..corpus.rules import RuleBook
-from ..corpus.timeline import Period, Timeline
+from ..corpus.detect.activity import ACTIVITIES, Detection, Detector
+from ..corpus.detect.detector import RuleDetector
+from ..corpus.detect.own_detector import load_detector
+from ..corpus.detect.rules import RuleBook
+from ..corpus.detect.timeline import Period, Timeline
+from ..corpus.fixtures import adding, checking
+from ..corpus.fixtures.adding import Claim, DuplicateFixtureError
+from ..corpus.fixtures.checking import CorpusCheck
+from ..corpus.fixtures.layout import activity
+from ..corpus.fixtures.making import Capture, Made, make_fixture
+from ..corpus.redact.identity import local_identity
+from ..corpus.redact.masking import Replacement
 from ..projection.replay import Replay
-from ..store.errors import RefusedError
-from .captures import capture_of
+from ..store.base.errors import RefusedError
+from ._backend.captures import capture_of
 from .runs import Run
 
 PathLike = str | os.PathLike[str]
@@ -60,7 +60,7 @@ class Kit:
 
     def add(self, corpus: Path, capture: Capture, made: Made, claim: Claim) -> Path:
         identity = local_identity([Path.cwd(), corpus])
-        return filing.add_fixture(corpus, capture, made, claim, self.book, self.detector, identity)
+        return adding.add_fixture(corpus, capture, made, claim, self.book, self.detector, identity)
 
     def add_marks(
         self, corpus: Path, run: Run, suffix: str, issue: str | None
@@ -87,7 +87,7 @@ class Kit:
                 yield RefusedError(f"{run.name} at {state.name}: {error}")
 
     def promote(self, path: Path) -> Path:
-        return filing.promote(path, self.book, self.detector)
+        return adding.promote(path, self.book, self.detector)
 
     def check(self, corpus: Path, detect: bool = True) -> CorpusCheck:
         return checking.check_corpus(corpus, self.book, self.detector if detect else None)

@@ -14,9 +14,9 @@ from ..projection.screen import Screen
 from ..projection.states import State, StateCollector, has_reports
 from ..store.events import Event, Mark, TerminalOptions
 from ..store.recording import Recording
-from ..store.store import StoredRecording
-from . import indexing
-from .progress import Progress, silent
+from ..store.sqlite.store_file import StoredRecording
+from ._backend import indexing
+from ._backend.progress import Progress, silent
 
 if TYPE_CHECKING:
     from ..audit.verdict import Audit
@@ -101,7 +101,7 @@ class Run:
 
         Faults are accepted as `config` says, by default the nearest ptyscope.toml.
         """
-        from .configuration import load_configuration
+        from ._backend.configuration import load_configuration
 
         configuration = load_configuration(None if config is None else Path(config))
         return configuration.apply(judge(self, AuditOptions(marker, guess_markers)))

@@ -13,23 +13,24 @@ from pathlib import Path
 from typing import Any, Self
 
 from ..projection.replay import new_terminal
-from ..store import adding, deleting, store
-from ..store.cache import Part
-from ..store.database import store_path
-from ..store.errors import PtyscopeError, StoreError
+from ..store.base.errors import PtyscopeError, StoreError
+from ..store.derived.cache import Part
+from ..store.derived.search import search
+from ..store.derived.user_sql import Table, run_query
 from ..store.events import Event, RunStarted
 from ..store.formats.reading import Format, is_timing_file, read_recording
-from ..store.query import Table, run_query
 from ..store.recording import Recording, StreamedRecording
-from ..store.search import search
-from . import indexing
-from .progress import Progress, silent
+from ..store.sqlite import store_file
+from ..store.sqlite.database import store_path
+from ..store.upkeep import adding, deleting
+from ._backend import indexing
+from ._backend.progress import Progress, silent
 from .runs import Run
 
 PathLike = str | os.PathLike[str]
 Warn = Callable[[str], None]
 _VIEWS_OF: dict[Part, str] = {"projection": "states|lines", "audit": "checks|findings"}
-_shared = weakref.WeakValueDictionary[tuple[object, ...], store.Store]()
+_shared = weakref.WeakValueDictionary[tuple[object, ...], store_file.Store]()
 
 
 class Store:
@@ -37,7 +38,7 @@ class Store:
 
     def __init__(self, path: PathLike | None = None, progress: Progress = silent) -> None:
         self.path = store_path(path)
-        self.log, self.progress = store.Store(self.path), progress
+        self.log, self.progress = store_file.Store(self.path), progress
         with suppress(StoreError):
             deleting.delete_abandoned(self.log)
 
@@ -103,7 +104,7 @@ class Store:
     def make_writable(self) -> None:
         """Create the store if it is not there. A read-only one is an error."""
         if self.log.read_only or self.log.private:
-            writable = store.Store(self.path, create=True)
+            writable = store_file.Store(self.path, create=True)
             self.log.close()
             self.log = writable
 
@@ -119,16 +120,16 @@ def no_such_run(path: Path, reference: str) -> PtyscopeError:
     )
 
 
-def shared_store(path: Path) -> store.Store:
+def shared_store(path: Path) -> store_file.Store:
     """One connection for all the runs that a thread loads. It closes when the last of them goes."""
     try:
         status = path.stat()
     except OSError:
-        return store.Store(path)
+        return store_file.Store(path)
     key = (path.absolute(), status.st_dev, status.st_ino, os.getpid(), threading.get_ident())
     opened = _shared.get(key)
     if opened is None or opened.read_only:  # a copy or an immutable file shows no later run
-        opened = _shared[key] = store.Store(path.absolute())
+        opened = _shared[key] = store_file.Store(path.absolute())
     return opened
 
 
@@ -152,7 +153,9 @@ def load_run(
         path = store.path if isinstance(store, Store) else store_path(store)
         log = store.log if isinstance(store, Store) else shared_store(path)
         if found := log.find(text):
-            return Run(found, progress=store.progress if isinstance(store, Store) else progress)
+            return Run(
+                found, progress=store.progress if isinstance(store, Store) else progress
+            )
         if not is_file:
             raise no_such_run(path, text)
     return Run(read_recording(text, warn, size), progress=progress)

@@ -7,23 +7,23 @@ from collections.abc import Callable, Iterable
 from ..projection.positions import END
 from ..projection.replay import Replay
 from ..projection.states import State, StateCollector, has_reports
+from ..store.base.wording import counted
 from ..store.events import Event, Input, RunEnded, TerminalOptions
 from ..store.recording import Recording
-from ..store.text import counted
-from .broken_text import BrokenText
-from .duplicated import Duplicates
 from .evidence import Evidence
-from .flicker import Flicker
-from .geometry import StaleWidth
-from .lab_rules import LAB_RULES
-from .lost import Losses
-from .markers import Markers
-from .numbering import Numbering
+from .judging import RULES, Stretch, judge, skipped_by
 from .options import DEFAULTS, AuditOptions
-from .queries import UnansweredQueries
-from .renderer import RendererWitness
-from .repaints import Tracer
-from .rules import RULES, Stretch, judge, skipped_by
+from .rows.duplicated import Duplicates
+from .rows.lost import Losses
+from .rows.markers import Markers
+from .rows.numbering import Numbering
+from .rows.repaints import Tracer
+from .rules.broken_text import BrokenText
+from .rules.flicker import Flicker
+from .rules.geometry import StaleWidth
+from .rules.lab import LAB_RULES
+from .rules.queries import UnansweredQueries
+from .rules.renderer import RendererWitness
 from .verdict import Audit, Check, Finding, MarkerCount
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ..projection.states import State
 from ..store.events import LabPlan
-from .renderer import Agreement
+from .rules.renderer import Agreement
 
 
 @dataclass(frozen=True, slots=True)

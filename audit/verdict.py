@@ -4,8 +4,8 @@ from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, computed_field
 
-from ..projection.naming import spell
 from ..projection.replay import Cause
+from ..projection.sequences import spell
 
 Outcome = Literal["pass", "fail", "warn", "not-applicable"]
 Severity = Literal["error", "warning"]

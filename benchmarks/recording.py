@@ -15,7 +15,7 @@ from pathlib import Path
 from measuring import PTYSCOPE, best, plain_text, quietly
 from recorder.test_nothing_lost import kill_at_a_random_moment
 
-from ptyscope.store import database
+from ptyscope.store.sqlite import database
 
 _DEPENDENCIES = (
     "import alembic.command, psutil, pydantic.main, pyte, rich.console, sqlalchemy, typer, wcwidth"

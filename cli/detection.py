@@ -32,7 +32,7 @@ class DetectorOptions(OptionGroup):
         ] = None,
         config: ConfigFile = None,
     ) -> None:
-        from ..api.configuration import load_configuration
+        from ..api._backend.configuration import load_configuration
 
         self.detector, self.configuration = detector, load_configuration(config)
         self._rules = [*self.configuration.detector_rules, *(rules or [])]

@@ -12,7 +12,7 @@ from typing import Annotated
 
 import typer
 
-from ..store.errors import PtyscopeError, RefusedError
+from ..store.base.errors import PtyscopeError, RefusedError
 from . import options
 from .output import complain
 
@@ -56,7 +56,7 @@ def build(names: list[str]) -> typer.Typer:
     app = options.new_app(_HELP, completion=True)
     app.callback()(_before_any_command)
     for name in names:
-        module = import_module(f".{COMMANDS[name]}", __package__)
+        module = import_module(f".commands.{COMMANDS[name]}", __package__)
         if hasattr(module, "app"):
             app.add_typer(module.app, name=name)
         else:

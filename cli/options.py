@@ -12,11 +12,11 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar
 
 import typer
 
-from ..store.errors import PtyscopeError
+from ..store.base.errors import PtyscopeError
 from .output import progress, warn
 
 if TYPE_CHECKING:
-    from ..api.progress import Progress
+    from ..api._backend.progress import Progress
     from ..api.runs import Run
     from ..api.stores import Store
     from ..store.events import TerminalOptions
@@ -67,7 +67,7 @@ class StoreOptions(OptionGroup):
     before_the_command: ClassVar[Path | None] = None
 
     def __init__(self, store: StorePath = None) -> None:
-        from ..store.database import store_path
+        from ..store.sqlite.database import store_path
 
         self.named = store or self.before_the_command
         self.path = store_path(self.named)

@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TextIO, TypeVar
 
-from ..store.text import UNSAFE, printable
+from ..store.base.wording import UNSAFE, printable
 
 Item = TypeVar("Item")
 
@@ -81,7 +81,7 @@ def print_table(
 
 def write_bytes(chunks: Iterable[bytes], path: Path | None) -> None:
     """To stdout, or to a private file that appears only once it is whole."""
-    from ..store.files import write_private
+    from ..store.base.files import write_private
 
     if path is None or str(path) == "-":
         sys.stdout.buffer.writelines(chunks)

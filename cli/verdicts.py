@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ..store.text import counted, printable
+from ..store.base.wording import counted, printable
 from .options import Json, OptionGroup
 from .output import paint, print_json, print_table, write_bytes
 
@@ -36,7 +36,7 @@ class VerdictOptions(OptionGroup):
         self._audits.append(audit)
 
     def conclude(self) -> None:
-        from ..audit.junit import to_junit
+        from ..audit.reports.junit import to_junit
 
         if self._junit:
             write_bytes([to_junit(self._audits)], self._junit)

@@ -10,7 +10,7 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import chain, islice, repeat
 
-from ..store.cache import Checkpoint
+from ..store.derived.cache import Checkpoint
 from ..store.events import Event, Output, Resize
 from .replay import Replay
 from .terminal import Row, snapshot

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from ..store.cache import RenderedLine
+from ..store.derived.cache import RenderedLine
 from ..store.events import Event, Mark, Reset, Resize
 from .replay import Follower, Replay
 from .terminal import Change, Row, join_wraps

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import asdict
 from typing import ClassVar, NamedTuple, get_args
 
-from ..store.errors import PtyscopeError
+from ..store.base.errors import PtyscopeError
 from ..store.events import FRAME_GAP_MICROS, Event, Output, Reset, Resize, TerminalOptions
 from ..store.recording import Recording
 from .terminal import UNICODE_VERSIONS, Change, Options, Terminal

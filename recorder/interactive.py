@@ -9,7 +9,6 @@ import time
 from collections.abc import Generator, Sequence
 from contextlib import contextmanager, suppress
 
-from ..store.appending import now
 from ..store.events import (
     Input,
     Mark,
@@ -20,13 +19,14 @@ from ..store.events import (
     RunStarted,
     TerminalOptions,
 )
-from ..store.writer import Writer
-from . import inheritance
-from .answering import Answerer
-from .child import Child, allowed, describe_end
-from .console import STDIN, Console
-from .keys import CHORD_WAITS, Chord, Privacy
-from .processes import signal_session
+from ..store.sqlite.appending import now
+from ..store.sqlite.writer import Writer
+from .pty import inheritance
+from .pty.child import Child, allowed, describe_end
+from .pty.console import STDIN, Console
+from .pty.keys import CHORD_WAITS, Chord, Privacy
+from .pty.processes import signal_session
+from .pty.query_replies import Answerer
 
 _ENDING = (signal.SIGHUP, signal.SIGTERM)
 _PASSED_ON = (signal.SIGINT, signal.SIGQUIT)

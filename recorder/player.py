@@ -13,9 +13,9 @@ from collections.abc import Callable, Iterator
 
 from ..projection.replay import Replay
 from ..projection.screen import colored
+from ..store.base.wording import printable
 from ..store.events import Event, Mark, Output, Reset, Resize
-from ..store.text import printable
-from .console import STDIN, Console
+from .pty.console import STDIN, Console
 
 KEYS = "space pause · . step · , back · ] next mark · + - speed · q quit"
 _ENTER, _LEAVE = "\x1b[?1049h\x1b[?7l\x1b[2J", "\x1b[0m\x1b[?7h\x1b[?25h\x1b[?1049l"

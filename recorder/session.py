@@ -16,14 +16,14 @@ from typing import Protocol, Self
 from ..projection.replay import new_terminal
 from ..projection.screen import Screen
 from ..store import events
-from ..store.appending import now
-from ..store.database import store_path
-from ..store.errors import PtyscopeError
+from ..store.base.errors import PtyscopeError
 from ..store.events import Event, Payload, ProcessEnded, Resize, RunStarted, TerminalOptions
-from ..store.writer import Writer
-from .child import Child, allowed, describe_end, exit_status, find_program
-from .keys import Privacy
-from .processes import kill_session
+from ..store.sqlite.appending import now
+from ..store.sqlite.database import store_path
+from ..store.sqlite.writer import Writer
+from .pty.child import Child, allowed, describe_end, exit_status, find_program
+from .pty.keys import Privacy
+from .pty.processes import kill_session
 
 
 class WaitError(PtyscopeError, TimeoutError):

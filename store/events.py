@@ -8,7 +8,7 @@ import re
 from dataclasses import asdict, dataclass, field
 from typing import Any, ClassVar, Literal, NamedTuple, get_args
 
-from .errors import PtyscopeError
+from .base.errors import PtyscopeError
 
 PAYLOAD_VERSION = 1
 LARGEST_SIDE = 4096

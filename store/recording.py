@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from itertools import islice
 
-from .errors import PtyscopeError
+from .base.errors import PtyscopeError
 from .events import Event, Output, RunStarted
 
 

@@ -10,7 +10,7 @@ from typer.main import get_command
 
 from ptyscope.api import load_run, open_store
 from ptyscope.cli.main import COMMANDS, build
-from ptyscope.store.query import VIEWS
+from ptyscope.store.derived.user_sql import VIEWS
 from support import FAULTS, ROOT, cli
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

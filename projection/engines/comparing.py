@@ -6,7 +6,7 @@ from itertools import pairwise, zip_longest
 
 from ...store.events import Event, Output, Reset, Resize
 from ...store.recording import Recording
-from ..naming import read_pieces, spell
+from ..sequences import read_pieces, spell
 from ..terminal import View
 from ..terminal.stream import Stream
 from .engine import Engine, Setup, play

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
-from ...store.errors import PtyscopeError
+from ...store.base.errors import PtyscopeError
 from ...store.events import Event, Output, Reset, Resize, TerminalOptions
 from ..replay import new_terminal
 from ..terminal import View

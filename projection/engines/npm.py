@@ -8,7 +8,7 @@ import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from ...store.errors import PtyscopeError
+from ...store.base.errors import PtyscopeError
 from .engine import MissingEngineError
 
 _MANIFESTS = Path(__file__).parent / "xterm-lock"

@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from ...store.errors import PtyscopeError
+from ...store.base.errors import PtyscopeError
 from ...store.events import TerminalOptions
 from ..terminal import Cursor, RowView, Span, Style, View
 from ..terminal.cells import width_runs

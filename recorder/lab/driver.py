@@ -7,14 +7,14 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 from ...projection.conversation import count_responses, letters
-from ...store.errors import PtyscopeError
+from ...store.base.errors import PtyscopeError
 from ...store.events import Reset, StepEnded, StepStarted, parse_size
 from ..session import Session, WaitError
-from .hosts import Host
-from .launching import Launch, fill
-from .model import HOLD, Reply, ScriptedModel
-from .profiles import Move, Profile, Provider
-from .protocols import Call
+from .hosts.host import Host
+from .model.protocols import Call
+from .model.scripted import HOLD, Reply, ScriptedModel
+from .providers.launching import Launch, fill
+from .providers.profiles import Move, Profile, Provider
 from .scenario import Part, Scenario, Step
 from .settings import PREFIXES
 

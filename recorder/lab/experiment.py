@@ -7,17 +7,17 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from ...store.errors import PtyscopeError
+from ...store.base.errors import PtyscopeError
 from ...store.events import LabPlan, RunStarted, TerminalOptions
 from .. import sample_agent
 from ..session import Session
-from . import window
 from .driver import Driver, headline, steps_for
-from .hosts import NoWindow
-from .installing import Program
-from .launching import Launch
-from .model import ScriptedModel
-from .profiles import Provider
+from .hosts import window
+from .hosts.host import NoWindow
+from .model.scripted import ScriptedModel
+from .providers.installing import Program
+from .providers.launching import Launch
+from .providers.profiles import Provider
 from .scenario import Scenario, Step
 from .settings import PREFIXES
 

@@ -19,13 +19,13 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import TypeVar
 
-from ...projection.naming import read_pieces
+from ...projection.sequences import read_pieces
 from ...projection.terminal import tokens
 from ...projection.terminal.stream import Stream
 from ...store import events
-from ...store.errors import PtyscopeError
+from ...store.base.errors import PtyscopeError
 from ...store.events import Event, Observation, Payload
-from ..processes import kill_session
+from ..pty.processes import kill_session
 
 Value = TypeVar("Value")
 _PATIENCE = 30

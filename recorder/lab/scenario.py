@@ -5,8 +5,8 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from ...store.errors import PtyscopeError
-from ...store.validation import Pattern, Strict, read_toml, validate
+from ...store.base.errors import PtyscopeError
+from ...store.base.validation import Pattern, Strict, read_toml, validate
 from .settings import Settings, SizeText
 
 BUILT_IN = Path(__file__).parent / "scenarios"

@@ -4,9 +4,9 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
-from ...store.errors import PtyscopeError
+from ...store.base.errors import PtyscopeError
+from ...store.base.validation import Strict
 from ...store.events import parse_size
-from ...store.validation import Strict
 
 
 def _is_a_size(text: str) -> str:

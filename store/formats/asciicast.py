@@ -8,7 +8,8 @@ from dataclasses import asdict
 from datetime import datetime
 from typing import Any
 
-from ..errors import PtyscopeError
+from ..base.errors import PtyscopeError
+from ..base.validation import build_payload, is_list, is_object
 from ..events import (
     Event,
     Input,
@@ -25,7 +26,6 @@ from ..events import (
     parse_size,
 )
 from ..recording import Recording
-from ..validation import build_payload, is_list, is_object
 from .source import Source
 from .timeline import DEFAULT_SIZE, TextToBytes, numbered, to_input, to_micros, to_utc
 

@@ -6,7 +6,8 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from ..errors import PtyscopeError
+from ..base.errors import PtyscopeError
+from ..base.validation import build_payload, is_object, payload_adapter
 from ..events import (
     LATEST_MICROS,
     PAYLOAD_VERSION,
@@ -18,7 +19,6 @@ from ..events import (
     split_payload,
 )
 from ..recording import Recording
-from ..validation import build_payload, is_object, payload_adapter
 from .source import Source
 from .timeline import TextToBytes
 

@@ -6,11 +6,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
-from ..errors import FormatError
+from ..base.errors import FormatError
+from ..base.paths import has_suffix
+from ..base.validation import is_list, is_object
 from ..events import Event, parse_size
-from ..paths import has_suffix
 from ..recording import ListRecording, Recording, StreamedRecording
-from ..validation import is_list, is_object
 from . import asciicast, event_lines, raw, script, ttyrec
 from .source import LONGEST_LINE, Source
 

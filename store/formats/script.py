@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
 
-from ..errors import PtyscopeError
+from ..base.errors import PtyscopeError
 from ..events import Event, Output, Payload, ProcessEnded, Resize, RunStarted, checked_size
 from .source import Source
 from .timeline import DEFAULT_SIZE, numbered, to_input, to_micros, to_utc

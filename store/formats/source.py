@@ -12,8 +12,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import IO, Any
 
-from ..errors import FormatError
-from ..validation import is_list, is_object
+from ..base.errors import FormatError
+from ..base.validation import is_list, is_object
 
 LONGEST_LINE = 64 << 20
 LARGEST_UNPACKED = 1 << 30

@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 
-from ..errors import PtyscopeError
+from ..base.errors import PtyscopeError
+from ..base.terminal_queries import is_terminal_reply
 from ..events import LATEST_MICROS, Event, Input, Payload, RunEnded, RunStarted
-from ..replies import is_terminal_reply
 
 DEFAULT_SIZE = (80, 24)
 _STRAY_SURROGATE = re.compile("[\ud800-\udc7f\udd00-\udfff]")

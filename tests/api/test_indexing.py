@@ -3,7 +3,8 @@ from contextlib import closing
 
 import pytest
 
-from ptyscope.api import Run, Session, indexing, open_store
+from ptyscope.api import Run, Session, open_store
+from ptyscope.api._backend import indexing
 from ptyscope.projection import checkpoints
 from ptyscope.projection.replay import Replay
 from ptyscope.store.events import Mark

@@ -84,7 +84,7 @@ def test_colour_is_for_a_terminal_and_no_color_turns_it_off(nasty, monkeypatch, 
 
 def test_every_command_has_an_example_in_its_help():
     for name, file in COMMANDS.items():
-        module = import_module(f"ptyscope.cli.{file}")
+        module = import_module(f"ptyscope.cli.commands.{file}")
         functions = (
             [c.callback for c in module.app.registered_commands]
             if hasattr(module, "app")

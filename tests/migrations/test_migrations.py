@@ -5,7 +5,7 @@ from alembic.script import ScriptDirectory
 
 from ptyscope import migrations
 from ptyscope.migrations.upgrade import upgrade
-from ptyscope.store import database
+from ptyscope.store.sqlite import database
 
 
 def schema_of(connection):

@@ -7,10 +7,10 @@ from pathlib import Path
 import pytest
 
 from ptyscope.api import load_run
-from ptyscope.recorder.lab.installing import locate
-from ptyscope.recorder.lab.launching import Launch, why_no_namespace
-from ptyscope.recorder.lab.model import HOLD, ScriptedModel
-from ptyscope.recorder.lab.profiles import choose, load_profiles
+from ptyscope.recorder.lab.model.scripted import HOLD, ScriptedModel
+from ptyscope.recorder.lab.providers.installing import locate
+from ptyscope.recorder.lab.providers.launching import Launch, why_no_namespace
+from ptyscope.recorder.lab.providers.profiles import choose, load_profiles
 from support import PTYSCOPE, cli, cli_json, lacking, need, wait_until
 from support.tmux import Tmux
 

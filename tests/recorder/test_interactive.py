@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from ptyscope.api import load_run, open_store
-from ptyscope.recorder.keys import Privacy
+from ptyscope.recorder.pty.keys import Privacy
 from ptyscope.store.events import Input, Resize
 from support import PTYSCOPE, cli, cli_json, need, python, wait_until
 from support.replies import REPLIES

@@ -15,7 +15,8 @@ from pathlib import Path
 
 import pytest
 
-from ptyscope.api import load_run, open_store, upkeep
+from ptyscope.api import load_run, open_store
+from ptyscope.api._backend import upkeep
 from ptyscope.store.events import Output
 from ptyscope.store.formats import raw
 from support import PTYSCOPE, cli, cli_json, is_running, python, wait_until

@@ -4,7 +4,7 @@ import json
 import re
 from pathlib import Path
 
-from ptyscope.recorder.lab.browser import find_chromium
+from ptyscope.recorder.lab.hosts.browser import find_chromium
 from ptyscope.recorder.lab.scenario import BUILT_IN
 from support import cli, lacking
 from support.xterm import start_xterm

@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 import pytest
 from PIL import Image
 
-from ptyscope.audit.lab_rules import LAB_RULES
+from ptyscope.audit.rules.lab import LAB_RULES
 from support import cli, cli_json
 from support.lab import STATES, lab, need_window, outcomes, scenario
 

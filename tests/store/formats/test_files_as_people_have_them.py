@@ -11,9 +11,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from ptyscope.api import PtyscopeError, Run, load_run, open_store
-from ptyscope.api.exporting import export
-from ptyscope.corpus.rules import RuleBook
-from ptyscope.recorder.lab.profiles import load_profiles
+from ptyscope.api._backend.exporting import export
+from ptyscope.corpus.detect.rules import RuleBook
+from ptyscope.recorder.lab.providers.profiles import load_profiles
 from ptyscope.recorder.lab.scenario import load_scenario
 from ptyscope.store.events import Input, Mark, ProcessEnded, Resize
 from ptyscope.store.formats import source
@@ -158,7 +158,7 @@ def test_input_past_a_limit_is_refused_by_name(monkeypatch, data, limit):
             "resume",
         ),
         ("recorder/lab/scenarios/corpus.toml", lambda path: load_scenario(str(path), {}), "action"),
-        ("corpus/agents/codex.toml", lambda path: RuleBook([path])["codex"], "priority"),
+        ("corpus/detect/agents/codex.toml", lambda path: RuleBook([path])["codex"], "priority"),
     ],
 )
 def test_files_that_people_write_survive_windows_and_a_misspelt_key_is_named(original, load, key):

@@ -1,0 +1,82 @@
+"""From "it looks wrong" to the byte that did it, and to a file that can be shared."""
+
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+from ...audit.explain import blame as blaming
+from ...audit.explain import diff as diffing
+from ...audit.explain import scrub as scrubbing
+from ...audit.explain.shrink import Shrinker
+from ...audit.options import DEFAULTS, AuditOptions
+from ...audit.reports import html as reporting
+from ...audit.verdict import Audit, Finding
+from ...projection.replay import Replay
+from ...store.base.errors import RefusedError
+from ..runs import Run, judge
+from .configuration import Configuration
+from .progress import Progress, silent
+
+
+def blame(run: Run, text: str) -> list[blaming.Happening]:
+    terminal = Replay.of(run.recording, run.options).terminal
+    return blaming.blame(terminal, run.tracked(run.events(), "following the line in"), text)
+
+
+def shrink(
+    run: Run,
+    rule: str | None,
+    seq: int | None,
+    chosen: AuditOptions,
+    budget: float,
+    progress: Progress = silent,
+) -> tuple[Run, Finding, bool]:
+    """The smaller run, the finding that it keeps, and whether it is minimal or time ran out."""
+    deadline = time.monotonic() + budget
+    findings = [
+        f for f in judge(run, chosen).findings if rule in (None, f.rule) and seq in (None, f.seq)
+    ]
+    if not findings:
+        raise RefusedError(
+            f"{run.recording.label} has no such finding to keep; see `ptyscope audit`"
+        )
+    target = min(findings, key=lambda found: found.severity)
+    shrinker = Shrinker(run.recording, run.options, target, chosen)
+    trials, minimal = shrinker.trials(), False
+
+    def seconds() -> Iterator[None]:
+        nonlocal minimal
+        while not minimal and (began := time.monotonic()) < deadline:
+            minimal = all(time.monotonic() < min(began + 1, deadline) for _ in trials)
+            yield
+
+    for _ in progress(seconds(), round(budget), "shrinking (time budget)"):
+        pass
+    return Run(shrinker.result), target, minimal
+
+
+def scrub(run: Run, warn: Callable[[str], None], chosen: AuditOptions = DEFAULTS) -> Run:
+    original = judge(run, chosen)
+    scrubbed = Run(scrubbing.scrub(run.recording, run.options, original))
+    if _signature(judge(scrubbed, replace(chosen, marker=None))) != _signature(original):
+        warn(
+            "the scrubbed recording's findings differ from the original's; audit it before you share it"
+        )
+    return scrubbed
+
+
+def diff(
+    a: Run, b: Run, ignore: Sequence[str], chosen: AuditOptions = DEFAULTS
+) -> diffing.Difference:
+    first, second = (diffing.Side(run.states(with_end=True), judge(run, chosen)) for run in (a, b))
+    return diffing.diff(first, second, ignore)
+
+
+def report(run: Run, configuration: Configuration, chosen: AuditOptions = DEFAULTS) -> bytes:
+    audit = configuration.apply(judge(run, chosen))
+    return reporting.report(run.recording, run.options, audit, run.tracked(run.events(), "drawing"))
+
+
+def _signature(audit: Audit) -> Counter[tuple[str, str, int]]:
+    return Counter((found.rule, found.severity, found.seq) for found in audit.findings)

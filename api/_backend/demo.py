@@ -1,0 +1,45 @@
+"""The lab on the sample agent, without and with a fault."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from ...audit.verdict import Audit
+from ...projection.engines.engine import MissingEngineError
+from ...recorder.lab.hosts.browser import BrowserError
+from ...recorder.lab.providers.profiles import SAMPLE
+from ...recorder.lab.scenario import load_scenario
+from .configuration import Configuration
+from .doctor import window_is_possible
+from .lab import Choice, Conditions, run_lab
+from .progress import Progress
+
+_QUICKLY = {"quiet_ms": 300}
+
+
+def run_demo(
+    store: Path, window: bool, say: Callable[[str], None], progress: Progress
+) -> Iterator[Audit]:
+    def run(name: str, conditions: Conditions) -> Audit:
+        return next(
+            run_lab(Choice([SAMPLE], name=name), conditions, Configuration(), say, progress)
+        ).audit
+
+    clean = Conditions(
+        load_scenario("default", _QUICKLY), store, window=window and window_is_possible()
+    )
+    if clean.window:
+        say("in a window: xterm.js in headless Chromium")
+    else:
+        say(
+            "without a window"
+            + ", since that needs Chromium and npm (see `ptyscope doctor`)" * window
+        )
+    try:
+        yield run("demo-clean", clean)
+    except (BrowserError, MissingEngineError) as error:
+        say(f"without a window after all: {error}")
+        clean = replace(clean, window=False)
+        yield run("demo-clean", clean)
+    short = load_scenario("resize", _QUICKLY)
+    yield run("demo-faulty", replace(clean, scenario=short, faults=["duplicate-rows"]))

@@ -1,0 +1,113 @@
+"""Plans the lab's runs, refusing before anything starts what cannot work, and carries them out."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ...audit.verdict import Audit
+from ...recorder import sample_agent
+from ...recorder.lab.experiment import Conditions, Outcome, run_experiment
+from ...recorder.lab.hosts import window
+from ...recorder.lab.providers.installing import Program, locate
+from ...recorder.lab.providers.launching import why_no_namespace
+from ...recorder.lab.providers.profiles import SAMPLE, Provider, choose, for_command, load_profiles
+from ...recorder.pty.child import find_program
+from ...store.base.errors import PtyscopeError
+from ...store.base.validation import suggestion
+from ..runs import judge
+from ..stores import Store
+from . import indexing
+from .configuration import Configuration
+from .progress import Progress, silent
+
+DEFAULT_PROVIDERS = ("codex", "claude")
+FAULTS = sample_agent.FAULTS | window.FAULTS
+
+
+@dataclass(frozen=True, slots=True)
+class Choice:
+    """Whom to run."""
+
+    providers: Sequence[str] = ()
+    command: Sequence[str] = ()
+    mode: str | None = None
+    name: str | None = None
+    real: bool = False
+    install: bool = False
+
+
+class Result(NamedTuple):
+    outcome: Outcome
+    audit: Audit
+
+
+def run_lab(
+    choice: Choice,
+    conditions: Conditions,
+    configuration: Configuration,
+    say: Callable[[str], None],
+    progress: Progress = silent,
+) -> Iterator[Result]:
+    planned = _plan(choice, conditions, configuration, say)
+    for provider, program in planned:
+        label = provider.label + (f"@{provider.version}" if provider.version else "")
+        name = f"{choice.name}-{label}" if choice.name and planned[1:] else choice.name or label
+        say(f"running {name}" + " (this profile is untried)" * (not provider.profile.tried))
+        outcome = run_experiment(
+            provider,
+            program,
+            name,
+            conditions,
+            lambda steps, name=name: progress(steps, len(steps), name),
+        )
+        with Store(conditions.store) as store:
+            run = store.run(outcome.run_id)
+            audit = judge(run)
+            indexing.index_if_small(store.log.find(outcome.run_id), audit=audit)
+        yield Result(outcome, configuration.apply(audit))
+
+
+def _plan(
+    choice: Choice, conditions: Conditions, configuration: Configuration, say: Callable[[str], None]
+) -> list[tuple[Provider, Program]]:
+    profiles = load_profiles(configuration.providers)
+    specs = choice.providers or (() if choice.command else DEFAULT_PROVIDERS)
+    providers = [provider for spec in specs for provider in choose(spec, choice.mode, profiles)]
+    if choice.command:
+        find_program(choice.command, os.environ, None)
+        providers.append(for_command(choice.command))
+    _check_consent(choice, conditions, [p for p in providers if p.profile.account])
+    for fault in conditions.faults:
+        if fault not in FAULTS:
+            raise PtyscopeError(f'unknown fault "{fault}"{suggestion(fault, list(FAULTS))}')
+        if fault in window.FAULTS and not conditions.window:
+            raise PtyscopeError(f"{fault} is a fault of the window, and there is none")
+        if fault in sample_agent.FAULTS and any(p.profile.name != SAMPLE for p in providers):
+            raise PtyscopeError(f"{fault} is a fault of the sample agent; use --provider {SAMPLE}")
+    return [(p, locate(p, conditions.scripted, choice.install, say)) for p in providers]
+
+
+def _check_consent(choice: Choice, conditions: Conditions, with_accounts: list[Provider]) -> None:
+    if choice.real and conditions.scripted:
+        raise PtyscopeError("give --real or --scripted, not both")
+    if not with_accounts:
+        return
+    if not (choice.real or conditions.scripted or os.environ.get("PTYSCOPE_REAL_PROVIDERS") == "1"):
+        raise PtyscopeError(
+            f"{with_accounts[0].profile.name} needs a model, so nothing was started. Choose one:\n"
+            "  --scripted  the real CLI against a built-in model: no account, no cost, no network\n"
+            "  --real      your own account, which may cost money (or PTYSCOPE_REAL_PROVIDERS=1)"
+        )
+    if not conditions.scripted:
+        return
+    for provider in with_accounts:
+        if provider.profile.scripted is None:
+            raise PtyscopeError(
+                f"{provider.profile.name} has no [scripted] recipe; it needs --real"
+            )
+    if conditions.isolated and (reason := why_no_namespace()):
+        raise PtyscopeError(
+            f"a network namespace cannot be made here ({reason}), so the CLI could reach the "
+            "internet; --allow-network accepts that"
+        )

@@ -1,0 +1,1 @@
+"""From a finding to its cause: blame, shrink, diff and scrub."""

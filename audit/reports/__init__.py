@@ -1,0 +1,1 @@
+"""An audit as a file for others: HTML and JUnit."""

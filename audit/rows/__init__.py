@@ -1,0 +1,1 @@
+"""What the rules on rows share: how lines are followed, and what excuses a change."""

@@ -1,0 +1,62 @@
+"""broken-text: U+FFFD where a character was split."""
+
+import re
+
+from ...projection.replay import Cause, Follower, Replay
+from ...store.events import Event, Output
+from ..verdict import Finding, finding
+
+RULE = "broken-text"
+_REPLACEMENT = "\ufffd".encode()
+_SEQUENCES = rb"(?:\x1b\[[ -?]*[@-~]|[\r\n])+"
+_CUT_SHORT = rb"(?:[\xc2-\xdf]|[\xe0-\xef][\x80-\xbf]?|[\xf0-\xf4][\x80-\xbf]{0,2})"
+_SPLIT_BY_A_SEQUENCE = re.compile(rb"(?=[\xc2-\xf4])" + _CUT_SHORT + _SEQUENCES + rb"[\x80-\xbf]")
+_HALVES = re.compile(_REPLACEMENT + b"(?:" + _SEQUENCES + b")?" + _REPLACEMENT)
+_WHY = {
+    "split-by-a-sequence": "the program wrote a control sequence between its bytes",
+    "decoded-in-halves": "each half of its bytes was decoded on its own, before it reached the log",
+}
+
+
+class BrokenText(Follower):
+    """A lone U+FFFD may be meant, and binary output is not text that was split."""
+
+    def __init__(self, replay: Replay) -> None:
+        self._replay = replay
+        self._by_kind: dict[str, Finding] = {}
+        self._last: tuple[Event, bytes] | None = None
+
+    @property
+    def findings(self) -> list[Finding]:
+        return list(self._by_kind.values())
+
+    def after(self, event: Event) -> None:
+        if not isinstance(event.payload, Output) or not (data := event.payload.data):
+            return
+        last, self._last = self._last, (event, data)
+        if data.isascii():
+            return
+        tail = last[1][-32:] if last else b""
+        joined = tail + data
+        if _REPLACEMENT in joined:
+            kind, pattern = "decoded-in-halves", _HALVES
+        elif 0 < joined.decode(errors="replace").count("\ufffd") < max(len(joined) // 8, 8):
+            kind, pattern = "split-by-a-sequence", _SPLIT_BY_A_SEQUENCE
+        else:
+            return
+        match = next((m for m in pattern.finditer(joined) if m.end() > len(tail)), None)
+        if match and kind in self._by_kind:
+            self._by_kind[kind].repeats += 1
+        elif match:
+            offset = match.start() - len(tail)
+            where, offset = (
+                (last[0], offset + len(last[1])) if last and offset < 0 else (event, offset)
+            )
+            lines = [
+                line for line in self._replay.terminal.view(history=False).lines if "\ufffd" in line
+            ]
+            explanation = f"A character was split and shows as U+FFFD: {_WHY[kind]}."
+            cause = Cause(where.seq, offset, "\ufffd", where.micros)
+            self._by_kind[kind] = finding(
+                RULE, kind, cause, lines[:5], explanation, "warning", shown_seq=event.seq
+            )

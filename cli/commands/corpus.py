@@ -1,0 +1,102 @@
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ...store.base.errors import PtyscopeError
+from ...store.base.wording import counted, printable
+from ..detection import DetectorOptions
+from ..options import (
+    Json,
+    StoreOptions,
+    add_command,
+    end_cleanly_on_signals,
+    new_app,
+    require_a_pty,
+)
+from ..output import complain, paint, print_json, progress, talk
+
+Root = Annotated[Path, typer.Argument(metavar="DIR", help="The corpus's root.")]
+
+
+def check(
+    root: Root,
+    detection: DetectorOptions,
+    detect: Annotated[bool, typer.Option(help="Without it, only the format is checked.")] = True,
+    json: Json = False,
+) -> None:
+    """Check a corpus's format, and a detector against it.
+
+    \b
+    Examples:
+      ptyscope corpus check screens
+      ptyscope corpus check screens --detector myapp.agents:detect
+    """
+    if detection.detector and not detect:
+        raise PtyscopeError("give --detector or --no-detect, not both")
+    result = detection.kit().check(root, detect)
+    if json:
+        print_json({"passed": result.passed, **asdict(result)})
+    else:
+        problems = [
+            (fixture.path, problem) for fixture in result.fixtures for problem in fixture.problems
+        ]
+        for path, problem in problems:
+            print(printable(f"{path}: {problem}"))
+        for older in result.may_retire:
+            print(
+                printable(
+                    f"note: {older['path']} may be retired, unless its shape differs from {older['newer']}"
+                )
+            )
+        verdict = paint("PASS", "green") if result.passed else paint("FAIL", "red")
+        print(
+            verdict,
+            f"{counted(len(result.fixtures), 'fixture')}, {counted(len(problems), 'problem')}",
+        )
+    raise typer.Exit(0 if result.passed else 1)
+
+
+def capture(
+    root: Root,
+    provider: Annotated[str, typer.Option(metavar="A,B@VERSION", help="Such as claude@latest.")],
+    store: StoreOptions,
+    detection: DetectorOptions,
+    issue: Annotated[
+        str | None, typer.Option(metavar="ID|URL", help="Quarantine what the detector misreads.")
+    ] = None,
+    json: Json = False,
+) -> None:
+    """Add a CLI release to a corpus.
+
+    It installs the CLI, runs the lab's corpus scenario on the scripted model, wide in one screen
+    mode and narrow in the other, and files a fixture for each state.
+
+    \b
+    Example:
+      ptyscope corpus capture screens --provider claude@latest
+    """
+    require_a_pty()
+    from ...api._backend.corpus_capture import harvest
+
+    end_cleanly_on_signals()
+    added: list[str] = []
+    problems: list[str] = []
+    specs, configuration = provider.split(","), detection.configuration
+    for result in harvest(
+        root, specs, store.path, detection.kit(), configuration, issue, talk, progress
+    ):
+        (added if isinstance(result, Path) else problems).append(str(result))
+        if not isinstance(result, Path):
+            complain(str(result))
+        elif not json:
+            print(result, flush=True)
+    if json:
+        print_json({"added": added, "problems": problems})
+    raise typer.Exit(1 if problems else 0)
+
+
+app = new_app("Check and grow a corpus of screen fixtures.")
+for function in (check, capture):
+    add_command(app, function.__name__, function)

@@ -1,0 +1,48 @@
+from typing import Annotated
+
+import typer
+
+from ..options import StoreOptions, end_cleanly_on_signals, require_a_pty
+from ..output import paint, progress, talk, write_bytes
+from ..verdicts import print_audit
+
+
+def command(
+    store: StoreOptions,
+    window: Annotated[bool, typer.Option(help="Use a window, where that is possible.")] = True,
+) -> None:
+    """See the whole loop, with no set-up.
+
+    It runs the lab on a small sample agent, once as it should be and once with a fault,
+    audits both, and writes a report.
+
+    \b
+    Example:
+      ptyscope demo
+    """
+    require_a_pty()
+    from shlex import quote
+
+    from ...api._backend.causes import report
+    from ...api._backend.configuration import Configuration
+    from ...api._backend.demo import run_demo
+
+    end_cleanly_on_signals()
+    for audit in run_demo(store.path, window, talk, progress):
+        print_audit(audit)
+        print()
+    page = store.path.with_name("demo-report.html")
+    write_bytes([report(store.open().run("demo-faulty"), Configuration())], page)
+    print(f"The report is in {page}\n")
+    where = f" --store {quote(str(store.path))}" if store.named else ""
+    print(paint("Try next:", "bold"))
+    for suggestion in (
+        "show demo-faulty --at narrow --history",
+        "blame demo-faulty SCROLL-010",
+        "shrink demo-faulty -o minimal.cast",
+        "replay demo-faulty",
+        "sql 'SELECT name, columns, stable_ms FROM states'",
+        "record -- bash",
+        "lab --scripted --install",
+    ):
+        print(f"  ptyscope{where} {suggestion}")

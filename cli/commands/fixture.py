@@ -1,0 +1,156 @@
+import re
+import sys
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ...store.base.errors import PtyscopeError, RefusedError
+from ...store.base.wording import printable
+from ..detection import Agent, DetectorOptions, Source
+from ..options import At, Json, ReplayOptions, add_command, new_app
+from ..output import print_json, talk, warn
+
+if TYPE_CHECKING:
+    from ...corpus.fixtures.making import Capture, Made
+
+Redact = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--redact", metavar="OLD=NEW", help="Replace text, and keep every column in place."
+    ),
+]
+KeepMoney = Annotated[bool, typer.Option("--keep-money", help="Leave dollar amounts as they are.")]
+
+
+def make(
+    source: Source,
+    agent: Agent,
+    runs: ReplayOptions,
+    detection: DetectorOptions,
+    at: At = None,
+    redact: Redact = None,
+    keep_money: KeepMoney = False,
+    json: Json = False,
+) -> None:
+    """Print a screen as a redacted fixture.
+
+    \b
+    Example:
+      ptyscope fixture make last --at mark-1 --agent claude --redact "$PWD=<WORKSPACE>"
+    """
+    kit = detection.kit(agent)
+    made = kit.make(_capture(source, at, runs), agent, redact or [], keep_money)
+    _summarize(made)
+    if json:
+        warnings = [concern._asdict() for concern in made.concerns]
+        print_json(
+            {"agent": agent, "text": made.text, "redactions": made.redactions, "warnings": warnings}
+        )
+    else:
+        sys.stdout.write(re.sub(r"[^\t\n]+", lambda text: printable(text[0]), made.text))
+
+
+def add(
+    source: Source,
+    agent: Agent,
+    corpus: Annotated[Path, typer.Option(metavar="DIR", help="The corpus's root.")],
+    state: Annotated[str, typer.Option(help="The truth: working, blocked, idle or unknown.")],
+    scenario: Annotated[str, typer.Option(metavar="NAME", help="Such as permission-narrow.")],
+    runs: ReplayOptions,
+    detection: DetectorOptions,
+    at: At = None,
+    redact: Redact = None,
+    keep_money: KeepMoney = False,
+    describe: Annotated[
+        list[str] | None, typer.Option(metavar="TEXT", help="Your own words on what was replaced.")
+    ] = None,
+    reviewed: Annotated[
+        bool, typer.Option("--reviewed", help="Your word that it is real, and no longer private.")
+    ] = False,
+    issue: Annotated[
+        str | None, typer.Option(metavar="ID|URL", help="Needed if the detector misreads it.")
+    ] = None,
+    cli_version: Annotated[str | None, typer.Option(help="Where the source lacks it.")] = None,
+    captured_at: Annotated[
+        str | None, typer.Option(metavar="TIME", help="Likewise; such as 2026-08-06T12:34:56Z.")
+    ] = None,
+    force: Annotated[bool, typer.Option("--force", help="Overwrite a fixture.")] = False,
+    json: Json = False,
+) -> None:
+    """Make a fixture, and file it in a corpus with its metadata.
+
+    For a capture's JSON, give the terminal's --size too.
+
+    \b
+    Example:
+      ptyscope fixture add last --at mark-1 --agent claude --corpus screens \\
+        --state blocked --scenario permission --cli-version 2.1.358 --reviewed
+    """
+    from ...corpus.fixtures.adding import Claim, admit
+    from ...corpus.fixtures.layout import activity
+
+    kit = detection.kit(agent)
+    claim = Claim(agent, activity(state), scenario, reviewed, issue, tuple(describe or ()), force)
+    capture = _capture(source, at, runs)
+    if cli_version and capture.version not in (None, cli_version):
+        raise PtyscopeError(f"the run is of version {capture.version}, not {cli_version}")
+    capture = replace(
+        capture,
+        version=capture.version or cli_version,
+        captured_at=capture.captured_at or captured_at,
+    )
+    admit(capture, claim)
+    made = kit.make(capture, agent, redact or [], keep_money, corpus)
+    _summarize(made)
+    path = kit.add(corpus, capture, made, claim)
+    print_json({"path": str(path)}) if json else print(path)
+
+
+def promote(
+    paths: Annotated[
+        list[Path], typer.Argument(metavar="FIXTURE...", help="Quarantined .txt files.")
+    ],
+    detection: DetectorOptions,
+    json: Json = False,
+) -> None:
+    """Move fixtures out of quarantine, once the detector reads them correctly.
+
+    \b
+    Example:
+      ptyscope fixture promote screens/claude/2.1.358/known-misdetection/blocked/idle/12-trust.txt
+    """
+    kit = detection.kit()
+    moved = [str(kit.promote(path)) for path in paths]
+    print_json({"paths": moved}) if json else print("\n".join(moved))
+
+
+def _capture(source: str, at: str | None, runs: ReplayOptions) -> "Capture":
+    from ...api._backend.captures import load_capture
+
+    size = runs.source.size
+    capture = load_capture(source, at, runs.load, bool(size))
+    if capture.source is None:
+        raise RefusedError(
+            f"{source} is plain text; a fixture is made from a run, or from a capture's JSON "
+            'whose .data.source is "detection"'
+        )
+    return (
+        replace(capture, columns=size[0], rows=size[1]) if size and not capture.columns else capture
+    )
+
+
+def _summarize(made: "Made") -> None:
+    for line in made.summary:
+        talk(line)
+    for number in made.unmatched:
+        warn(f"replacement {number} matched nothing")
+    for what in dict.fromkeys(concern.what for concern in made.concerns):
+        lines = [str(concern.line) for concern in made.concerns if concern.what == what]
+        warn(f"what looks like {what} is left on line{'s' * (len(lines) > 1)} {', '.join(lines)}")
+
+
+app = new_app("Turn a recorded screen into a detector's test case.")
+for function in (make, add, promote):
+    add_command(app, function.__name__, function)

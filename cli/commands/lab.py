@@ -1,0 +1,129 @@
+import codecs
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ...store.base.errors import PtyscopeError
+from ..options import (
+    ConfigFile,
+    Name,
+    OptionGroup,
+    StoreOptions,
+    TerminalFlags,
+    XtermFolder,
+    end_cleanly_on_signals,
+    require_a_pty,
+)
+from ..output import progress, talk
+from ..verdicts import VerdictOptions
+
+TAKES_A_COMMAND = True
+
+
+def _text(metavar: str, help: str) -> object:
+    return typer.Option(metavar=metavar, help=help)
+
+
+class SettingFlags(OptionGroup):
+    def __init__(
+        self,
+        input: Annotated[str | None, _text("TEXT", "What to type.")] = None,
+        marker: Annotated[str | None, _text("TEXT", "What ends the response.")] = None,
+        submit: Annotated[str | None, _text("KEYS", r"What submits it. [default: \r]")] = None,
+        size: Annotated[str | None, _text("CxR", "[default: 120x40]")] = None,
+        narrow: Annotated[str | None, _text("CxR", "[default: 60x30]")] = None,
+        wide: Annotated[str | None, _text("CxR", "[default: 160x45]")] = None,
+        font: Annotated[str | None, _text("FAMILY", "The window's font.")] = None,
+        font_size: Annotated[float | None, _text("PX", "[default: 14]")] = None,
+        quiet_ms: Annotated[
+            int | None, _text("MS", "Rows at rest this long. [default: 750]")
+        ] = None,
+        settle_timeout: Annotated[float | None, _text("SECONDS", "[default: 10]")] = None,
+        response_timeout: Annotated[float | None, _text("SECONDS", "[default: 120]")] = None,
+        resize_lag_ms: Annotated[int | None, _text("MS", "[default: 1000]")] = None,
+        model: Annotated[str | None, _text("NAME", "The model, with --real.")] = None,
+    ) -> None:
+        self.given = {k: v for k, v in locals().items() if k != "self" and v is not None}
+        if submit is not None:
+            try:
+                escaped = submit.replace("\\e", "\x1b").encode("latin-1", "backslashreplace")
+                self.given["submit"] = codecs.decode(escaped, "unicode_escape")
+            except UnicodeError:
+                raise PtyscopeError(
+                    r"--submit has a broken escape; write as in \r or \x1b"
+                ) from None
+
+
+def command(
+    store: StoreOptions,
+    settings: SettingFlags,
+    terminal: TerminalFlags,
+    verdicts: VerdictOptions,
+    program: Annotated[
+        list[str] | None, typer.Argument(metavar="[-- CMD...]", help="Any other program.")
+    ] = None,
+    provider: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="A,B:MODE@VERSION", help="Names or TOML files. [default: codex,claude]"
+        ),
+    ] = None,
+    mode: Annotated[str | None, _text("inline|alt|both", "[default: each CLI's own]")] = None,
+    scripted: Annotated[bool, typer.Option("--scripted", help="Use the built-in model.")] = False,
+    real: Annotated[bool, typer.Option("--real", help="Use your own account.")] = False,
+    install: Annotated[bool, typer.Option("--install", help="Fetch a missing CLI.")] = False,
+    allow_network: Annotated[
+        bool, typer.Option("--allow-network", help="Run --scripted with no network namespace.")
+    ] = False,
+    scenario: Annotated[str, _text("NAME|FILE", "default, resize, or your own.")] = "default",
+    window: Annotated[bool, typer.Option(help="xterm.js in Chromium, or the projection.")] = True,
+    headed: Annotated[bool, typer.Option("--headed", help="Show the window.")] = False,
+    xterm: XtermFolder = None,
+    fault: Annotated[
+        list[str] | None, _text("NAME", "Switch on a fault of the sample agent or the page.")
+    ] = None,
+    name: Name = None,
+    config: ConfigFile = None,
+) -> None:
+    """Drive a program through all that users do to a terminal, and audit it.
+
+    The providers are claude, codex, opencode, gemini, pi, antigravity and sample. All but the
+    sample agent and a command after -- need --scripted or --real.
+
+    \b
+    Examples:
+      ptyscope lab --scripted --install
+      ptyscope lab --scripted --install --provider claude:inline@latest --junit lab.xml
+      ptyscope lab --provider sample --fault duplicate-rows --no-window
+      ptyscope lab --input 'seq 9950 10000; echo END' --marker END -- bash
+    """
+    require_a_pty()
+    from ...api._backend.configuration import load_configuration
+    from ...api._backend.lab import Choice, Conditions, run_lab
+    from ...recorder.lab.scenario import load_scenario
+
+    if not window and (headed or xterm):
+        raise PtyscopeError("--headed and --xterm are about the window, so not for --no-window")
+    configuration = load_configuration(config)
+    providers = [spec for specs in provider or [] for spec in specs.split(",")]
+    conditions = Conditions(
+        scenario=load_scenario(scenario, configuration.lab | settings.given),
+        store=Path(store.path),
+        options=terminal.for_a_new_run(),
+        scripted=scripted,
+        isolated=not allow_network,
+        window=window,
+        headed=headed,
+        xterm=xterm,
+        faults=[name for names in fault or [] for name in names.split(",")],
+    )
+    choice = Choice(providers, program or (), mode, name, real, install)
+    end_cleanly_on_signals()
+    for outcome, audit in run_lab(choice, conditions, configuration, talk, progress):
+        if outcome.failure:
+            talk(
+                f"{audit.name} ended early, {outcome.failure}. Its last screen:\n{outcome.last_screen}"
+            )
+        verdicts.add(audit)
+    verdicts.conclude()

@@ -1,0 +1,15 @@
+from pathlib import Path
+
+from ..options import OutputFile
+from ..output import write_bytes
+
+
+def command(output: OutputFile = None) -> None:
+    """Print the JavaScript module that logs an xterm.js app for the audit.
+
+    \b
+    Example:
+      ptyscope probe -o src/probe.js
+    """
+    module = Path(__file__).parent.parent.parent / "recorder/lab/hosts/page/probe.js"
+    write_bytes([module.read_bytes()], output)

@@ -1,0 +1,55 @@
+import sys
+from typing import Annotated, Literal
+
+import typer
+
+from ...store.base.wording import printable
+from ..options import At, Json, ReplayOptions, RunName, XtermFolder
+from ..output import to_json, uses_color
+
+
+def command(
+    run: RunName,
+    source: ReplayOptions,
+    at: At = None,
+    history: Annotated[bool, typer.Option("--history", help="With the rows above it.")] = False,
+    color: Annotated[
+        bool | None,
+        typer.Option(help="Colours, or in JSON each row's spans. [default: on a terminal]"),
+    ] = None,
+    engine: Annotated[
+        Literal["builtin", "xterm", "pyte", "ghostty"] | None,
+        typer.Option(help="The emulator. [default: builtin]"),
+    ] = None,
+    xterm: XtermFolder = None,
+    svg: Annotated[bool, typer.Option("--svg", help="Print it as an SVG picture.")] = False,
+    json: Json = False,
+) -> None:
+    """Print the screen at any position of a run.
+
+    \b
+    Examples:
+      ptyscope show last
+      ptyscope show last --at narrow --history
+      ptyscope show session.cast --at 12.5s --json
+    """
+    from ...projection.screen import colored
+
+    loaded = source.load(run)
+    styles = uses_color(sys.stdout) and not json if color is None else color
+    styles = styles or svg
+    screen = loaded.screen(
+        at, history or json, styles, engine or ("xterm" if xterm else "builtin"), xterm
+    )
+    if svg:
+        from ...projection.render.svg import to_svg
+
+        sys.stdout.write(to_svg(screen))
+        return
+    if json:
+        state = loaded.state_at(screen.seq)
+        details = state.details() if state else {}
+        print(to_json(details | screen.to_json()))
+        return
+    rows = [*screen.history, *screen.screen]
+    print("\n".join(colored(row.spans) if row.spans else printable(row.text) for row in rows))

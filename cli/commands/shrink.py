@@ -1,0 +1,43 @@
+from typing import Annotated
+
+import typer
+
+from ...store.base.wording import counted
+from ..options import MarkerOptions, OutputFile, ReplayOptions, RunName, Scrub
+from ..output import progress, talk, warn, write_bytes
+
+
+def command(
+    run: RunName,
+    source: ReplayOptions,
+    markers: MarkerOptions,
+    output: OutputFile = None,
+    rule: Annotated[str | None, typer.Option(help="Keep a finding of this rule.")] = None,
+    seq: Annotated[int | None, typer.Option(help="Keep the finding at this seq.")] = None,
+    budget: Annotated[
+        float, typer.Option(min=0, metavar="SECONDS", help="The time to spend.")
+    ] = 45,
+    scrub: Scrub = False,
+) -> None:
+    """Cut a recording down to a minimal asciicast with the same finding.
+
+    By default that is the first error.
+
+    \b
+    Example:
+      ptyscope shrink last --scrub -o minimal.cast
+    """
+    from ...api._backend import causes
+    from ...api._backend.exporting import export
+
+    small, kept, minimal = causes.shrink(
+        source.load(run), rule, seq, markers.chosen, budget, progress
+    )
+    small = causes.scrub(small, warn, markers.chosen) if scrub else small
+    cast = b"".join(export(small.recording, "cast", warn))
+    write_bytes([cast], output)
+    size = f"{counted(small.recording.last_seq - 1, 'event')}, {len(cast)} bytes"
+    talk(
+        f"kept {kept.rule} ({kept.place}) in {size}"
+        + "; a larger --budget may cut more" * (not minimal)
+    )

@@ -1,0 +1,1 @@
+"""Reads an agent's activity from its screen."""

@@ -1,0 +1,1 @@
+"""A screen as coloured text or as a picture."""

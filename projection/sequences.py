@@ -1,0 +1,94 @@
+"""Spells out control sequences, so that people can read them and terminals do not obey them."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ..store.base.wording import printable
+from .terminal import controls, tokens
+from .terminal.stream import Stream
+
+_C0 = (  # noqa: SIM905
+    "NUL SOH STX ETX EOT ENQ ACK BEL BS HT LF VT FF CR SO SI "
+    "DLE DC1 DC2 DC3 DC4 NAK SYN ETB CAN EM SUB ESC FS GS RS US"
+).split()
+_ERASED = {"J": "screen", "K": "line"}
+_PARTS = ("from the cursor to the end of the {}", "from the start of the {} to the cursor")
+_MODES = {
+    1: "application cursor keys",
+    6: "origin mode",
+    7: "autowrap",
+    25: "cursor visibility",
+    47: "alternate screen",
+    1004: "focus reports",
+    1047: "alternate screen",
+    1049: "alternate screen",
+    2004: "bracketed paste",
+    2026: "synchronized output",
+}
+_IGNORED = {
+    ("CSI", "?u"): "ask for the keyboard protocol",
+    ("CSI", ">q"): "ask for the terminal's name",
+    ("CSI", " q"): "cursor shape",
+    ("CSI", "t"): "window operation",
+    ("DCS", "+q"): "ask for a capability",
+    ("OSC", "4"): "palette colour",
+    ("OSC", "52"): "clipboard",
+    ("ESC", "\\"): "string terminator",
+}
+_csi_parts = re.compile(r"([ -?]*?)([ -/]*)([@-~]?)").fullmatch
+
+
+class Piece(NamedTuple):
+    offset: int
+    text: str
+    is_token: bool
+
+
+def is_token(piece: str) -> bool:
+    return len(tokens.split(piece[:1])) > 1
+
+
+def spell(piece: str) -> str:
+    """A token as "CSI 2 J", or text in quotes."""
+    if not is_token(piece):
+        return f'text "{_shorten(piece)}"'
+    kind, _, body = tokens.introduce(piece)
+    if kind == "control":
+        return " ".join(_C0[ord(c)] if c < " " else f"U+{ord(c):04X}" for c in piece)
+    if kind == "CSI" and (parts := _csi_parts(body)):
+        words = [kind, _shorten(parts[1]), parts[2].replace(" ", "SP"), parts[3]]
+    elif kind == "ESC":
+        words = [kind, *(_shorten(c).replace(" ", "SP") for c in body[:8])]
+    else:
+        words = [kind, _shorten(body.removesuffix("\x07").removesuffix("\x1b\\"))]
+    return " ".join(filter(None, words))
+
+
+def meaning(piece: str) -> str:
+    if not is_token(piece):
+        return "print text"
+    kind, name, (values, _), *_ = tokens.parse(piece)
+    if kind == "CSI" and name in _ERASED and values[0] <= 2:
+        return "erase " + (*_PARTS, "the whole {}")[values[0]].format(_ERASED[name])
+    if (kind, name, values[0]) == ("CSI", "J", 3):
+        return "erase history"
+    if kind == "CSI" and name in ("?h", "?l") and values[0] in _MODES:
+        return f"{_MODES[values[0]]} {'on' if name == '?h' else 'off'}"
+    table = controls.HANDLERS.get(kind) or controls.STRING_HANDLERS.get(kind) or {}
+    if kind != "control" and name and name in table:
+        return table[name][0]
+    return _IGNORED.get((kind, name or ""), "")
+
+
+def read_pieces(stream: Stream, data: bytes) -> Iterator[Piece]:
+    """The texts and tokens that `data` completes. One begun earlier has a negative offset."""
+    start = stream.fed
+    pieces, _ = stream.read(data)
+    for index, piece in enumerate(pieces):
+        if piece:
+            yield Piece(stream.offset(index) - start, piece, bool(index % 2))
+
+
+def _shorten(text: str) -> str:
+    return printable(text if len(text) <= 60 else text[:59] + "…")

@@ -1,0 +1,1 @@
+"""The terminals in which the lab runs a program."""

@@ -1,0 +1,123 @@
+"""A provider: how to install, start, clear and resume a program, as data."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+from pydantic import Field, model_validator
+
+from ....store.base.errors import PtyscopeError
+from ....store.base.paths import has_suffix
+from ....store.base.validation import Pattern, Strict, read_toml, suggestion, toml_files, validate
+
+BUILT_IN = Path(__file__).parent
+SAMPLE = "sample"
+ON_PATH = "system"
+_SPEC = re.compile(
+    r"(?P<name>.+?)(?::(?P<mode>[\w-]+))?(?:@(?P<version>[^@:/]+))?(?::(?P<late>[\w-]+))?"
+)
+
+
+class Layer(Strict):
+    """What a mode, a kind of run or a variant adds to the command."""
+
+    arguments: tuple[str, ...] = ()
+    environment: dict[str, str] = {}  # an empty value removes the variable
+    files: dict[str, str] = {}  # by their path in the scratch folder, which is HOME when scripted
+    values: dict[str, str] = {}  # for `${name}` anywhere in the profile
+
+
+class Install(Strict):
+    package: str
+    version: str
+    executable: str  # within node_modules
+    node: str | None = None  # the oldest Node.js that it runs on
+
+
+class Tool(Strict):
+    name: str
+    arguments: dict[str, Any]
+
+
+class Move(Strict):
+    """Something that only some providers can do."""
+
+    keys: tuple[str, ...] = ()
+    wait_for: Pattern | None = None
+    mode: str | None = None  # if it exists in only one
+
+
+class Profile(Strict):
+    name: str = Field(pattern=r"^[A-Za-z0-9][\w.-]*$")
+    command: tuple[str, ...] = Field(min_length=1)
+    resume: tuple[str, ...] | None = None
+    clear: str | None = None
+    ready: Pattern | None = None
+    account: bool = True  # it talks to a model, so it needs --real or --scripted
+    tried: bool = True
+    model: str | None = None
+    model_arguments: tuple[str, ...] = ()
+    install: Install | None = None
+    default_mode: str | None = None
+    modes: dict[str, Layer] = {}
+    real: Layer = Field(default_factory=Layer)
+    scripted: Layer | None = None
+    variants: dict[str, Layer] = {}
+    tools: dict[str, Tool] = {}
+    moves: dict[str, Move] = {}
+
+    @model_validator(mode="after")
+    def _fits_together(self) -> Self:
+        if self.default_mode is not None and self.default_mode not in self.modes:
+            raise ValueError(f'default_mode "{self.default_mode}" is not among the modes')
+        for layer in (self.real, self.scripted, *self.modes.values(), *self.variants.values()):
+            for name in layer.files if layer else ():
+                if Path(name).is_absolute() or ".." in Path(name).parts:
+                    raise ValueError(f'the file "{name}" is outside the scratch folder')
+        return self
+
+
+class Provider(NamedTuple):
+    profile: Profile
+    mode: str | None = None
+    version: str | None = None  # as it was asked for
+
+    @property
+    def label(self) -> str:
+        return "-".join(filter(None, (self.profile.name, self.mode)))
+
+
+def load_profiles(places: Iterable[Path] = ()) -> dict[str, Profile]:
+    """The built-in profiles, and the user's, which replace those of the same name."""
+    profiles = (_load(path) for path in toml_files([BUILT_IN, *places]))
+    return {profile.name: profile for profile in profiles}
+
+
+def choose(spec: str, mode: str | None, profiles: dict[str, Profile]) -> list[Provider]:
+    """NAME[:MODE][@VERSION], where NAME may be a profile's path and MODE may be "both"."""
+    parts = _SPEC.fullmatch(spec.strip())
+    name = parts["name"] if parts else spec
+    if parts is None or not (name in profiles or has_suffix(name, ".toml")):
+        raise PtyscopeError(f'unknown provider "{name}"{suggestion(name, list(profiles))}')
+    profile = profiles[name] if name in profiles else _load(Path(name))
+    mode = (
+        parts["mode"] or parts["late"] or (mode if profile.modes else None) or profile.default_mode
+    )
+    modes = list(profile.modes) if mode == "both" else ["alt" if mode == "alternate" else mode]
+    if modes[0] is not None and modes[0] not in profile.modes:
+        raise PtyscopeError(
+            f'{name} has no mode "{mode}"{suggestion(modes[0], list(profile.modes))}'
+        )
+    return [Provider(profile, mode, parts["version"]) for mode in modes]
+
+
+def for_command(command: Iterable[str]) -> Provider:
+    """Any program. Its words are taken as they are, so their dollar signs are escaped."""
+    words = tuple(word.replace("${", "$${") for word in command)
+    name = re.sub(r"[^A-Za-z0-9_.-]", "", Path(words[0]).name).lstrip("_.-") or "command"
+    return Provider(Profile(name=name, command=words, account=False))
+
+
+def _load(path: Path) -> Profile:
+    return validate(Profile, {"name": path.stem} | read_toml(path), str(path))

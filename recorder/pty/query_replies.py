@@ -1,0 +1,88 @@
+"""Answers a program's queries from the projection, where there is no terminal to do it.
+
+Projecting is far slower than recording, and most programs never ask. So output waits in an unnamed
+file, and is projected when the program is quiet or has asked something.
+"""
+
+import re
+from typing import IO, TYPE_CHECKING
+
+from ...store.events import Resize, TerminalOptions
+
+if TYPE_CHECKING:
+    from ...projection.terminal import Terminal
+
+_query = re.compile(rb"\x1b(?:\[[?>]?[0-9;]*(?:[cn]|\$p)|P\$q.{1,2}\x1b|\]1[012];[?;]+[\x07\x1b])")
+_HELD_IN_MEMORY = 1 << 20
+_SLICE = 1 << 16
+
+
+class Answerer:
+    def __init__(self, size: Resize, options: TerminalOptions) -> None:
+        self._size, self._options = size, options
+        self._terminal: Terminal | None = None
+        self._held: list[bytes] = []
+        self._held_size = 0
+        self._spool: IO[bytes] | None = None
+        self._spooled = self._projected = 0
+        self._tail = b""
+
+    @property
+    def behind(self) -> bool:
+        return self._projected < self._spooled
+
+    def feed(self, data: bytes) -> bytes:
+        """Returns the replies that are due."""
+        self._held.append(data)
+        self._held_size += len(data)
+        recent, seen, self._tail = (
+            self._tail + data,
+            len(self._tail),
+            (self._tail + data[-32:])[-32:],
+        )
+        if b"\x1b" in recent and any(match.end() > seen for match in _query.finditer(recent)):
+            return self._catch_up()
+        return self._spill() if self._held_size > _HELD_IN_MEMORY else b""
+
+    def resize(self, size: Resize) -> bytes:
+        replies = self._catch_up()
+        self._projection().resize(size.columns, size.rows)
+        return replies
+
+    def work_a_little(self) -> bytes:
+        if self._spool is None:
+            return b""
+        self._spool.seek(self._projected)
+        data = self._spool.read(min(_SLICE, self._spooled - self._projected))
+        self._projected += len(data)
+        if not self.behind:
+            self._spooled = self._projected = 0
+        return self._projection().feed(data)
+
+    def _catch_up(self) -> bytes:
+        replies = b""
+        while self.behind:
+            replies += self.work_a_little()
+        held, self._held, self._held_size = b"".join(self._held), [], 0
+        return replies + self._projection().feed(held)
+
+    def _spill(self) -> bytes:
+        import tempfile
+
+        try:
+            self._spool = self._spool or tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
+            self._spool.seek(self._spooled)
+            if self._spool.write(b"".join(self._held)) != self._held_size:
+                return self._catch_up()
+        except OSError:  # a full disk only makes it slower
+            return self._catch_up()
+        self._spooled += self._held_size
+        self._held, self._held_size = [], 0
+        return b""
+
+    def _projection(self) -> "Terminal":
+        from ...projection.replay import new_terminal
+
+        if self._terminal is None:
+            self._terminal = new_terminal(self._size.columns, self._size.rows, self._options)
+        return self._terminal

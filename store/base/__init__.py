@@ -1,0 +1,1 @@
+"""What every layer may use: errors, wording, paths, and reading and writing files."""

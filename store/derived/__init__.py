@@ -1,0 +1,1 @@
+"""The tables that are computed from the log, the search index, and users' SQL."""

@@ -1,0 +1,1 @@
+"""The SQLite file: opening it, its tables, reading runs and appending to them."""

@@ -1,0 +1,1 @@
+"""Long jobs on whole runs: adding, copying, verifying and deleting them."""

@@ -1,0 +1,189 @@
+"""Deletes whole runs, and leaves none of their text in the file, its WAL or the search index.
+
+A run is first hidden, in one transaction. The rest takes many short ones, so that recorders can
+write in between, and a later command finishes it if this one is killed.
+"""
+
+import sqlite3
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+import sqlalchemy as sql
+from sqlalchemy import func, select
+
+from ..base.errors import DiskFullError, PtyscopeError, StoreError, StoreLockedError
+from ..derived import cache
+from ..sqlite import database, liveness
+from ..sqlite.failures import failures, sqlite_code
+from ..sqlite.schema import heartbeats, hidden_runs, log_commits, log_events, log_images, log_runs
+from ..sqlite.store_file import Store, StoredRecording
+
+Result = TypeVar("Result")
+
+QUICKLY_REWRITTEN = 32 << 20  # VACUUM keeps the lock throughout, and takes well under 1 s for this
+_PAGES_FREED_AT_A_TIME = 1000
+
+
+def prune(store: Store, runs: Sequence[StoredRecording]) -> bool:
+    """Returns whether the file was also rewritten, which `_should_rewrite` decides."""
+    for run in runs:
+        if liveness.is_live(store.path, run.id):
+            raise PtyscopeError(f"{run.label} is being recorded; prune it once it has ended")
+
+    def delete() -> None:
+        with failures(store.path), liveness.job(store.path) as job:
+            with store.writing():
+                for run in runs:
+                    hide(store, run.key, run.id, job)
+            _delete_hidden(store, job)
+
+    def tidy() -> bool:
+        rewritten = _should_rewrite(store, asked=not runs) and _rewrite(store)
+        _empty_the_wal(store)
+        return rewritten
+
+    _even_on_a_full_disk(store, delete)
+    return _even_on_a_full_disk(store, tidy)
+
+
+def delete_abandoned(store: Store) -> None:
+    """Delete what is left of an import or a prune that did not finish."""
+
+    def work() -> None:
+        with failures(store.path), liveness.job(store.path) as job:
+            _delete_hidden(store, job)
+
+    if not store.read_only and _abandoned_jobs(store):
+        _even_on_a_full_disk(store, work)
+
+
+def hide(store: Store, key: int, run_id: str, job: str) -> None:
+    """Take a run out of every view, inside the caller's transaction."""
+    row = {"run": key, "id": run_id, "job": job}
+    store.execute(sql.insert(hidden_runs).prefix_with("OR REPLACE"), row)
+    store.execute(sql.delete(log_runs).filter_by(key=key))
+    store.execute(sql.delete(heartbeats).filter_by(run=key))
+
+
+def _even_on_a_full_disk(store: Store, work: Callable[[], Result]) -> Result:
+    try:
+        if not store.read_only:  # which a store is that had no room to be opened for writing
+            return work()
+    except DiskFullError:
+        pass
+    try:
+        with store.in_place():
+            return work()
+    except (DiskFullError, StoreLockedError) as error:
+        raise DiskFullError(
+            f"{store.path}: the disk is too full even to delete from the store; "
+            "close the programs that have it open, or free a few megabytes, and try again"
+        ) from error
+
+
+def _abandoned_jobs(store: Store) -> list[str]:
+    jobs = store.execute(select(hidden_runs.c.job).distinct())
+    return [job for (job,) in jobs if not liveness.job_is_running(store.path, job)]
+
+
+def _delete_hidden(store: Store, job: str) -> None:
+    """The runs that this job has hidden, and those of jobs that have died."""
+    with store.writing():
+        abandoned = hidden_runs.c.job.in_(_abandoned_jobs(store))
+        store.execute(sql.update(hidden_runs).where(abandoned).values(job=job))
+    keys = [key for (key,) in store.execute(select(hidden_runs.c.run).filter_by(job=job))]
+    for key in keys:
+        _delete_events(store, key)
+        _shrink(store)
+    if cached := [key for key in keys if cache.holds(store, key)]:
+        cache.drop_runs(store, cached)
+    with store.writing():
+        store.execute(sql.delete(hidden_runs).filter_by(job=job))
+    _shrink(store)
+
+
+def _delete_events(store: Store, key: int) -> None:
+    events, commits = log_events.c, log_commits.c
+    size = func.length(events.data)
+    oldest = select(events.seq, size, events.image).filter_by(run=key).order_by(events.seq)
+    while rows := store.execute(oldest.limit(2000)):
+        images: set[str] = set()
+        total = last = 0
+        for last, length, image in rows:  # noqa: B007
+            total += length or 0
+            if image:
+                images.add(image)
+            if total > 2 << 20 or len(images) > 10:
+                break
+        unused = ~sql.exists().where(events.image == log_images.c.sha256)
+        with store.writing():
+            store.execute(
+                sql.delete(log_commits).where(commits.run == key, commits.last_seq <= last)
+            )
+            store.execute(sql.delete(log_events).where(events.run == key, events.seq <= last))
+            store.execute(sql.delete(log_images).where(log_images.c.sha256.in_(images), unused))
+        database.give_way()
+
+
+def _shrink(store: Store) -> None:
+    """Hand free pages back to the disk. A store of the first format can only be rewritten."""
+    raw = store.raw
+    with failures(store.path):
+        while database.pragma(raw, "auto_vacuum") and database.pragma(raw, "freelist_count"):
+            with database.commit_lock(store.path, database.PATIENCE_SECONDS):
+                # `execute` would stop after the first page.
+                raw.executescript(f"PRAGMA incremental_vacuum({_PAGES_FREED_AT_A_TIME})")
+            database.give_way()
+
+
+def _should_rewrite(store: Store, asked: bool) -> bool:
+    """Deleted rows are zeroed, but only a rewrite is sure to leave no stray copy of one in a page."""
+    if _is_small(store):
+        return True
+    shrinks_without = database.pragma(store.raw, "auto_vacuum")
+    return (asked or not shrinks_without) and not liveness.anyone_is_recording(store.path)
+
+
+def _is_small(store: Store) -> bool:
+    pages = database.pragma(store.raw, "page_count") - database.pragma(store.raw, "freelist_count")
+    return pages * database.pragma(store.raw, "page_size") <= QUICKLY_REWRITTEN
+
+
+def _rewrite(store: Store) -> bool:
+    """A long rewrite is given up when a recorder starts. Returns whether it was finished."""
+    raw = store.raw
+    if not _is_small(store):
+        raw.set_progress_handler(lambda: liveness.anyone_is_recording(store.path), 20_000)
+    with failures(store.path), database.commit_lock(store.path, database.PATIENCE_SECONDS):
+        try:
+            raw.execute("PRAGMA auto_vacuum = INCREMENTAL")
+            raw.execute("VACUUM")
+        except sqlite3.OperationalError as error:
+            # A file that has shrunk already is not worth rewriting in place for want of room.
+            no_room = sqlite_code(error) == sqlite3.SQLITE_FULL
+            if sqlite_code(error) == sqlite3.SQLITE_INTERRUPT:
+                return False
+            if no_room and not database.pragma(raw, "freelist_count"):
+                return False
+            raise
+        finally:
+            raw.set_progress_handler(None, 0)
+    return True
+
+
+def _empty_the_wal(store: Store) -> None:
+    """It waits for readers in short turns, since no recorder can commit while it does."""
+    with failures(store.path):
+        store.raw.execute("PRAGMA busy_timeout = 200")
+        try:
+            for _ in range(int(database.PATIENCE_SECONDS * 4)):
+                with database.commit_lock(store.path, database.PATIENCE_SECONDS):
+                    if not database.pragma(store.raw, "wal_checkpoint(TRUNCATE)"):
+                        return
+                database.give_way()
+        finally:
+            store.raw.execute(f"PRAGMA busy_timeout = {int(database.PATIENCE_SECONDS * 1000)}")
+    raise StoreError(
+        f"{store.path}: the runs are deleted, but a reader keeps their text in the WAL; "
+        "close it, and run `store prune` with no runs"
+    )

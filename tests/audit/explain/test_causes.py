@@ -1,0 +1,174 @@
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+from ptyscope.api import Run, load_run, open_store
+from ptyscope.api._backend import causes
+from ptyscope.audit.options import AuditOptions
+from ptyscope.store.events import Input, Mark, Screenshot
+from support import AGENTS, FAULTS, cli, cli_json, public_data, recording, write_cast
+from support.xterm import start_xterm
+
+CLAUDE = AGENTS / "claude-2.1.358-inline-resize.cast.gz"
+
+
+def test_blame_tells_a_lines_life():
+    steps = [
+        "a\r\nthe long needle",
+        " line\r\nb",
+        "\r\nc\r\nd",
+        (12, 3),
+        "\r\nthe long\r\n  needle",
+        "\x1b[1J\x1b[3J",
+    ]
+    life = causes.blame(Run(recording(*steps, size=(30, 3))), "long needle")
+    assert [(h.what, h.copy, h.seq, h.offset, h.sequence) for h in life] == [
+        ("printed", 1, 1, 3, 'text "the long needle"'),
+        ("scrolled into history", 1, 3, 3, "CR LF"),
+        ("rewrapped", 1, 4, 0, "resize to 12x3"),
+        ("printed again", 2, 5, 12, 'text "  needle"'),
+        ("erased", 2, 6, 0, "CSI 1 J"),
+        ("wiped with history", 1, 6, 4, "CSI 3 J"),
+    ]
+
+
+def test_blame_names_the_scroll_that_dropped_a_line_and_folds_repaints():
+    last = cli_json("blame", FAULTS / "region-scroll-up.cast", "ROW-002")["life"][-1]
+    assert (last["what"], last["seq"], last["sequence"]) == (
+        "dropped without being saved",
+        2,
+        "CSI 2 S",
+    )
+    life = causes.blame(Run(recording(*["\r\x1b[Kbusy"] * 9)), "busy")
+    assert [(h.what, h.repeats) for h in life] == [("printed", 1), ("repainted in place", 8)]
+    assert (
+        "never showed" in cli("blame", FAULTS / "region-scroll-up.cast", "absent", status=1).stderr
+    )
+
+
+def test_blames_count_of_copies_is_the_buffers():
+    run = load_run(CLAUDE)
+    copies = sum(line.count("SCROLL-020") for line in run.screen().lines)
+    assert causes.blame(run, "SCROLL-020")[-1].copies == copies > 3
+
+
+def test_events_decode_names_each_sequence_with_its_offset():
+    (event,) = cli_json("events", FAULTS / "region-scroll-up.cast", "--at", "2", "--decode")
+    assert event["pieces"][1] == {"offset": 6, "sequence": "CSI 2 S", "meaning": "scroll up"}
+
+
+@pytest.mark.parametrize(
+    "name", ["erase-display-repaint", "resize-full-repaint", "stale-width", "unanswered-query"]
+)
+def test_shrinking_keeps_the_rule_and_the_kind_of_cause(name):
+    before = load_run(FAULTS / f"{name}.cast")
+    small, kept, minimal = causes.shrink(before, None, None, AuditOptions(), 100)
+    assert minimal
+    assert (kept.rule, kept.kind) in [(f.rule, f.kind) for f in small.audit().findings]
+    assert small.recording.output_size() < before.recording.output_size()
+
+
+def test_the_public_codex_recording_shrinks_to_a_few_bytes_that_xterm_js_loses_a_row_on():
+    start_xterm()
+    cli("shrink", public_data() / "codex-0.125.0.cast", "-o", "small.cast", "--budget", "150")
+    assert Path("small.cast").stat().st_size < 2000
+    small = load_run("small.cast")
+    (found,) = small.audit().findings
+    assert (found.rule, found.sequence) == ("rows-lost", "CSI 1 S")
+    assert found.lines[0] not in small.screen(engine="xterm").lines
+    Path("without.cast").write_text(Path("small.cast").read_text().replace("\\u001b[1S", ""))
+    assert found.lines[0] in load_run("without.cast").screen(engine="xterm").lines
+
+
+def test_with_no_finding_or_no_time_shrink_says_so():
+    assert "no such finding" in cli("shrink", FAULTS / "ok-user-clear.cast", status=1).stderr
+    assert "--budget" in cli("shrink", CLAUDE, "--budget", "0", "-o", "same.cast").stderr
+
+
+@pytest.mark.parametrize(
+    "path", [*FAULTS.glob("*.cast"), *AGENTS.glob("*inline*")], ids=lambda path: path.name
+)
+def test_scrubbing_keeps_the_findings_and_the_layout(path):
+    run, warnings = load_run(path), []
+    scrubbed = causes.scrub(run, warnings.append)
+    assert warnings == []
+
+    def shape(screen):
+        return screen.cursor, [re.sub(r"\S", "x", line) for line in screen.lines]
+
+    assert shape(scrubbed.screen()) == shape(run.screen())
+
+
+@pytest.mark.parametrize(
+    "command", [["export", "--format", "events"], ["export"], ["shrink"], ["report", "-o", "-"]]
+)
+def test_nothing_private_survives_scrubbing(command):
+    steps = [
+        "\x1b]0;titlesecret\x07\x1bPdcssecret\x1b\\\x1b]8;;http://linksecret\x07",
+        Input(b"typedsecret"),
+        "textse\x1b[1mcret 東京 31337\r\n",
+        Screenshot(b"pngsecret", "marksecret"),
+        Mark("marksecret"),
+        "\x1b[S",
+    ]
+    with open_store() as opened:
+        opened.add(recording(*steps, name="namesecret"))
+    shared = cli(command[0], "last", *command[1:], "--scrub").stdout
+    assert "rows-lost" in shared or "[S" in shared
+    assert not re.search(r"secret|textse|31337|東|u6771|cG5nc2Vj|\"i\"", shared)
+
+
+def test_diff_shows_rows_geometry_and_findings_and_can_ignore_clocks():
+    def cast(name, clock, *more):
+        return write_cast(
+            name, [1, "o", f"one line\r\ntwo\r\nat {clock} ⠙"], [2, "m", "idle"], *more
+        )
+
+    cast("a.cast", "10:15"), cast("b.cast", "9:07")
+    cast("c.cast", "10:15", [3, "o", "\x1b[S"], [4, "r", "30x8"])
+    assert cli_json("diff", "a.cast", "b.cast", status=1)["states"][0]["rows"] == [
+        "-   2 at 10:15 ⠙",
+        "+   2 at 9:07 ⠙",
+    ]
+    assert cli_json("diff", "a.cast", "b.cast", "--ignore", r"\d+:\d+")["same"]
+    assert "the same" in cli("diff", "a.cast", "b.cast", "--ignore-clocks").stdout
+    worse = cli_json("diff", "a.cast", "c.cast", status=1)
+    assert [found["rule"] for found in worse["new_findings"]] == ["rows-lost"]
+    assert [state["geometry"] for state in worse["states"]] == [{}, {"size": ["40x8", "30x8"]}]
+    assert "gone rows-lost" in cli("diff", "c.cast", "a.cast", status=1).stdout
+
+
+@pytest.mark.parametrize("text", ["LIMIT", "mit reach", "東京", "京", "ed", '"50%"'])
+def test_search_finds_rendered_lines_that_were_erased_and_says_where(text):
+    steps = ["rate li", "\x1b[1mmit\x1b[Creached", ' "50%" 東京', "\r\x1b[Kfine"]
+    with open_store() as opened:
+        run, _ = opened.add(recording(*steps), recording("other"))
+        (hit,) = opened.search(text)
+        assert (hit["run_id"], hit["text"]) == (run.id, 'rate limit reached "50%" 東京')
+        assert run.screen(hit["seq"]).lines[0] == hit["text"]
+
+
+def test_search_exits_with_1_if_there_is_nothing():
+    cli("import", FAULTS / "region-scroll-up.cast")
+    assert "ROW-001" in cli("search", "w-001").stdout
+    assert json.loads(cli("search", "absent", "--json", status=1).stdout) == []
+
+
+def test_many_runs_are_audited_in_the_order_given():
+    paths = sorted(FAULTS.glob("*.cast"))
+    audits = cli_json("audit", *paths, status=1)["runs"]
+    assert audits == [load_run(path).audit().model_dump() for path in paths]
+    assert "absent.cast" in cli("audit", paths[0], "absent.cast", status=2).stderr
+
+
+@pytest.mark.parametrize("shift", ["\x1b(0", "\x1b)0\x0e"])
+@pytest.mark.parametrize("split", [list, lambda text: [text]], ids=["typed", "whole"])
+def test_scrubbing_keeps_boxes_but_no_text_that_is_shown_in_the_graphics_set(shift, split):
+    back = "\x1b(B\x0f\r\n"
+    steps = [shift, *split("secret milk TOKEN 12345 für"), back, shift, "lqqk", back]
+    scrubbed = causes.scrub(Run(recording(*steps)), pytest.fail)
+    written = b"".join(getattr(event.payload, "data", b"") for event in scrubbed.events()).decode()
+    assert not re.search("secret|milk|TOKEN|12345|ü", written)
+    assert scrubbed.screen().lines[1] == "┌──┐"
