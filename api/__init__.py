@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from ..audit.verdict import Audit, Check, Finding
     from ..projection.screen import Screen
-    from ..recorder.session import WaitError
+    from ..recorder.live_run import WaitError
     from ..store.base.errors import PtyscopeError
     from ..store.events import Event, TerminalOptions
     from .corpus import check_corpus, detect, each_fixture
@@ -39,7 +39,7 @@ __all__ = [
 _HOMES = {
     "..audit.verdict": ("Audit", "Check", "Finding"),
     "..projection.screen": ("Screen",),
-    "..recorder.session": ("WaitError",),
+    "..recorder.live_run": ("WaitError",),
     "..store.base.errors": ("PtyscopeError",),
     "..store.events": ("Event", "TerminalOptions"),
     ".corpus": ("check_corpus", "detect", "each_fixture"),

@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING, Any
 
 from ..audit.options import DEFAULTS, AuditOptions
 from ..projection import positions
-from ..projection.engines.engine import Setup, play
+from ..projection.applying import play
+from ..projection.engines.table import Setup
 from ..projection.replay import Replay
 from ..projection.screen import Screen
 from ..projection.states import State, StateCollector, has_reports
 from ..store.events import Event, Mark, TerminalOptions
 from ..store.recording import Recording
-from ..store.sqlite.store_file import StoredRecording
+from ..store.sqlite.stored_recording import StoredRecording
 from ._backend import indexing
 from ._backend.progress import Progress, silent
 
@@ -81,7 +82,9 @@ class Run:
         collector = StateCollector(replay, self.recording.started.lab, states.append)
         replay.follow(collector)
         replay.play(self.tracked(self.events(), "replaying"))
-        return states + [collector.state(positions.END)] * with_end
+        if with_end:
+            states.append(collector.state(positions.END))
+        return states
 
     def state_at(self, seq: int) -> State | None:
         """The state at a mark, if the lab or a renderer added anything to the projection there."""

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..audit.verdict import Audit
-from ..recorder import session
+from ..recorder.session import PtySession
 from .runs import Run
 from .stores import load_run
 
 
-class Session(session.Session):
+class Session(PtySession):
     """A program in a PTY that is driven from Python, and recorded. Use it in a `with` block."""
 
     def run(self) -> Run:

@@ -5,32 +5,30 @@ import re
 import threading
 import warnings
 import weakref
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
-from itertools import chain
 from pathlib import Path
 from typing import Any, Self
 
 from ..projection.replay import new_terminal
 from ..store.base.errors import PtyscopeError, StoreError
-from ..store.derived.cache import Part
+from ..store.derived.cache import CachePart
 from ..store.derived.search import search
 from ..store.derived.user_sql import Table, run_query
-from ..store.events import Event, RunStarted
-from ..store.formats.reading import Format, is_timing_file, read_recording
-from ..store.recording import Recording, StreamedRecording
-from ..store.sqlite import store_file
+from ..store.formats.reading import read_recording
+from ..store.recording import Recording
 from ..store.sqlite.database import store_path
+from ..store.sqlite.store_file import StoreFile
 from ..store.upkeep import adding, deleting
 from ._backend import indexing
+from ._backend.importing import read_files
 from ._backend.progress import Progress, silent
 from .runs import Run
 
 PathLike = str | os.PathLike[str]
 Warn = Callable[[str], None]
-_VIEWS_OF: dict[Part, str] = {"projection": "states|lines", "audit": "checks|findings"}
-_shared = weakref.WeakValueDictionary[tuple[object, ...], store_file.Store]()
+_VIEWS_OF: dict[CachePart, str] = {"projection": "states|lines", "audit": "checks|findings"}
+_shared = weakref.WeakValueDictionary[tuple[object, ...], StoreFile]()
 
 
 class Store:
@@ -38,7 +36,7 @@ class Store:
 
     def __init__(self, path: PathLike | None = None, progress: Progress = silent) -> None:
         self.path = store_path(path)
-        self.log, self.progress = store_file.Store(self.path), progress
+        self.log, self.progress = StoreFile(self.path), progress
         with suppress(StoreError):
             deleting.delete_abandoned(self.log)
 
@@ -77,7 +75,7 @@ class Store:
         return search(self.log, text, limit, only.key if only else None)
 
     def query(self, query: str) -> Table:
-        parts: list[Part] = [
+        parts: list[CachePart] = [
             part
             for part, views in _VIEWS_OF.items()
             if re.search(rf"\b({views}|indexed_through)\b", query, re.IGNORECASE)
@@ -104,7 +102,7 @@ class Store:
     def make_writable(self) -> None:
         """Create the store if it is not there. A read-only one is an error."""
         if self.log.read_only or self.log.private:
-            writable = store_file.Store(self.path, create=True)
+            writable = StoreFile(self.path, create=True)
             self.log.close()
             self.log = writable
 
@@ -120,16 +118,16 @@ def no_such_run(path: Path, reference: str) -> PtyscopeError:
     )
 
 
-def shared_store(path: Path) -> store_file.Store:
+def shared_store(path: Path) -> StoreFile:
     """One connection for all the runs that a thread loads. It closes when the last of them goes."""
     try:
         status = path.stat()
     except OSError:
-        return store_file.Store(path)
+        return StoreFile(path)
     key = (path.absolute(), status.st_dev, status.st_ino, os.getpid(), threading.get_ident())
     opened = _shared.get(key)
     if opened is None or opened.read_only:  # a copy or an immutable file shows no later run
-        opened = _shared[key] = store_file.Store(path.absolute())
+        opened = _shared[key] = StoreFile(path.absolute())
     return opened
 
 
@@ -153,37 +151,7 @@ def load_run(
         path = store.path if isinstance(store, Store) else store_path(store)
         log = store.log if isinstance(store, Store) else shared_store(path)
         if found := log.find(text):
-            return Run(
-                found, progress=store.progress if isinstance(store, Store) else progress
-            )
+            return Run(found, progress=store.progress if isinstance(store, Store) else progress)
         if not is_file:
             raise no_such_run(path, text)
     return Run(read_recording(text, warn, size), progress=progress)
-
-
-def read_files(
-    paths: Sequence[str],
-    warn: Warn,
-    name: str | None = None,
-    size: tuple[int, int] | None = None,
-    timing: str | None = None,
-    format: Format = "auto",
-    options: dict[str, Any] | None = None,
-) -> list[Recording]:
-    """Recordings ready to be stored. A typescript and its timing file count as one."""
-    timings = [path for path in paths if is_timing_file(path)]
-    if len(paths) == 2 and len(timings) == 1 and not timing:
-        paths, timing = [path for path in paths if path not in timings], timings[0]
-    if timing and len(paths) > 1:
-        raise PtyscopeError("--timing goes with one typescript")
-    recordings = [read_recording(path, warn, size, timing, format) for path in paths]
-    for number, recording in enumerate(recordings, start=1):
-        if name:
-            recording.name = f"{name}-{number}" if recordings[1:] else name
-    return [_with_options(recording, options) if options else recording for recording in recordings]
-
-
-def _with_options(recording: Recording, changes: dict[str, Any]) -> Recording:
-    started: RunStarted = recording.started
-    first = Event(0, 0, replace(started, options=replace(started.options, **changes)))
-    return StreamedRecording(lambda: chain([first], recording.events(1)), recording.name, None)

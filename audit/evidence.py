@@ -1,22 +1,31 @@
 """What the rules are given at one state."""
 
-from collections import Counter
 from dataclasses import dataclass
 
 from ..projection.states import State
-from ..store.events import LabPlan
-from .rules.renderer import Agreement
+from ..projection.terminal import Terminal, join_wraps
+from ..store.events import LabPlan, Promise
+from .witness import Agreement
 
 
 @dataclass(frozen=True, slots=True)
 class Evidence:
     state: State
     last: bool  # it is the end of the run, not a mark
-    plan: LabPlan | None
-    saw_the_pty: bool  # or else the sizes in the log are the renderer's own
-    lines: list[str]  # history and screen of the active buffer
-    markers: Counter[str]  # copies of each marker in them
+    plan: LabPlan
     agreement: Agreement
     rows_before: list[str]  # on screen when the step began
-    missing_states: list[str]  # planned and not reached; only the last state has any
-    end_reason: str | None
+    terminal: Terminal  # as it stands at the state
+
+    @property
+    def has_text(self) -> bool:
+        view = self.state.view
+        return view.history_rows > 0 or any(row.text for row in view.screen)
+
+    def lines(self) -> list[str]:
+        """History and screen. Reading them takes time in a long run, so ask only when need be."""
+        return join_wraps(self.terminal.last_rows(self.terminal.history_rows))
+
+    def was_promised(self, evidence: Promise) -> bool:
+        """Whether the host should have logged this here."""
+        return self.state.step is not None and self.plan.promises(evidence)

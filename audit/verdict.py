@@ -1,5 +1,6 @@
 """What an audit says: a check for each rule at each state, and a finding for each fault."""
 
+from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, computed_field
@@ -9,6 +10,8 @@ from ..projection.sequences import spell
 
 Outcome = Literal["pass", "fail", "warn", "not-applicable"]
 Severity = Literal["error", "warning"]
+# From the least grave to the most.
+OUTCOMES: tuple[Outcome, ...] = ("not-applicable", "pass", "warn", "fail")
 
 
 class Judgement(NamedTuple):
@@ -16,6 +19,7 @@ class Judgement(NamedTuple):
 
     outcome: Outcome
     reason: str
+    skipped: tuple[str, ...] = ()  # what it did not judge since the state before, and why
 
     @classmethod
     def passed(cls, reason: str) -> "Judgement":
@@ -47,6 +51,10 @@ class Check(_Model):
     skipped: list[str] = []  # what the rule did not judge since the state before, and why
     accepted: bool = False
 
+    @property
+    def full_reason(self) -> str:
+        return f"accepted: {self.reason}" if self.accepted else self.reason
+
 
 class Finding(_Model):
     rule: str
@@ -64,6 +72,10 @@ class Finding(_Model):
     markers_guessed: bool = False
     repeats: int = 1
     accepted: bool = False
+
+    @property
+    def outcome(self) -> Outcome:
+        return "fail" if self.severity == "error" else "warn"
 
     @property
     def place(self) -> str:
@@ -103,6 +115,11 @@ class Audit(_Model):
     def judged(self) -> bool:
         """False if no rule applied anywhere, and so a pass says nothing."""
         return any(check.outcome != "not-applicable" for check in self.checks)
+
+
+def gravest(findings: Iterable[Finding]) -> Finding:
+    """The first error, or else the first warning."""
+    return max(findings, key=lambda found: OUTCOMES.index(found.outcome))
 
 
 def finding(

@@ -44,7 +44,7 @@ def search(scratch: Path) -> None:
     for count in (10, 1000):
         with open_store(scratch / f"{count}.db") as store:
             texts = (
-                "".join(lines[n * 40 : n * 40 + 40]) + "a needle 東京" * (n == 3)
+                "".join(lines[n * 40 : n * 40 + 40]) + ("a needle 東京" if n == 3 else "")
                 for n in range(count)
             )
             store.add(*(recording(text, size=(120, 40)) for text in texts))

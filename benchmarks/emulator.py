@@ -11,7 +11,8 @@ import pyte
 from measuring import agent_runs, best, plain_text, seconds
 
 from ptyscope.api import PtyscopeError, Run, TerminalOptions, load_run
-from ptyscope.projection.engines.engine import ENGINES, Setup, play
+from ptyscope.projection.applying import play
+from ptyscope.projection.engines.table import ENGINES, Setup
 from ptyscope.projection.engines.xterm import Xterm
 from ptyscope.store.events import Output, Resize
 from support import ROOT, recording

@@ -121,7 +121,8 @@ def kill(scratch: Path) -> None:
         for seed in range(50):
             lacking.append(kill_at_a_random_moment("store.db", seed))
             for file in scratch.glob("store.db*"):
-                file.unlink() if file.is_file() else None
+                if file.is_file():
+                    file.unlink()
     print(f"50 of 50 intact; lacking at most {max(lacking) * 1000:.0f} ms")
 
 

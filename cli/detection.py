@@ -8,7 +8,7 @@ import typer
 from .options import ConfigFile, OptionGroup
 
 if TYPE_CHECKING:
-    from ..api.corpus import Kit
+    from ..api._backend.corpus import CorpusTools
 
 Agent = Annotated[str, typer.Option("--agent", metavar="A", help="Such as claude, codex or pi.")]
 Source = Annotated[
@@ -37,11 +37,11 @@ class DetectorOptions(OptionGroup):
         self.detector, self.configuration = detector, load_configuration(config)
         self._rules = [*self.configuration.detector_rules, *(rules or [])]
 
-    def kit(self, agent: str | None = None) -> "Kit":
+    def tools(self, agent: str | None = None) -> "CorpusTools":
         """An agent that is not listed is an error before anything is read."""
-        from ..api.corpus import Kit
+        from ..api._backend.corpus import CorpusTools
 
-        kit = Kit(self._rules, self.detector)
+        tools = CorpusTools(self._rules, self.detector)
         if agent is not None:
-            kit.book[agent]
-        return kit
+            tools.book.require(agent)
+        return tools

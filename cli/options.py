@@ -5,13 +5,20 @@ A parameter whose type is an `OptionGroup` stands for all of that group's option
 
 import inspect
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar
 
 import typer
 
+from ..api._backend.arguments import (
+    LONGEST_HISTORY,
+    TerminalOptions,
+    read_size,
+    store_path,
+    unicode_version,
+)
 from ..store.base.errors import PtyscopeError
 from .output import progress, warn
 
@@ -19,7 +26,6 @@ if TYPE_CHECKING:
     from ..api._backend.progress import Progress
     from ..api.runs import Run
     from ..api.stores import Store
-    from ..store.events import TerminalOptions
 
 CLOSED_PIPE = 141  # as if SIGPIPE had ended us
 
@@ -59,6 +65,22 @@ StorePath = Annotated[
 ]
 
 
+def one_of(names: Iterable[str], help: str, *flags: str) -> Any:
+    """An option whose choices come from one of the library's tables."""
+    choices = list(names)
+
+    def check(value: str | None) -> str | None:
+        if value is not None and value not in choices:
+            raise typer.BadParameter(f"{value!r} is not one of {', '.join(choices)}")
+        return value
+
+    def complete(incomplete: str) -> list[str]:
+        return [name for name in choices if name.startswith(incomplete)]
+
+    metavar = f"[{'|'.join(choices)}]"
+    return typer.Option(*flags, metavar=metavar, help=help, callback=check, autocompletion=complete)
+
+
 class OptionGroup:
     pass
 
@@ -67,8 +89,6 @@ class StoreOptions(OptionGroup):
     before_the_command: ClassVar[Path | None] = None
 
     def __init__(self, store: StorePath = None) -> None:
-        from ..store.sqlite.database import store_path
-
         self.named = store or self.before_the_command
         self.path = store_path(self.named)
 
@@ -83,7 +103,9 @@ class TerminalFlags(OptionGroup):
         self,
         scrollback: Annotated[
             int | None,
-            typer.Option(min=0, max=10_000_000, metavar="ROWS", help="The rows of history kept."),
+            typer.Option(
+                min=0, max=LONGEST_HISTORY, metavar="ROWS", help="The rows of history kept."
+            ),
         ] = None,
         unicode: Annotated[
             str | None, typer.Option(metavar="VERSION", help="Cell widths: 6, 11 or newest.")
@@ -97,15 +119,13 @@ class TerminalFlags(OptionGroup):
     ) -> None:
         given = {
             "scrollback": scrollback,
-            "unicode": None if unicode is None else _unicode_version(unicode),
+            "unicode": None if unicode is None else unicode_version(unicode),
             "reflow_cursor_line": reflow_cursor_line,
             "scroll_on_erase": scroll_on_erase,
         }
         self.changes: dict[str, Any] = {k: v for k, v in given.items() if v is not None}
 
-    def for_a_new_run(self) -> "TerminalOptions":
-        from ..store.events import TerminalOptions
-
+    def for_a_new_run(self) -> TerminalOptions:
         return TerminalOptions(**self.changes)
 
 
@@ -145,20 +165,11 @@ class MarkerOptions(OptionGroup):
             bool, typer.Option("--no-markers", help="Do not guess which lines are markers.")
         ] = False,
     ) -> None:
-        from ..audit.options import AuditOptions
+        from ..api._backend.causes import AuditOptions
 
         if marker and no_markers:
             raise PtyscopeError("give --marker or --no-markers, not both")
         self.chosen = AuditOptions(marker, guess_markers=not no_markers)
-
-
-def read_size(text: str | None) -> tuple[int, int] | None:
-    from ..store.events import parse_size
-
-    size = None if text is None else parse_size(text)
-    if size and 0 in size:
-        raise PtyscopeError(f"a terminal of {text} has no cells; give a size such as 80x24")
-    return size
 
 
 def require_a_pty() -> None:
@@ -232,12 +243,3 @@ def _call(function: Callable[..., object], values: dict[str, Any]) -> object:
             for name, p in inspect.signature(function).parameters.items()
         }
     )
-
-
-def _unicode_version(text: str) -> str:
-    from ..projection.terminal.width_tables import TABLES
-
-    version = list(TABLES)[-1] if text in ("newest", "latest") else text.partition(".")[0]
-    if version not in TABLES:
-        raise PtyscopeError(f"--unicode takes {', '.join(TABLES)} or newest")
-    return version

@@ -31,12 +31,13 @@ class VerdictOptions(OptionGroup):
 
     def add(self, audit: "Audit") -> None:
         if not self._json:
-            print(end="\n" * bool(self._audits))
+            if self._audits:
+                print()
             print_audit(audit, self._verbose)
         self._audits.append(audit)
 
     def conclude(self) -> None:
-        from ..audit.reports.junit import to_junit
+        from ..api._backend.showing import to_junit
 
         if self._junit:
             write_bytes([to_junit(self._audits)], self._junit)
@@ -63,18 +64,21 @@ def print_audit(audit: "Audit", verbose: bool = False) -> None:
     listed = audit.checks if verbose else _worth_listing(audit)
     if listed:
         print()
-        rows = [
-            (check.outcome, check.rule, check.state, "accepted: " * check.accepted + check.reason)
-            for check in listed
-        ]
+        rows = [(check.outcome, check.rule, check.state, check.full_reason) for check in listed]
         print_table(("outcome", "rule", "state", "reason"), rows, OUTCOME_COLORS)
 
 
 def print_finding(found: "Finding", verbose: bool) -> None:
     label = paint(found.severity, "red" if found.severity == "error" else "yellow")
-    notes = [f"before {printable(found.state)}"] * (found.state != "end")
-    notes += [counted(found.repeats, "time")] * (found.repeats > 1) + ["accepted"] * found.accepted
-    print(f"\n  {label} {found.rule} at {found.place}", *[f"({', '.join(notes)})"] * bool(notes))
+    notes: list[str] = []
+    if found.state != "end":
+        notes.append(f"before {printable(found.state)}")
+    if found.repeats > 1:
+        notes.append(counted(found.repeats, "time"))
+    if found.accepted:
+        notes.append("accepted")
+    aside = f" ({', '.join(notes)})" if notes else ""
+    print(f"\n  {label} {found.rule} at {found.place}{aside}")
     print(f"    {printable(found.explanation)}")
     shown = (
         found.lines

@@ -1,6 +1,6 @@
 """The store's schema, as Alembic revisions. Importing this does not import Alembic.
 
-Each revision is a file of SQL. Batch mode is never used: it drops a table's triggers, and those
+A revision usually just runs its file of SQL. Batch mode is never used: it drops a table's triggers, and those
 are what keeps the log append-only.
 """
 
@@ -9,6 +9,9 @@ from pathlib import Path
 
 FOLDER = Path(__file__).parent
 REVISIONS = ("0001", "0002")
+# A new store gets these from their SQL files, without the half second that importing Alembic takes.
+# A revision with Python steps ends this list, and Alembic runs it and all that follow.
+SQL_ONLY = ("0001", "0002")
 HEAD = REVISIONS[-1]
 
 

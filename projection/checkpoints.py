@@ -9,8 +9,8 @@ import json
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import chain, islice, repeat
+from typing import NamedTuple
 
-from ..store.derived.cache import Checkpoint
 from ..store.events import Event, Output, Resize
 from .replay import Replay
 from .terminal import Row, snapshot
@@ -20,6 +20,12 @@ SPACING = 1 << 19  # the work between two checkpoints, in bytes of output
 _EVENT_COST, _REFLOWED_ROW_COST = 64, 8
 _BLOCK_ROWS = 2000
 _REPLAY = ("seq", "micros", "drawn_seq", "drawn_micros", "mid_frame")
+
+
+class Checkpoint(NamedTuple):
+    seq: int
+    state: bytes
+    blocks: dict[str, bytes]  # those that no earlier checkpoint of the same pass has stored
 
 
 class Checkpointer:

@@ -3,11 +3,7 @@
 import re
 from collections.abc import Iterable
 
-_not_a_letter = re.compile(r"[\W_]+")
-
-
-def letters(text: str) -> str:
-    return _not_a_letter.sub("", text)
+from .identity import letters
 
 
 def shows_input(lines: Iterable[str], text: str) -> bool:

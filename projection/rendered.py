@@ -7,13 +7,20 @@ is left out: all of its text is in the longer line.
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
+from typing import NamedTuple
 
-from ..store.derived.cache import RenderedLine
 from ..store.events import Event, Mark, Reset, Resize
 from .replay import Follower, Replay
 from .terminal import Change, Row, join_wraps
 
 _LONGEST_LINE_ROWS = 50  # how far a line is followed back into history
+
+
+class RenderedLine(NamedTuple):
+    seq: int
+    micros: int
+    buffer: str
+    text: str
 
 
 @dataclass(slots=True)

@@ -8,6 +8,7 @@ from typing import ClassVar, NamedTuple, get_args
 from ..store.base.errors import PtyscopeError
 from ..store.events import FRAME_GAP_MICROS, Event, Output, Reset, Resize, TerminalOptions
 from ..store.recording import Recording
+from .applying import apply
 from .terminal import UNICODE_VERSIONS, Change, Options, Terminal
 
 VERSION = 2  # of all that the projection computes; raising it makes every cache stale
@@ -142,10 +143,7 @@ class Replay:
     def _change_from_outside(self, payload: Resize | Reset) -> None:
         machine = self.terminal.machine
         watcher, machine.watcher = machine.watcher, None  # no byte is to blame
-        if isinstance(payload, Resize):
-            self.terminal.resize(payload.columns, payload.rows)
-        else:
-            self.terminal.reset()
+        apply(self.terminal, payload)
         machine.watcher = watcher
         self.drawn_seq, self.drawn_micros, self.mid_frame = self.seq, self.micros, True
 

@@ -1,15 +1,9 @@
-"""The screen at one position of a run, as JSON and as coloured text."""
+"""The screen at one position of a run."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from typing import Any
 
-from .terminal import RowView, Span, Style, View
-
-_ATTRIBUTES = {
-    "bold": 1, "dim": 2, "italic": 3, "blink": 5, "inverse": 7, "invisible": 8,
-    "strikethrough": 9, "overline": 53,
-}  # fmt: skip
+from .terminal import RowView, Style, View
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,14 +30,6 @@ class Screen(View):
         }
 
 
-def colored(spans: Iterable[Span]) -> str:
-    """A row with SGR sequences of our own making, and no others."""
-    return "".join(
-        f"\x1b[{codes}m{span.text}\x1b[0m" if (codes := _sgr(span.style)) else span.text
-        for span in spans
-    )
-
-
 def _row_json(row: RowView) -> dict[str, Any]:
     found: dict[str, Any] = {"text": row.text, "wrapped": row.wrapped}
     if row.spans:
@@ -57,21 +43,3 @@ def _row_json(row: RowView) -> dict[str, Any]:
             for span in row.spans
         ]
     return found
-
-
-def _sgr(style: Style) -> str:
-    codes = [str(code) for name, code in _ATTRIBUTES.items() if getattr(style, name)]
-    if style.underline:
-        codes.append("4" if style.underline == 1 else f"4:{style.underline}")
-    for base, color in (
-        (30, style.foreground),
-        (40, style.background),
-        (50, style.underline_color),
-    ):
-        if isinstance(color, str):
-            codes.append(";".join(map(str, (base + 8, 2, *bytes.fromhex(color[1:])))))
-        elif color is not None and color < 16 and base < 50:
-            codes.append(str(base + color if color < 8 else base + 52 + color))
-        elif color is not None:
-            codes.append(f"{base + 8};5;{color}")
-    return ";".join(codes)

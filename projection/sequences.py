@@ -1,7 +1,6 @@
-"""Spells out control sequences, so that people can read them and terminals do not obey them."""
+"""Finds control sequences in output, and spells them out so that no terminal obeys them."""
 
 import re
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..store.base.wording import printable
@@ -36,6 +35,7 @@ _IGNORED = {
     ("OSC", "52"): "clipboard",
     ("ESC", "\\"): "string terminator",
 }
+_NO_TEXT = re.compile(rb"\x1b(?:\[[ -?]*[@-~]|[\]P_][^\x07\x1b]*|[ -/]*[0-~])|[\x00-\x20]")
 _csi_parts = re.compile(r"([ -?]*?)([ -/]*)([@-~]?)").fullmatch
 
 
@@ -81,13 +81,30 @@ def meaning(piece: str) -> str:
     return _IGNORED.get((kind, name or ""), "")
 
 
-def read_pieces(stream: Stream, data: bytes) -> Iterator[Piece]:
-    """The texts and tokens that `data` completes. One begun earlier has a negative offset."""
-    start = stream.fed
-    pieces, _ = stream.read(data)
-    for index, piece in enumerate(pieces):
-        if piece:
-            yield Piece(stream.offset(index) - start, piece, bool(index % 2))
+class SequenceReader:
+    """Splits output into texts and control sequences, however the events have cut it."""
+
+    def __init__(self) -> None:
+        self._stream = Stream()
+
+    def read(self, data: bytes) -> list[Piece]:
+        """The pieces that `data` completes. One that began earlier has a negative offset."""
+        stream = self._stream
+        start = stream.fed
+        pieces, _ = stream.read(data)
+        return [
+            Piece(stream.offset(index) - start, piece, is_token=index % 2 == 1)
+            for index, piece in enumerate(pieces)
+            if piece
+        ]
+
+
+def take_apart(token: str) -> tokens.Sequence:
+    return tokens.parse(token)
+
+
+def prints_text(data: bytes) -> bool:
+    return bool(_NO_TEXT.sub(b"", data))
 
 
 def _shorten(text: str) -> str:

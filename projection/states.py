@@ -1,7 +1,6 @@
 """A state: the projection at a mark, with all that was observed there."""
 
 import hashlib
-import re
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from itertools import pairwise
@@ -11,9 +10,8 @@ from ..store import events
 from ..store.events import Event, LabPlan, Observation, Rectangle, StepStarted, Window
 from ..store.recording import Recording
 from .replay import Follower, Replay
+from .sequences import prints_text
 from .terminal import View
-
-_SEQUENCES = re.compile(rb"\x1b(?:\[[ -?]*[@-~]|[\]P_][^\x07\x1b]*|[ -/]*[0-~])|[\x00-\x20]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,10 +94,6 @@ class _OpenStep:
     error: str | None = None
     resize: Event | None = None
     repainted: int | None = None
-
-
-def prints_text(data: bytes) -> bool:
-    return bool(_SEQUENCES.sub(b"", data))
 
 
 def has_reports(recording: Recording) -> bool:
@@ -188,7 +182,7 @@ class StateCollector(Follower):
         self._note_projected(event)
 
     def _note_projected(self, event: Event) -> None:
-        if not self._plan.window:
+        if not self._plan.promises("observations"):
             self._note_rows(event, self._replay.terminal.fingerprint())
 
     def _note_rows(self, event: Event, rows: object) -> None:

@@ -5,16 +5,18 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
-Part = tuple[int, int, int]  # a line, and the start and end within it
+from .identity import BORDERS
+
+Fragment = tuple[int, int, int]  # a line, and the start and end within it
 
 # What may stand between the two halves: padding, borders and gutters, and one line break.
-FRAME = r"(?:[^\S\n]|[\u2500-\u259f|>⎿↪↳\\])"
+FRAME = rf"(?:[^\S\n]|[{BORDERS}|>⎿↪↳\\])"
 BREAK = rf"{FRAME}*\n{FRAME}*"
 
 
-def find_wrapped(lines: Sequence[str], wanted: str) -> Iterator[list[Part]]:
+def find_wrapped(lines: Sequence[str], wanted: str) -> Iterator[list[Fragment]]:
     """Each occurrence, as its part on each line. Composed and decomposed accents are the same."""
-    seen: set[Part] = set()
+    seen: set[Fragment] = set()
     for form in dict.fromkeys(
         [wanted, *(unicodedata.normalize(f, wanted) for f in ("NFC", "NFD"))]
     ):
@@ -28,14 +30,16 @@ def find_wrapped(lines: Sequence[str], wanted: str) -> Iterator[list[Part]]:
                 start = line.find(form[0], start + 1)
 
 
-def _follow(lines: Sequence[str], y: int, start: int, wanted: str) -> list[Part] | None:
+def _follow(lines: Sequence[str], y: int, start: int, wanted: str) -> list[Fragment] | None:
     """Match from one place, going on in the next line wherever a run of text ends."""
     line, length = lines[y], 0
     while length < len(wanted) and _same(line[start + length : start + length + 1], wanted[length]):
         length += 1
     if length == len(wanted):
         return [(y, start, start + length)]
-    for taken in range(length, 0, -1) if y + 1 < len(lines) else ():
+    if y + 1 == len(lines):
+        return None
+    for taken in range(length, 0, -1):
         rest = wanted[taken:].lstrip(" ")
         if wanted[taken - 1] == " " or not _ends_a_run(line[start + taken :]):
             continue
@@ -53,13 +57,13 @@ def _same(shown: str, wanted: str) -> bool:
 
 def _ends_a_run(after: str) -> bool:
     """Nothing but the frame follows, or a wide gap or a border and then another panel."""
-    return bool(re.match(rf"-?(?:{FRAME}*$|\s*[\u2500-\u259f|]|\s\s)", after))
+    return bool(re.match(rf"-?(?:{FRAME}*$|\s*[{BORDERS}|]|\s\s)", after))
 
 
 def _run_starts(line: str, first: str) -> Iterator[int]:
     for match in re.finditer(re.escape(first), line):
         before = line[: match.start()]
-        if re.search(rf"(?:^(?:{FRAME}|[^\w\s] )*|[\u2500-\u259f|]\s*|\s\s)$", before[-200:]):
+        if re.search(rf"(?:^(?:{FRAME}|[^\w\s] )*|[{BORDERS}|]\s*|\s\s)$", before[-200:]):
             yield match.start()
 
 

@@ -26,7 +26,7 @@ from .pty.child import Child, allowed, describe_end
 from .pty.console import STDIN, Console
 from .pty.keys import CHORD_WAITS, Chord, Privacy
 from .pty.processes import signal_session
-from .pty.query_replies import Answerer
+from .pty.query_replies import QueryReplier
 
 _ENDING = (signal.SIGHUP, signal.SIGTERM)
 _PASSED_ON = (signal.SIGINT, signal.SIGQUIT)
@@ -56,7 +56,7 @@ class InteractiveRecorder:
         self._fixed_size = size is not None
         self._size = Resize(*size) if size else console.size() or Resize(80, 24)
         self._chord = chord if console.attributes else None
-        self._answerer = None if console.answers_queries else Answerer(self._size, options)
+        self._replier = None if console.answers_queries else QueryReplier(self._size, options)
         self._reason: str | None = None  # why the run is being ended from outside
         self._escalation: list[tuple[float, int]] = []
         self._showing = self._reading_keys = self._pty_open = True
@@ -144,17 +144,17 @@ class InteractiveRecorder:
                 self._when_quiet()
 
     def _timeout(self) -> float | None:
-        if self._answerer and self._answerer.behind:
+        if self._replier and self._replier.behind:
             return 0.02
         waiting = self._escalation or (self._chord and self._chord.held)
         return _QUIET if waiting or not (self._reading_keys and self._pty_open) else None
 
     def _when_quiet(self) -> None:
         self._pty_open = True  # a program may close its terminal and open it again
-        if self._answerer and self._answerer.behind:
+        if self._replier and self._replier.behind:
             began = time.monotonic()
-            while self._answerer.behind and time.monotonic() - began < 0.05:
-                self._reply(self._answerer.work_a_little())
+            while self._replier.behind and time.monotonic() - began < 0.05:
+                self._reply(self._replier.work_a_little())
         if self._reading_keys or self._console.attributes or self._reason:
             return
         # Piped input has ended. A fully raw program that was sent none is not waiting for it.
@@ -174,8 +174,8 @@ class InteractiveRecorder:
             except OSError:
                 self._in_write = self._showing = False
                 self._end("the output was closed", signal.SIGHUP)
-        if self._answerer:
-            self._reply(self._answerer.feed(data))
+        if self._replier:
+            self._reply(self._replier.feed(data))
 
     def _reply(self, replies: bytes) -> None:
         if replies:
@@ -239,8 +239,8 @@ class InteractiveRecorder:
         size = self._console.size()
         if size and size != self._size and not self._fixed_size:
             self._size = size
-            if self._answerer:
-                self._reply(self._answerer.resize(size))
+            if self._replier:
+                self._reply(self._replier.resize(size))
             self._writer.append(size)
             self._child.resize(size)
 

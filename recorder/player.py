@@ -11,8 +11,8 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 
+from ..projection.render.ansi import colored
 from ..projection.replay import Replay
-from ..projection.screen import colored
 from ..store.base.wording import printable
 from ..store.events import Event, Mark, Output, Reset, Resize
 from .pty.console import STDIN, Console

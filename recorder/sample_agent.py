@@ -76,9 +76,8 @@ class Agent:
         )
 
     def repaint_all(self, synchronized: bool = True) -> None:
-        self.repaint(
-            "\x1b[H\x1b[2J" + "\x1b[3J" * (not self.alternate), self.transcript, synchronized
-        )
+        erase = "\x1b[H\x1b[2J" if self.alternate else "\x1b[H\x1b[2J\x1b[3J"
+        self.repaint(erase, self.transcript, synchronized)
 
     def say(self, *lines: str) -> None:
         """Add finished lines above the composer, and draw that again."""
@@ -145,7 +144,7 @@ class Agent:
             select.select([0], [], [], 1.5)
         if "split-character" in self.faults:
             self.write("\udce2\udc94\x1b[0m\udc80\r\n")
-        self.repaint("\x1b[?1049h" * self.alternate, self.transcript)
+        self.repaint("\x1b[?1049h" if self.alternate else "", self.transcript)
         decode = codecs.getincrementaldecoder("utf-8")("replace").decode
         while True:
             idle = 0.1 if "never-settle" in self.faults else None
@@ -157,7 +156,8 @@ class Agent:
                 self.press(decode(os.read(0, 4096)) or "\x04")
             else:
                 self.ticks += 1
-                self.say(*[self.unsaid.pop(0)] if self.unsaid else [])
+                next_lines, self.unsaid = self.unsaid[:1], self.unsaid[1:]
+                self.say(*next_lines)
 
 
 def main() -> None:

@@ -1,7 +1,7 @@
 """The facts that a log holds. Nothing here can be worked out from other events.
 
 These are plain frozen classes, so that the recorder reaches its child without importing pydantic.
-`validation` has pydantic check them wherever they come from outside, and derives their schema.
+`payloads` has pydantic check them wherever they come from outside, and derives their schema.
 """
 
 import re
@@ -15,6 +15,8 @@ LARGEST_SIDE = 4096
 LONGEST_HISTORY = 10_000_000
 LATEST_MICROS = 10**17
 FRAME_GAP_MICROS = 50_000
+
+Promise = Literal["observations", "screenshots", "window-bounds"]
 
 _SIDE = {"ge": 0, "le": LARGEST_SIDE}
 _COUNT = {"ge": 0, "le": 2**53}
@@ -45,6 +47,12 @@ class LabPlan:
     resize_lag_ms: int = 1000
     grid_tolerance_px: float = 2
     settings: dict[str, Any] = field(default_factory=dict[str, Any])
+    host: str | None = None
+    abilities: tuple[str, ...] | None = None  # what the host can do, and what evidence it gives
+
+    def promises(self, evidence: Promise) -> bool:
+        """In a run that lists no abilities, a window promised all three."""
+        return self.window if self.abilities is None else evidence in self.abilities
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,10 +1,16 @@
 import os
+import signal
 
 import pytest
 from hypothesis import settings
 
 settings.register_profile("ptyscope", deadline=None, derandomize=bool(os.environ.get("CI")))
 settings.load_profile("ptyscope")
+
+# A shell starts a background job with Ctrl-C ignored, and every child of the tests would inherit that.
+if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+signal.signal(signal.SIGQUIT, signal.SIG_DFL)
 
 
 @pytest.fixture(autouse=True)

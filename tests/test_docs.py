@@ -37,6 +37,7 @@ def demo(demo_store, store):
     shutil.copy(FAULTS / "stale-width.cast", "session.cast")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_the_commands_run_and_the_links_lead_somewhere(demo, page):
     for line in "".join(blocks(page, "sh")).replace("\\\n", "").splitlines():

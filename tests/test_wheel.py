@@ -3,9 +3,12 @@ import subprocess
 import sys
 import zipfile
 
+import pytest
+
 from support import ROOT, need
 
 
+@pytest.mark.slow
 def test_the_wheel_holds_every_source_file_and_runs_the_demo_outside_the_checkout(tmp_path):
     need("uv")
     litter = shutil.ignore_patterns(".*", "__pycache__", "*.egg-info", "build", "dist", "tests")

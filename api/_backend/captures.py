@@ -9,7 +9,8 @@ from ...corpus.fixtures.making import FROM_A_RUN, FROM_PROWL, Capture
 from ...recorder.sample_agent import BANNER
 from ...store.base.errors import FormatError, PtyscopeError, RefusedError
 from ...store.base.paths import has_suffix
-from ...store.base.validation import decode_text, is_object, parse_json, read_text
+from ...store.base.reading import decode_text, parse_json, read_text
+from ...store.base.validation import is_object
 from ...store.formats.reading import is_recording
 from ..runs import Run
 

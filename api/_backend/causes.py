@@ -8,15 +8,18 @@ from dataclasses import replace
 from ...audit.explain import blame as blaming
 from ...audit.explain import diff as diffing
 from ...audit.explain import scrub as scrubbing
+from ...audit.explain.diff import CLOCKS_AND_SPINNERS
 from ...audit.explain.shrink import Shrinker
 from ...audit.options import DEFAULTS, AuditOptions
 from ...audit.reports import html as reporting
-from ...audit.verdict import Audit, Finding
+from ...audit.verdict import Audit, Finding, gravest
 from ...projection.replay import Replay
 from ...store.base.errors import RefusedError
 from ..runs import Run, judge
 from .configuration import Configuration
 from .progress import Progress, silent
+
+__all__ = ["CLOCKS_AND_SPINNERS", "AuditOptions", "blame", "diff", "report", "scrub", "shrink"]
 
 
 def blame(run: Run, text: str) -> list[blaming.Happening]:
@@ -41,7 +44,7 @@ def shrink(
         raise RefusedError(
             f"{run.recording.label} has no such finding to keep; see `ptyscope audit`"
         )
-    target = min(findings, key=lambda found: found.severity)
+    target = gravest(findings)
     shrinker = Shrinker(run.recording, run.options, target, chosen)
     trials, minimal = shrinker.trials(), False
 

@@ -5,10 +5,11 @@ from typing import Any
 
 from pydantic import field_validator
 
-from ...audit.judging import RULES
+from ...audit.rules.table import NAMES
 from ...audit.verdict import Audit
 from ...store.base.paths import expand_home
-from ...store.base.validation import Strict, read_toml, suggestion, validate
+from ...store.base.reading import read_toml
+from ...store.base.validation import Strict, suggestion, validate
 
 FILE_NAME = "ptyscope.toml"
 
@@ -25,8 +26,8 @@ class Accepted(Strict):
     @field_validator("rule")
     @classmethod
     def _is_a_rule(cls, rule: str) -> str:
-        if rule not in RULES:
-            raise ValueError(f'unknown rule "{rule}"{suggestion(rule, list(RULES))}')
+        if rule not in NAMES:
+            raise ValueError(f'unknown rule "{rule}"{suggestion(rule, NAMES)}')
         return rule
 
 

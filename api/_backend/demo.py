@@ -6,12 +6,12 @@ from pathlib import Path
 
 from ...audit.verdict import Audit
 from ...projection.engines.engine import MissingEngineError
-from ...recorder.lab.hosts.browser import BrowserError
+from ...recorder.lab.hosts.devtools import BrowserError
 from ...recorder.lab.providers.profiles import SAMPLE
 from ...recorder.lab.scenario import load_scenario
 from .configuration import Configuration
 from .doctor import window_is_possible
-from .lab import Choice, Conditions, run_lab
+from .lab import NO_WINDOW, WINDOW, Choice, Conditions, run_lab
 from .progress import Progress
 
 _QUICKLY = {"quiet_ms": 300}
@@ -25,21 +25,19 @@ def run_demo(
             run_lab(Choice([SAMPLE], name=name), conditions, Configuration(), say, progress)
         ).audit
 
-    clean = Conditions(
-        load_scenario("default", _QUICKLY), store, window=window and window_is_possible()
-    )
-    if clean.window:
+    host = WINDOW if window and window_is_possible() else NO_WINDOW
+    clean = Conditions(load_scenario("default", _QUICKLY), store, host=host)
+    if host == WINDOW:
         say("in a window: xterm.js in headless Chromium")
+    elif window:
+        say("without a window, since that needs Chromium and npm (see `ptyscope doctor`)")
     else:
-        say(
-            "without a window"
-            + ", since that needs Chromium and npm (see `ptyscope doctor`)" * window
-        )
+        say("without a window")
     try:
         yield run("demo-clean", clean)
     except (BrowserError, MissingEngineError) as error:
         say(f"without a window after all: {error}")
-        clean = replace(clean, window=False)
+        clean = replace(clean, host=NO_WINDOW)
         yield run("demo-clean", clean)
     short = load_scenario("resize", _QUICKLY)
     yield run("demo-faulty", replace(clean, scenario=short, faults=["duplicate-rows"]))

@@ -14,7 +14,7 @@ from ..stores import Store
 from .configuration import Configuration
 
 
-class Part(NamedTuple):
+class Requirement(NamedTuple):
     name: str
     found: str | None
     needed_for: str
@@ -22,9 +22,9 @@ class Part(NamedTuple):
     essential: bool = False
 
 
-def examine(store: Path, configuration: Configuration) -> Iterator[Part]:
+def examine(store: Path, configuration: Configuration) -> Iterator[Requirement]:
     recent = sqlite3.sqlite_version_info >= (3, 34)
-    yield Part(
+    yield Requirement(
         "SQLite",
         sqlite3.sqlite_version if recent else None,
         "everything",
@@ -33,9 +33,11 @@ def examine(store: Path, configuration: Configuration) -> Iterator[Part]:
     )
     try:
         with Store(store) as opened:
-            yield Part("store", f"{store} ({len(opened.runs())} runs)", "everything", "", True)
+            yield Requirement(
+                "store", f"{store} ({len(opened.runs())} runs)", "everything", "", True
+            )
     except PtyscopeError as error:
-        yield Part("store", None, "everything", str(error), True)
+        yield Requirement("store", None, "everything", str(error), True)
     for name, needed_for, remedy in (
         ("node", "the xterm engine, some providers", "install Node.js from https://nodejs.org"),
         ("npm", "the window, --install", "it comes with Node.js"),
@@ -43,14 +45,16 @@ def examine(store: Path, configuration: Configuration) -> Iterator[Part]:
         ("xterm", "outside --terminal xterm", "install the xterm package"),
         ("Xvfb", "outside --terminal xterm", "install the xvfb package"),
     ):
-        yield Part(name, shutil.which(name), needed_for, remedy)
+        yield Requirement(name, shutil.which(name), needed_for, remedy)
     xterm = str(own_xterm_folder()) if own_xterm_folder().is_dir() else None
-    yield Part("xterm.js", xterm, "the window, the xterm engine", "npm fetches it on first need")
+    yield Requirement(
+        "xterm.js", xterm, "the window, the xterm engine", "npm fetches it on first need"
+    )
     ghostty = "installed" if importlib.util.find_spec("pyghostty") else None
-    yield Part(
+    yield Requirement(
         "pyghostty", ghostty, "the ghostty engine", "install ptyscope with its ghostty extra"
     )
-    yield Part("PTY", "yes" if os.name == "posix" else None, "record, lab", "use WSL")
+    yield Requirement("PTY", "yes" if os.name == "posix" else None, "record, lab", "use WSL")
     if os.name == "posix":
         yield from _examine_lab(configuration)
 
@@ -61,17 +65,17 @@ def window_is_possible() -> bool:
     return bool(find_chromium() and (own_xterm_folder().is_dir() or shutil.which("npm")))
 
 
-def _examine_lab(configuration: Configuration) -> Iterator[Part]:
+def _examine_lab(configuration: Configuration) -> Iterator[Requirement]:
     from ...recorder.lab.hosts.browser import find_chromium
     from ...recorder.lab.providers.installing import folder_of, require_node
     from ...recorder.lab.providers.launching import why_no_namespace
     from ...recorder.lab.providers.profiles import load_profiles
 
     remedy = "install Chromium or Chrome, or set PTYSCOPE_CHROMIUM"
-    yield Part("Chromium", find_chromium(), "the lab's window", remedy)
+    yield Requirement("Chromium", find_chromium(), "the lab's window", remedy)
     reason = why_no_namespace()
     remedy = f"{reason}; allow unprivileged user namespaces, or use --allow-network"
-    yield Part("network namespace", None if reason else "yes", "lab --scripted", remedy)
+    yield Requirement("network namespace", None if reason else "yes", "lab --scripted", remedy)
     for name, profile in load_profiles(configuration.providers).items():
         if profile.account and (recipe := profile.install):
             folder = folder_of(profile, recipe.version)
@@ -80,9 +84,11 @@ def _examine_lab(configuration: Configuration) -> Iterator[Part]:
                 require_node(name, recipe)
             except PtyscopeError as error:
                 found, remedy = False, str(error)
-            yield Part(
+            yield Requirement(
                 f"{name} {recipe.version}", str(folder) if found else None, "lab --scripted", remedy
             )
         elif profile.account:
-            remedy = "install it from its maker" + "; this profile is untried" * (not profile.tried)
-            yield Part(name, shutil.which(profile.command[0]), "lab --real", remedy)
+            remedy = "install it from its maker"
+            if not profile.tried:
+                remedy += "; this profile is untried"
+            yield Requirement(name, shutil.which(profile.command[0]), "lab --real", remedy)

@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from ...projection.engines.comparing import Disagreement, first_disagreement
-from ...projection.engines.engine import ENGINES, MissingEngineError, Setup
+from ...projection.engines.engine import MissingEngineError
+from ...projection.engines.table import ENGINES, Setup
 from ...store.base.errors import PtyscopeError
 from ...store.events import TerminalOptions
 from ..runs import Run

@@ -9,17 +9,15 @@ from typing import Any
 
 from ...projection.screen import Screen
 from ...store.base.files import file_name, write_private
-from ...store.formats import asciicast, event_lines, raw
+from ...store.formats.table import WRITABLE
 from ...store.recording import Recording
 from ..runs import Run
 
 
 def export(recording: Recording, format: str, warn: Callable[[str], None]) -> Iterator[bytes]:
-    if format == "events":
-        return event_lines.write(recording)
-    if format == "raw":
-        return raw.write(recording)
-    return asciicast.write(recording, warn, version=3 if format == "cast3" else 2)
+    write = WRITABLE[format].write
+    assert write
+    return write(recording, warn)
 
 
 def export_artifacts(run: Run, folder: Path | None) -> Path:

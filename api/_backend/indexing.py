@@ -7,17 +7,18 @@ from typing import TYPE_CHECKING, Any
 
 from ...audit import VERSION as RULES_VERSION
 from ...projection import checkpoints, replay
-from ...projection.checkpoints import Checkpointer
-from ...projection.rendered import LineCollector
+from ...projection.checkpoints import Checkpoint, Checkpointer
+from ...projection.rendered import LineCollector, RenderedLine
 from ...projection.replay import Replay
 from ...projection.states import State, StateCollector, has_reports
 from ...store.base.errors import DiskFullError, StoreError
-from ...store.derived import cache
-from ...store.derived.cache import Cache, Checkpoint, Part, RenderedLine, RunDeletedError
+from ...store.derived import cache, search_index, steps
+from ...store.derived.cache import Cache, CachePart, RunDeletedError
 from ...store.events import ProcessEnded, ProcessStarted, Resize
 from ...store.sqlite import schema
 from ...store.sqlite.database import INDEXED_AT_ONCE, PATIENCE_SECONDS
-from ...store.sqlite.store_file import Store, StoredRecording
+from ...store.sqlite.store_file import StoreFile
+from ...store.sqlite.stored_recording import StoredRecording
 from .progress import Progress, silent
 
 if TYPE_CHECKING:
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
 
 # A run's options never change, so the versions of the code are all that a stamp needs to name.
 _PROJECTION = f"builtin {replay.VERSION}"
-STAMPS: dict[Part, str] = {
+STAMPS: dict[CachePart, str] = {
     "checkpoints": f"{_PROJECTION}, format {checkpoints.FORMAT}",
     "projection": _PROJECTION,
     "audit": f"{_PROJECTION}, rules {RULES_VERSION}",
@@ -33,11 +34,14 @@ STAMPS: dict[Part, str] = {
 
 
 def refresh(
-    store: Store, parts: Sequence[Part], progress: Progress = silent, searching: bool = False
+    store: StoreFile,
+    parts: Sequence[CachePart],
+    progress: Progress = silent,
+    searching: bool = False,
 ) -> None:
     """Fill what is stale. A store that cannot be written to is swapped for a copy."""
-    stamps: dict[Part, str] = {part: STAMPS[part] for part in parts}
-    if not (cache.stale_runs(store, stamps) or (searching and cache.index_lags(store))):
+    stamps: dict[CachePart, str] = {part: STAMPS[part] for part in parts}
+    if not (cache.stale_runs(store, stamps) or (searching and search_index.lags(store))):
         return
     try:
         with store.writing(patience=2):
@@ -50,7 +54,7 @@ def refresh(
             with suppress(RunDeletedError):
                 index(run, parts, progress)
         if searching:
-            cache.refill_the_index(store)
+            search_index.refill(store)
 
     for in_memory in (False, True):  # the temporary folder may be on the same full disk
         try:
@@ -74,7 +78,7 @@ def index_if_small(
             index(run, ("projection", "audit"), progress)
 
 
-def index(run: StoredRecording, parts: Sequence[Part], progress: Progress = silent) -> None:
+def index(run: StoredRecording, parts: Sequence[CachePart], progress: Progress = silent) -> None:
     derived = Cache(run)
     for part in parts:
         if derived.through(part, STAMPS[part]) < run.last_seq:
@@ -110,8 +114,7 @@ def checkpoints_hold(run: StoredRecording) -> bool:
 
 
 def _contents(replayed: Replay) -> object:
-    history = replayed.terminal.machine.normal.history
-    return replayed.terminal.view(history=False, styles=True), [len(row.cells) for row in history]
+    return replayed.terminal.view(styles=False), replayed.terminal.view(history=False, styles=True)
 
 
 def _resume(run: StoredRecording, derived: Cache, at_most: int, history: bool = True) -> Replay:
@@ -134,7 +137,7 @@ class _Keeper:
                     derived.drop("checkpoints", patience=patience)
                 with derived.writing(patience):
                     through = derived.through("checkpoints", stamp)
-                    derived.add_checkpoint(checkpoint)
+                    derived.add_checkpoint(*checkpoint)
                     derived.stamp("checkpoints", stamp, max(through, checkpoint.seq))
         except StoreError:
             self._keeping = False  # later checkpoints would name blocks that this one held
@@ -157,7 +160,7 @@ def _fill_projection(run: StoredRecording, progress: Progress) -> None:
         nonlocal characters
         with derived.writing():
             derived.add(schema.cache_states, states)
-            derived.add_lines(lines)
+            derived.add_lines([line._asdict() for line in lines])
         states.clear()
         lines.clear()
         characters = 0
@@ -165,7 +168,7 @@ def _fill_projection(run: StoredRecording, progress: Progress) -> None:
     def write_if_enough(more: int) -> None:
         nonlocal characters
         characters += more
-        if len(lines) >= cache.ROWS_AT_A_TIME or characters >= cache.CHARACTERS_AT_A_TIME:
+        if len(lines) >= steps.ROWS_AT_A_TIME or characters >= steps.CHARACTERS_AT_A_TIME:
             write()
 
     def note_line(line: RenderedLine) -> None:

@@ -8,10 +8,11 @@ from typing import NamedTuple
 from ...audit.verdict import Audit
 from ...recorder import sample_agent
 from ...recorder.lab.experiment import Conditions, Outcome, run_experiment
-from ...recorder.lab.hosts import window
+from ...recorder.lab.hosts.table import HOSTS, NO_WINDOW, WINDOW, host_named
 from ...recorder.lab.providers.installing import Program, locate
 from ...recorder.lab.providers.launching import why_no_namespace
 from ...recorder.lab.providers.profiles import SAMPLE, Provider, choose, for_command, load_profiles
+from ...recorder.lab.scenario import load_scenario
 from ...recorder.pty.child import find_program
 from ...store.base.errors import PtyscopeError
 from ...store.base.validation import suggestion
@@ -21,8 +22,9 @@ from . import indexing
 from .configuration import Configuration
 from .progress import Progress, silent
 
+__all__ = ["NO_WINDOW", "WINDOW", "Choice", "Conditions", "load_scenario", "run_lab"]
+
 DEFAULT_PROVIDERS = ("codex", "claude")
-FAULTS = sample_agent.FAULTS | window.FAULTS
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,7 +55,11 @@ def run_lab(
     for provider, program in planned:
         label = provider.label + (f"@{provider.version}" if provider.version else "")
         name = f"{choice.name}-{label}" if choice.name and planned[1:] else choice.name or label
-        say(f"running {name}" + " (this profile is untried)" * (not provider.profile.tried))
+        say(
+            f"running {name}"
+            if provider.profile.tried
+            else f"running {name} (this profile is untried)"
+        )
         outcome = run_experiment(
             provider,
             program,
@@ -61,6 +67,8 @@ def run_lab(
             conditions,
             lambda steps, name=name: progress(steps, len(steps), name),
         )
+        if outcome.skipped:
+            say(f"skipped, since the host lacks the move: {', '.join(outcome.skipped)}")
         with Store(conditions.store) as store:
             run = store.run(outcome.run_id)
             audit = judge(run)
@@ -78,11 +86,13 @@ def _plan(
         find_program(choice.command, os.environ, None)
         providers.append(for_command(choice.command))
     _check_consent(choice, conditions, [p for p in providers if p.profile.account])
+    of_hosts = {fault: name for name in HOSTS for fault in host_named(name).faults}
     for fault in conditions.faults:
-        if fault not in FAULTS:
-            raise PtyscopeError(f'unknown fault "{fault}"{suggestion(fault, list(FAULTS))}')
-        if fault in window.FAULTS and not conditions.window:
-            raise PtyscopeError(f"{fault} is a fault of the window, and there is none")
+        known = [*sample_agent.FAULTS, *of_hosts]
+        if fault not in known:
+            raise PtyscopeError(f'unknown fault "{fault}"{suggestion(fault, known)}')
+        if fault in of_hosts and fault not in host_named(conditions.host).faults:
+            raise PtyscopeError(f"{fault} is a fault of the {of_hosts[fault]}, and there is none")
         if fault in sample_agent.FAULTS and any(p.profile.name != SAMPLE for p in providers):
             raise PtyscopeError(f"{fault} is a fault of the sample agent; use --provider {SAMPLE}")
     return [(p, locate(p, conditions.scripted, choice.install, say)) for p in providers]

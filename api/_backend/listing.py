@@ -4,8 +4,7 @@ from collections.abc import Collection, Iterator
 from typing import Any
 
 from ...projection import positions
-from ...projection.sequences import meaning, read_pieces, spell
-from ...projection.terminal.stream import Stream
+from ...projection.sequences import SequenceReader, meaning, spell
 from ...store.base.errors import PtyscopeError
 from ...store.base.validation import suggestion
 from ...store.events import PAYLOADS, Output
@@ -21,7 +20,7 @@ def list_events(
             raise PtyscopeError(f'unknown kind of event "{kind}"{suggestion(kind, list(PAYLOADS))}')
     start = positions.resolve(recording, first or 0)
     end = positions.resolve(recording, last) if last else None
-    stream = Stream()
+    reader = SequenceReader()
     # Decoding starts a little early, since a sequence may begin in an earlier event.
     for event in recording.events(max(start - 64, 0) if decode else start, end):
         listed = to_object(event) | {"seconds": event.seconds}
@@ -30,7 +29,7 @@ def list_events(
                 {"offset": offset, "sequence": spell(text), "meaning": meaning(text)}
                 if is_token
                 else {"offset": offset, "text": text}
-                for offset, text, is_token in read_pieces(stream, event.payload.data)
+                for offset, text, is_token in reader.read(event.payload.data)
             ]
         if event.seq >= start and (not kinds or event.payload.kind in kinds):
             yield listed

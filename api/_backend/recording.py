@@ -5,6 +5,7 @@ Nothing heavy is imported before the child has started.
 
 import os
 import time
+import warnings
 from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
 from itertools import chain
@@ -56,10 +57,10 @@ def index_run(store: Path, recorded: Recorded) -> None:
     """Fill the derived tables of a run that has just ended, unless it is large."""
     if recorded.size > INDEXED_AT_ONCE:
         return
-    from ...store.sqlite.store_file import Store
+    from ...store.sqlite.store_file import StoreFile
     from .indexing import index_if_small
 
-    with suppress(StoreError), closing(Store(store)) as opened:
+    with suppress(StoreError), closing(StoreFile(store)) as opened:
         index_if_small(opened.find(recorded.run_id))
 
 
@@ -92,12 +93,12 @@ def _rescue(writer: Writer, error: UnsavedEventsError) -> str:
 
     from ...store.formats import event_lines
     from ...store.recording import StreamedRecording
-    from ...store.sqlite.store_file import Store
+    from ...store.sqlite.store_file import StoreFile
 
     if not error.events:
         return ""
     try:
-        stored = Store(writer.path).find(writer.run_id) if error.events[0].seq else None
+        stored = StoreFile(writer.path).find(writer.run_id) if error.events[0].seq else None
     except StoreError:
         return ""
     last = error.events[0].seq - 1
@@ -109,7 +110,7 @@ def _rescue(writer: Writer, error: UnsavedEventsError) -> str:
         try:
             descriptor, path = tempfile.mkstemp(".jsonl", "ptyscope-unsaved-", folder)
             with os.fdopen(descriptor, "wb") as file:
-                file.writelines(event_lines.write(whole))
+                file.writelines(event_lines.write(whole, warnings.warn))
             return f". All that was recorded is in {path}; `ptyscope import` reads it"
         except (OSError, StoreError):
             if path:

@@ -10,14 +10,15 @@ from typing import NamedTuple
 
 from ...store.base.errors import PtyscopeError, StoreDamagedError, StoreError
 from ...store.derived import cache
-from ...store.derived.cache import Cache, Part
-from ...store.sqlite import database, store_file
-from ...store.sqlite.store_file import StoredRecording
+from ...store.derived.cache import Cache, CachePart
+from ...store.sqlite import database
+from ...store.sqlite.store_file import StoreFile
+from ...store.sqlite.stored_recording import StoredRecording
 from ...store.upkeep import adding, copying, deleting, verifying
 from ..stores import Store
 from . import indexing
 
-_DERIVED: tuple[Part, ...] = ("projection", "audit")
+_DERIVED: tuple[CachePart, ...] = ("projection", "audit")
 _UNITS = {"m": 60, "h": 3600, "d": 86_400, "w": 604_800}
 
 
@@ -65,7 +66,7 @@ def backup(opened: Store, target: Path) -> copying.Merged | None:
 
 def merge(opened: Store, path: Path) -> copying.Merged:
     require_store(path)
-    with closing(store_file.Store(path, read_only=True)) as source:
+    with closing(StoreFile(path, read_only=True)) as source:
         opened.make_writable()
         merged = copying.merge(opened.log, source)
     changed = [*merged.added, *merged.extended]
@@ -112,14 +113,14 @@ def _moment(age: str) -> datetime:
 def _cache_problems(run: StoredRecording) -> Iterator[str]:
     """Parts that claim to be current are held against a replay into a throw-away store."""
     stored = Cache(run)
-    parts: list[Part] = [
+    parts: list[CachePart] = [
         p for p in _DERIVED if stored.through(p, indexing.STAMPS[p]) == run.last_seq
     ]
     through = stored.through("checkpoints", indexing.STAMPS["checkpoints"])
     if not parts and through < 0:
         return
     with tempfile.TemporaryDirectory() as folder:  # noqa: SIM117
-        with closing(store_file.Store(Path(folder, "fresh.db"), create=True)) as scratch:
+        with closing(StoreFile(Path(folder, "fresh.db"), create=True)) as scratch:
             (copy,) = adding.add(scratch, [run])
             indexing.index(copy, parts)
             fresh = Cache(copy)

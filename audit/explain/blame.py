@@ -9,13 +9,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import accumulate
 
-from ...projection.sequences import meaning, read_pieces, spell
+from ...projection.identity import without_layout
+from ...projection.sequences import SequenceReader, meaning, spell
 from ...projection.terminal import Row, Terminal
-from ...projection.terminal.stream import Stream
 from ...store.base.errors import PtyscopeError
 from ...store.events import Event, Output, Reset, Resize
 
-_layout = re.compile(r"[\s\x00\u2500-\u259f]+")
 _FOLDED_FROM = 3
 
 
@@ -44,12 +43,12 @@ class _Copy:
 
 
 def blame(terminal: Terminal, events: Iterable[Event], text: str) -> list[Happening]:
-    if not _layout.sub("", text):
+    if not without_layout(text):
         raise PtyscopeError("the text to follow has nothing but spaces and borders")
-    biographer, stream = _Biographer(terminal, text), Stream()
+    biographer, reader = _Biographer(terminal, text), SequenceReader()
     for event in events:
         if isinstance(event.payload, Output):
-            for offset, piece, is_token in read_pieces(stream, event.payload.data):
+            for offset, piece, is_token in reader.read(event.payload.data):
                 biographer.step(event, max(offset, 0), piece, is_token)
         elif isinstance(event.payload, Resize | Reset):
             biographer.rearrange(event, event.payload)
@@ -59,7 +58,7 @@ def blame(terminal: Terminal, events: Iterable[Event], text: str) -> list[Happen
 class _Biographer:
     def __init__(self, terminal: Terminal, text: str) -> None:
         self._terminal, self._machine = terminal, terminal.machine
-        self._wanted = _layout.sub("", text)
+        self._wanted = without_layout(text)
         self.life: list[Happening] = []
         self._copies: list[_Copy] = []
         self._printed = 0
@@ -170,7 +169,7 @@ class _Biographer:
 
     def _matches(self, rows: list[Row]) -> list[tuple[int, int]]:
         """The rows of each occurrence, however it is wrapped."""
-        texts = [_layout.sub("", self._machine.glyphs.to_text(row.cells)) for row in rows]
+        texts = [without_layout(self._machine.glyphs.to_text(row.cells)) for row in rows]
         joined = "".join(texts)
         if self._wanted not in joined:
             return []

@@ -78,7 +78,8 @@ def _by_name(states: Sequence[State]) -> dict[str, State]:
     named: dict[str, State] = {}
     for state in states:
         seen[state.name] += 1
-        named[state.name + f" ({seen[state.name]})" * (seen[state.name] > 1)] = state
+        count = seen[state.name]
+        named[state.name if count == 1 else f"{state.name} ({count})"] = state
     return named
 
 
@@ -106,9 +107,9 @@ def _rows(old: State, new: State, patterns: list[re.Pattern[str]]) -> Iterator[s
         original = text
         for pattern in patterns:
             text = pattern.sub("\0", text)
-        return (
-            text if text == original else re.sub(" +", " ", text)
-        )  # a clock's width moves the rest
+        if text == original:
+            return text
+        return re.sub(" +", " ", text)  # a clock's width moves the rest
 
     before, after = ([row.text for row in state.view.screen] for state in (old, new))
     matcher = SequenceMatcher(None, [*map(masked, before)], [*map(masked, after)], autojunk=False)

@@ -14,10 +14,10 @@ import string
 from collections.abc import Iterator
 from functools import lru_cache
 
+from ...projection.applying import apply
 from ...projection.replay import new_terminal
-from ...projection.sequences import read_pieces
-from ...projection.terminal import tokens
-from ...projection.terminal.stream import Stream
+from ...projection.sequences import SequenceReader, take_apart
+from ...store.base.terminal_queries import QUERY
 from ...store.events import (
     Event,
     Mark,
@@ -31,8 +31,7 @@ from ...store.events import (
 )
 from ...store.recording import ListRecording, Recording
 from ..rows.intent import CLEARED_ON_REQUEST, Intent
-from ..rules.queries import QUERY
-from ..rules.queries import RULE as QUERY_RULE
+from ..rules.queries import QueryUnanswered
 from ..verdict import Audit
 
 _ALPHABETS = (string.ascii_lowercase, string.ascii_uppercase, string.digits)
@@ -64,9 +63,11 @@ def scrub(recording: Recording, options: TerminalOptions, original: Audit) -> Re
 class _Scrubber:
     def __init__(self, started: RunStarted, original: Audit, keeps_mark_names: bool) -> None:
         self._terminal = new_terminal(started.columns, started.rows, started.options)
-        self._stream, self._intent, self._key = Stream(), Intent(), os.urandom(16)
+        self._reader, self._intent, self._key = SequenceReader(), Intent(), os.urandom(16)
         self._marker = re.compile(original.marker) if original.marker else None
-        self._stalls = {found.seq for found in original.findings if found.rule == QUERY_RULE}
+        self._stalls = {
+            found.seq for found in original.findings if found.rule == QueryUnanswered.name
+        }
         self._keeps_mark_names = keeps_mark_names
         self._garbled = False
         self._shuffled = lru_cache(maxsize=50_000)(self._shuffle)
@@ -76,11 +77,8 @@ class _Scrubber:
         self._intent.note(event)
         if isinstance(payload, Output):
             return Output("".join(self._output(event.seq, payload.data)).encode())
-        if isinstance(payload, Resize):
-            self._terminal.resize(payload.columns, payload.rows)
-            return payload
-        if isinstance(payload, Reset):
-            self._terminal.reset()
+        if isinstance(payload, Resize | Reset):
+            apply(self._terminal, payload)
             return payload
         if self._intent.requests > asked:  # or the `clear` that is dropped would read as a fault
             return Mark(CLEARED_ON_REQUEST)
@@ -89,15 +87,15 @@ class _Scrubber:
         return RunEnded() if isinstance(payload, RunEnded) else Output(b"")
 
     def _output(self, seq: int, data: bytes) -> Iterator[str]:
-        for _, piece, is_token in read_pieces(self._stream, data):
-            graphics = self._terminal.machine.charset == "0"
+        for _, piece, is_token in self._reader.read(data):
+            graphics = self._terminal.in_graphics_set
             self._garbled &= graphics
             if not is_token:
                 yield self._graphics(piece) if graphics else self._text(piece)
             elif QUERY.fullmatch(piece.encode()):
                 # Its reply is dropped, so it would seem unanswered.
                 yield piece if seq in self._stalls else ""
-            elif (sequence := tokens.parse(piece)).kind in (
+            elif (sequence := take_apart(piece)).kind in (
                 "control",
                 "ESC",
                 "CSI",
@@ -113,14 +111,10 @@ class _Scrubber:
         return re.sub("[a-z]", "a", self._text(text)) if self._garbled else text
 
     def _text(self, text: str) -> str:
-        machine = self._terminal.machine
-        buffer, glyphs = machine.buffer, machine.glyphs
-        row = buffer.screen[buffer.y]
-        above = buffer.screen[buffer.y - 1].cells if row.wrapped and buffer.y else ""
-        before = glyphs.to_text(above + row.cells[: buffer.x].ljust(buffer.x))[-80:]
+        before = self._terminal.text_before_cursor()[-80:]
         neutral: list[str] = []
         for character in text:
-            width = glyphs.width(character)
+            width = self._terminal.text_width(character)
             if _KEPT.match(character) or (character.isdigit() and self._numbers_a_marker(before)):
                 neutral.append(character)
             elif width == 0:

@@ -4,15 +4,14 @@ from collections.abc import Callable, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from ...projection.sequences import read_pieces
-from ...projection.terminal.stream import Stream
+from ...projection.identity import key_of
+from ...projection.sequences import SequenceReader
 from ...store.base.errors import RefusedError
 from ...store.events import Input, Output, Payload, Reset, Resize, RunStarted, TerminalOptions
 from ...store.formats.timeline import numbered
 from ...store.recording import ListRecording, Recording
 from ..auditor import audit
 from ..options import AuditOptions
-from ..rows.lines import key_of
 from ..verdict import Finding
 
 _LEAD_IN = 100_000
@@ -106,13 +105,11 @@ class Shrinker:
 
 
 def _atoms(recording: Recording) -> Iterator[_Atom]:
-    stream = Stream()
+    reader = SequenceReader()
     for event in recording.events():
         payload = event.payload
         if isinstance(payload, Output):
-            yield from (
-                _Atom(event.seq, event.micros, p.text) for p in read_pieces(stream, payload.data)
-            )
+            yield from (_Atom(event.seq, event.micros, p.text) for p in reader.read(payload.data))
         elif isinstance(payload, Reset):
             yield _Atom(event.seq, event.micros, "\x1bc")
         elif isinstance(payload, Resize) or (isinstance(payload, Input) and not payload.withheld):

@@ -6,15 +6,14 @@ from bisect import bisect_left
 from collections import defaultdict
 from typing import Any
 
+from ...projection.identity import key_of
 from ...projection.render.palette import BACKGROUND, FOREGROUND, colors, font_css
 from ...projection.replay import Follower, Replay
-from ...projection.sequences import meaning, read_pieces, spell
-from ...projection.states import State, StateCollector, prints_text
-from ...projection.terminal import Row, Style
-from ...projection.terminal.stream import Stream
+from ...projection.sequences import SequenceReader, meaning, prints_text, spell
+from ...projection.states import State, StateCollector
+from ...projection.terminal import RowView, Style
 from ...store.events import Event, LabPlan, Output, Resize
 from ...store.recording import Recording
-from ..rows.lines import key_of
 from ..verdict import Audit, Finding
 
 _MOST_FRAMES, _MOST_STATES, _MOST_FINDINGS = 600, 100, 40
@@ -30,7 +29,6 @@ class Gatherer(Follower):
         self._stride = recording.last_seq // _MOST_FRAMES
         self._styles: dict[Style, int] = {}
         self._rows: dict[tuple[tuple[str, int, int], ...], int] = {}
-        self._known: dict[tuple[str, str, int, int], int] = {}
         self._frames: list[dict[str, Any]] = []
         self._states: list[dict[str, Any]] = []
         self._resizes: list[dict[str, Any]] = []
@@ -87,12 +85,12 @@ class Gatherer(Follower):
 
     def _keep_frame(self, even_if_unchanged: bool = False) -> None:
         replay = self._replay
-        buffer = replay.terminal.machine.buffer
+        terminal = replay.terminal
         frame = {
             "seq": replay.drawn_seq,
             "seconds": replay.drawn_micros / 1e6,
-            "columns": buffer.columns,
-            "rows": [self._number(row) for row in buffer.screen],
+            "columns": terminal.columns,
+            "rows": [self._number(row) for row in terminal.last_rows(0, styles=True)],
         }
         if self._frames and self._frames[-1]["seq"] == frame["seq"]:
             self._frames[-1] = frame
@@ -107,30 +105,29 @@ class Gatherer(Follower):
         }
         if len(self._states) < _MOST_STATES:
             self._keep_frame()
-            buffer = self._replay.terminal.machine.buffer
+            terminal = self._replay.terminal
             back = state.observation.scrolled_back if state.observation else 0
-            rows = [*([*buffer.history][-back:] if back else []), *buffer.screen][: buffer.rows]
+            rows = terminal.last_rows(back, styles=True)[: terminal.rows]
             images = [image.png for image in state.screenshots if image.target == "window"]
-            listed |= {"columns": buffer.columns, "rows": [self._number(row) for row in rows]}
+            listed |= {"columns": terminal.columns, "rows": [self._number(row) for row in rows]}
             listed["image"] = _embedded(images[0]) if images else None
         self._states.append(listed)
 
     def _panel(self, found: Finding) -> dict[str, Any]:
         """The screen, and the rows of history that hold the finding's lines. None is a gap."""
         terminal = self._replay.terminal
-        buffer = terminal.machine.buffer
-        rows = [*[*buffer.history][-_HISTORY_SEARCHED:], *buffer.screen]
-        top = len(rows) - len(buffer.screen)
+        rows = terminal.last_rows(_HISTORY_SEARCHED, styles=True)
+        top = len(rows) - terminal.rows
         keys = [key_of(line) for line in found.lines[:500]]
         whole, joined = set(keys), "\n".join(keys)
         hits: dict[int, int] = {}  # 1 for one of the lines, and 2 from where a copy of them starts
         seen: set[str] = set()
         again = False
-        for y, row in enumerate(terminal.read(rows)):
+        for y, row in enumerate(rows):
             key = key_of(row.text)
             if key and (key in whole or (len(key) > 7 and key in joined)):
                 again = again or (key in seen and keys[0].startswith(key))
-                hits[y] = 1 + again
+                hits[y] = 2 if again else 1
                 seen.add(key)
         near = sorted({y + step for y in hits for step in (-1, 0, 1) if 0 <= y + step < top})
         seam = bisect_left(near, next((y for y, hit in hits.items() if hit == 2), 0))
@@ -138,14 +135,14 @@ class Gatherer(Follower):
         shown = [*near[start : start + _MOST_ROWS_SHOWN], *range(top, len(rows))]
         listed: list[tuple[int, int, bool] | None] = []
         for previous, y in zip([-1, *shown], shown, strict=False):
-            listed += [None] * (y > previous + 1) + [
-                (self._number(rows[y]), hits.get(y, 0), y < top)
-            ]
-        return {"seq": self._replay.seq, "columns": buffer.columns, "rows": listed}
+            if y > previous + 1:
+                listed.append(None)
+            listed.append((self._number(rows[y]), hits.get(y, 0), y < top))
+        return {"seq": self._replay.seq, "columns": terminal.columns, "rows": listed}
 
     def _decoded(self, found: Finding) -> list[dict[str, Any]]:
         payload = self._recording.event(found.seq).payload
-        pieces = list(read_pieces(Stream(), payload.data)) if isinstance(payload, Output) else []
+        pieces = list(SequenceReader().read(payload.data)) if isinstance(payload, Output) else []
         at = max(
             (index for index, piece in enumerate(pieces) if piece.offset <= found.offset), default=0
         )
@@ -159,24 +156,21 @@ class Gatherer(Follower):
             for p in pieces[max(at - _PIECES_AROUND // 2, 0) : at + _PIECES_AROUND]
         ]
 
-    def _number(self, row: Row) -> int:
-        terminal = self._replay.terminal
-        key = row.cells, row.styles, terminal.columns, id(terminal.machine.pens)
-        if key not in self._known:
-            spans = terminal.read([row], styles=True)[0].spans
-            listed = tuple(
-                (s.text, s.cells, self._styles.setdefault(s.style, len(self._styles)))
-                for s in spans
-            )
-            self._known[key] = self._rows.setdefault(listed, len(self._rows))
-        return self._known[key]
+    def _number(self, row: RowView) -> int:
+        listed = tuple(
+            (span.text, span.cells, self._styles.setdefault(span.style, len(self._styles)))
+            for span in row.spans
+        )
+        return self._rows.setdefault(listed, len(self._rows))
 
 
 def _css(style: Style) -> str:
     front, back = colors(style)
-    rules = [f"color:{front}"] * (front != FOREGROUND) + [f"background:{back}"] * (
-        back != BACKGROUND
-    )
+    rules: list[str] = []
+    if front != FOREGROUND:
+        rules.append(f"color:{front}")
+    if back != BACKGROUND:
+        rules.append(f"background:{back}")
     return ";".join(filter(None, [*rules, font_css(style)]))
 
 

@@ -16,7 +16,7 @@ def to_junit(audits: Iterable[Audit]) -> bytes:
         for check in audit.checks:
             case = ElementTree.SubElement(suite, "testcase")
             case.attrib = {"classname": f"{name}.{_text(check.state)}", "name": check.rule}
-            reason = _text("accepted: " * check.accepted + check.reason)
+            reason = _text(check.full_reason)
             if check.outcome == "not-applicable" or check.accepted:
                 ElementTree.SubElement(case, "skipped", message=reason)
             elif check.outcome == "fail":

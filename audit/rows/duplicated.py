@@ -8,12 +8,13 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from ...projection.identity import key_of
 from ...projection.replay import Cause, Follower, Replay
 from ...projection.sequences import spell
 from ...store.base.wording import counted
 from ...store.events import Event, Mark, Reset, Resize
 from ..verdict import Finding, finding
-from .lines import Line, Passage, key_of, to_lines
+from .lines import Line, Passage, to_lines
 from .markers import Markers
 from .repaints import Repaint, Tracer
 

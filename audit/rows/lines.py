@@ -4,38 +4,16 @@ Spaces, borders and bullets are left out, so a line is found again after the ter
 it or the program has wrapped it for another width.
 """
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from difflib import SequenceMatcher
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import NamedTuple
 
+from ...projection.identity import key_of
 from ...projection.replay import Cause
 from ...projection.terminal import Change
 
 _WHOLE_LINE_BELOW = 8  # a shorter key would be found inside other words
-_few_signs = re.compile(r" *[!-~]{1,4}").fullmatch
-_number = re.compile(r"\d+")
-_not_a_letter = re.compile(r"[^\w\0]+|_+")
-
-
-@lru_cache(maxsize=4096)
-def key_of(text: str) -> str:
-    """Each number gets an end, so that "line 1" is not found in "line 12".
-
-    A line of a few signs, such as "```" or "}", goes by those. A rule or a spinner has no key.
-    """
-    key = _not_a_letter.sub("", _number.sub("\\g<0>\0", text))
-    return key or (text.strip() if _few_signs(text) else "")
-
-
-def alike(one: str, other: str) -> bool:
-    """Whether two keys may be one line, edited."""
-    if one.startswith(other[:-1] or other) or other.startswith(one[:-1] or one):
-        return True
-    matcher = SequenceMatcher(None, one[:200], other[:200], autojunk=False)
-    return matcher.quick_ratio() > 0.7 and matcher.ratio() > 0.7
 
 
 class Line(NamedTuple):

@@ -8,12 +8,13 @@ history. A dialog or a status line goes from the bottom, and is not missed.
 from dataclasses import dataclass, replace
 from itertools import groupby, islice
 
+from ...projection.identity import alike
 from ...projection.replay import Cause, Follower, Replay
 from ...projection.sequences import spell
 from ...store.base.wording import counted
 from ...store.events import Event, Mark, Reset, Resize
 from ..verdict import Finding, Severity, finding
-from .lines import Line, Passage, alike
+from .lines import Line, Passage
 from .markers import Markers, split_number
 from .repaints import Repaint, Tracer
 

@@ -10,17 +10,18 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
+from ...projection.identity import key_of
 from ...projection.replay import Cause, Follower, Replay
 from ...projection.terminal import Change, Row, join_wraps
-from ...projection.terminal.machine import APPLICATION_CURSOR, APPLICATION_KEYPAD
 from ...store.events import Event, Input, Mark, Output, ProcessEnded, ProcessStarted, Reset, Resize
 from .intent import Intent
-from .lines import Line, Passage, key_of, to_lines
+from .lines import Line, Passage, to_lines
 from .markers import Markers
 
 _LONGEST_PAUSE = 1_000_000  # what is printed after a longer one is no part of the repaint
 _RESIZE_PROVOKES_FOR = 3_000_000
 _SECOND_REPAINT_WITHIN = 500_000  # some programs redraw the composer first, and then the rest
+APPLICATION_CURSOR, APPLICATION_KEYPAD = 1, 66
 _LOOK_BACK_ROWS = 5000
 CLEARED, PAGING = "the user asked to clear the screen", "a pager or an editor turned its page"
 

@@ -2,11 +2,12 @@
 
 import re
 
-from ...projection.replay import Cause, Follower, Replay
+from ...projection.replay import Cause
 from ...store.events import Event, Output
-from ..verdict import Finding, finding
+from ..evidence import Evidence
+from ..rule import Context, Rule
+from ..verdict import Finding, Judgement
 
-RULE = "broken-text"
 _REPLACEMENT = "\ufffd".encode()
 _SEQUENCES = rb"(?:\x1b\[[ -?]*[@-~]|[\r\n])+"
 _CUT_SHORT = rb"(?:[\xc2-\xdf]|[\xe0-\xef][\x80-\xbf]?|[\xf0-\xf4][\x80-\xbf]{0,2})"
@@ -18,17 +19,24 @@ _WHY = {
 }
 
 
-class BrokenText(Follower):
-    """A lone U+FFFD may be meant, and binary output is not text that was split."""
+class BrokenText(Rule):
+    """U+FFFD shows where a character was split (a warning).
 
-    def __init__(self, replay: Replay) -> None:
-        self._replay = replay
+    Either a control sequence was written between its bytes, or each half was decoded on its own. A lone
+    U+FFFD may be meant, and binary output is not text that was split.
+    """
+
+    name = "broken-text"
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
         self._by_kind: dict[str, Finding] = {}
         self._last: tuple[Event, bytes] | None = None
 
-    @property
-    def findings(self) -> list[Finding]:
-        return list(self._by_kind.values())
+    def judge(self, seen: Evidence) -> Judgement:
+        if not seen.has_text:
+            return Judgement.not_applicable("the terminal holds no text")
+        return Judgement.passed("none since the state before")
 
     def after(self, event: Event) -> None:
         if not isinstance(event.payload, Output) or not (data := event.payload.data):
@@ -53,10 +61,10 @@ class BrokenText(Follower):
                 (last[0], offset + len(last[1])) if last and offset < 0 else (event, offset)
             )
             lines = [
-                line for line in self._replay.terminal.view(history=False).lines if "\ufffd" in line
+                line for line in self.replay.terminal.view(history=False).lines if "\ufffd" in line
             ]
             explanation = f"A character was split and shows as U+FFFD: {_WHY[kind]}."
             cause = Cause(where.seq, offset, "\ufffd", where.micros)
-            self._by_kind[kind] = finding(
-                RULE, kind, cause, lines[:5], explanation, "warning", shown_seq=event.seq
+            self._by_kind[kind] = self.report(
+                kind, cause, explanation, lines[:5], "warning", event.seq
             )

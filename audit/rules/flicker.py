@@ -1,27 +1,39 @@
 """flicker: repeated full repaints outside synchronized output."""
 
-from ...projection.replay import Cause, Follower, Replay
+from ...projection.replay import Cause
 from ...projection.sequences import spell
 from ...projection.terminal import Change
 from ...store.events import Event, Resize
-from ..verdict import Finding, finding
+from ..evidence import Evidence
+from ..rule import Context, Rule
+from ..verdict import Judgement
 
-RULE = "flicker"
 _REPAINTS, _WITHIN = 3, 1_000_000
 _RESIZE_EXCUSES_FOR = 700_000
 _SHARE_OF_THE_SCREEN = 0.75
 
 
-class Flicker(Follower):
+class Flicker(Rule):
+    """The whole screen is erased and painted again three times within a second (a warning).
+
+    Outside synchronized output the terminal may show the empty screen in between.
+    """
+
+    name = "flicker"
     ignores = frozenset({"overwrite"})
 
-    def __init__(self, replay: Replay) -> None:
-        self._replay = replay
-        self.findings: list[Finding] = []
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._replay = self.replay
         self._recent: list[Cause] = []
         self._excused_until = -1
         self._erasing: Cause | None = None
         self._erased: set[int] = set()
+
+    def judge(self, seen: Evidence) -> Judgement:
+        if not seen.has_text:
+            return Judgement.not_applicable("the terminal holds no text")
+        return Judgement.passed("none since the state before")
 
     def before(self, event: Event) -> None:
         if isinstance(event.payload, Resize):
@@ -35,10 +47,10 @@ class Flicker(Follower):
         if self._erasing is None or self._erasing.seq != replay.seq:
             self._erasing, self._erased = replay.cause(), set()
         self._erased.update(range(first, end))
-        screen = terminal.machine.buffer.screen
+        screen = terminal.fingerprint()
         if change != "erase" or (
             len(self._erased) >= _SHARE_OF_THE_SCREEN * len(screen) > 3
-            and sum(bool(row.cells) for row in screen[first:end]) > (end - first) // 2
+            and sum(bool(row) for row in screen[first:end]) > (end - first) // 2
         ):
             self._note(replay.cause() if change != "erase" else self._erasing)
 
@@ -58,7 +70,5 @@ class Flicker(Follower):
                 f"{_REPAINTS} times in {(cause.micros - first.micros) // 1000} ms, "
                 "outside synchronized output."
             )
-            self.findings.append(
-                finding(RULE, "full-repaints", first, shown, explanation, "warning")
-            )
+            self.report("full-repaints", first, explanation, shown, "warning")
             self.findings[0].repeats = _REPAINTS

@@ -6,15 +6,17 @@ happens to be as wide as the terminal was says nothing.
 
 from dataclasses import dataclass, field
 
-from ...projection.replay import Cause, Follower, Replay
+from ...projection.identity import key_of
+from ...projection.replay import Cause
 from ...projection.terminal import Change, Row
-from ...projection.terminal.cells import EMPTY
 from ...store.events import Event, Mark, Output, Reset, Resize
-from ..rows.lines import key_of
-from ..verdict import Finding, finding
+from ..evidence import Evidence
+from ..rule import Context, Rule
+from ..verdict import Judgement
+from .renderer import without_an_observation
 
-RULE = "stale-geometry"
 _TIME_TO_CATCH_UP = 700_000
+EMPTY = "\0"
 _MARGIN = 2  # columns that a full-width row may leave free
 _EDGES = frozenset("|+-=_#*~]") | frozenset(map(chr, range(0x2500, 0x25A0)))
 
@@ -32,14 +34,40 @@ class _Watch:
     reported: bool = False
 
 
-class StaleWidth(Follower):
-    def __init__(self, replay: Replay) -> None:
-        self._replay, self._machine = replay, replay.terminal.machine
-        self.findings: list[Finding] = []
+class StaleGeometry(Rule):
+    """The program draws for a size that the terminal no longer has.
+
+    After a resize it keeps drawing rules or borders for the old width. With the lab, the PTY must also
+    have the renderer's size; a probe's log alone has no PTY, and is not judged on that.
+    """
+
+    name = "stale-geometry"
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._replay, self._machine = self.replay, self.replay.terminal.machine
         self.judged: set[int] = set()  # the resizes after which the width that was drawn is known
         self._watch: _Watch | None = None
         self._rows: dict[Row, str] = {}
         self._redraw: Cause | None = None
+
+    def judge(self, seen: Evidence) -> Judgement:
+        sizes, redrawn = self._compare_sizes(seen), bool(self.judged)
+        self.judged.clear()
+        if redrawn and sizes.outcome != "fail":
+            return Judgement.passed("the program drew for the new width")
+        return sizes
+
+    def _compare_sizes(self, seen: Evidence) -> Judgement:
+        observed, view = seen.state.observation, seen.state.view
+        if observed is None or not seen.agreement.observations:
+            return without_an_observation(seen)
+        if self.context.recording.started.source in ("probe", "outside"):
+            return Judgement.not_applicable("this log has only the renderer's size, not the PTY's")
+        pty, renderer = f"{view.columns}x{view.rows}", f"{observed.columns}x{observed.rows}"
+        if pty != renderer:
+            return Judgement.failed(f"the PTY is {pty} and the renderer {renderer}")
+        return Judgement.passed(f"the PTY and the renderer are both {pty}")
 
     def before(self, event: Event) -> None:
         payload, watch, columns = event.payload, self._watch, self._replay.terminal.columns
@@ -96,17 +124,14 @@ class StaleWidth(Follower):
         ):
             return
         watch.reported = True
-        self.findings.append(
-            finding(
-                RULE,
-                "old-width",
-                watch.first,
-                watch.lines,
-                f"After the resize from {watch.old_columns} to {self._replay.terminal.columns} columns, "
-                f"the program still draws {max(watch.widths)} columns wide.",
-                resize_seq=watch.resize.seq,
-                shown_seq=watch.last_seq,
-            )
+        self.report(
+            "old-width",
+            watch.first,
+            f"After the resize from {watch.old_columns} to {self._replay.terminal.columns} columns, "
+            f"the program still draws {max(watch.widths)} columns wide.",
+            watch.lines,
+            resize_seq=watch.resize.seq,
+            shown_seq=watch.last_seq,
         )
 
     def _framed(self, rows: list[Row]) -> list[tuple[int, str]]:

@@ -1,30 +1,38 @@
 """query-unanswered: the program asked the terminal something, and stalled."""
 
-import re
-
-from ...projection.replay import Cause, Follower
-from ...projection.sequences import meaning, spell
-from ...projection.states import prints_text
+from ...projection.replay import Cause
+from ...projection.sequences import meaning, prints_text, spell
+from ...store.base.terminal_queries import QUERY
 from ...store.events import Event, Input, Output, ProcessEnded, RunEnded
-from ..verdict import Finding, finding
+from ..evidence import Evidence
+from ..rule import Context, Rule
+from ..verdict import Judgement
 
-RULE = "query-unanswered"
-QUERY = re.compile(
-    rb"\x1b(?:\[(?:[>=]?0?c|\??(?:5|6|996)n|\??[0-9]+\$p|>0?q|\?u|(?:1[1345689]|2[01])t)"
-    rb"|\][0-9]+;(?:[0-9]+;)?\?(?:\x07|\x1b\\)|P[$+]q[^\x1b]{0,200}\x1b\\)"
-)
 _STALL = 900_000
 
 
-class UnansweredQueries(Follower):
-    """A query that text follows was not waited for. Silence that a key ends was for that key."""
+class QueryUnanswered(Rule):
+    """The program asked the terminal something, and then stalled (a warning).
 
-    def __init__(self, has_input: bool) -> None:
-        self._has_input = has_input
-        self.findings: list[Finding] = []
+    A stall is 0.9 s or more. If text follows the query, the program did not wait for a reply. A pause
+    that ends with a key press was the user thinking. A recording with no input events cannot prove that
+    no reply was sent, and the finding says so.
+    """
+
+    name = "query-unanswered"
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._has_input = any(context.recording.of_kind(Input.kind))
         self.asked = False
         self._open: Cause | None = None
         self._since = 0
+
+    def judge(self, seen: Evidence) -> Judgement:
+        asked, self.asked = self.asked, False
+        if not asked:
+            return Judgement.not_applicable("the program asked nothing")
+        return Judgement.passed("no query was followed by a stall")
 
     def after(self, event: Event) -> None:
         payload = event.payload
@@ -64,4 +72,4 @@ class UnansweredQueries(Follower):
         what = meaning(query.piece) or "a query"
         sent = f"The program sent {spell(query.piece)} ({what})"
         explanation = f"{sent} and then stalled for {stalled / 1e6:.1f} s. {proof}"
-        self.findings.append(finding(RULE, "stall", query, [], explanation, "warning"))
+        self.report("stall", query, explanation, [], "warning")

@@ -1,104 +1,65 @@
-"""Holds each observation of a real renderer against the projection at the seq that it had parsed."""
+"""The rules that hold a real renderer against the projection."""
 
-from collections import defaultdict
-from dataclasses import dataclass
-from itertools import accumulate, islice, zip_longest
+from ...store.base.wording import counted
+from ..evidence import Evidence
+from ..rule import Rule
+from ..verdict import Judgement
 
-from ...projection.replay import Follower, Replay
-from ...projection.terminal import RowView
-from ...store.events import Event, Observation, StepStarted
-from ...store.recording import Recording
+UNOBSERVED = Judgement.failed("the window reported nothing for this state")
 
 
-@dataclass(frozen=True, slots=True)
-class Agreement:
-    observations: int  # since the state before
-    problem: str | None  # with the first of them whose buffer differs from the projection
-    dom_problem: str | None  # with the last; earlier ones may have been caught between two paints
+class GridMatchesCells(Rule):
+    """The screen's rectangle is not as large as its cells make it.
 
+    It may be 2 px from columns × cell width, and from rows × cell height. More means that the host
+    stretches or cuts the terminal, which blurs text and misplaces clicks.
+    """
 
-class RendererWitness(Follower):
-    def __init__(self, replay: Replay, recording: Recording) -> None:
-        self._replay = replay
-        self._due: dict[int, list[tuple[int, Observation]]] = defaultdict(list)
-        for seq, _, seen in recording.of_kind(Observation.kind):
-            if isinstance(seen, Observation):
-                self._due[seen.parsed_seq].append((seq, seen))
-        self._verdicts: dict[int, tuple[str | None, str | None]] = {}
-        self._since: list[tuple[str | None, str | None]] = []
-        self._screen_rows: list[str] | None = None
-        self.rows_before: list[str] = []
+    name = "grid-matches-cells"
 
-    def after(self, event: Event) -> None:
-        for seq, seen in self._due.pop(event.seq, ()):
-            self._verdicts[seq] = self._compare(seen)
-        payload = event.payload
-        if isinstance(payload, Observation):
-            unseen = f"the observation at seq {event.seq} claims to have parsed a later event"
-            self._since.append(self._verdicts.pop(event.seq, (unseen, None)))
-            if not payload.scrolled_back:
-                self._screen_rows = list(payload.parser_rows)
-        elif isinstance(payload, StepStarted):
-            self.rows_before = self._screen_rows or [
-                row.text for row in self._replay.terminal.screen
-            ]
-
-    def take(self) -> Agreement:
-        since, self._since = self._since, []
-        problem = next((problem for problem, _ in since if problem), None)
-        return Agreement(len(since), problem, since[-1][1] if since else None)
-
-    def _compare(self, seen: Observation) -> tuple[str | None, str | None]:
-        terminal = self._replay.terminal
-        buffer = terminal.machine.buffer
-        at = f"after seq {seen.parsed_seq}"
-        if (seen.columns, seen.rows) != (terminal.columns, terminal.rows):
-            sizes = (
-                f"{seen.columns}x{seen.rows} and the projection {terminal.columns}x{terminal.rows}"
-            )
-            return f"{at} the renderer is {sizes}", None
-        back = list(islice(reversed(buffer.history), seen.scrolled_back))[::-1]
-        rows = terminal.read([*back, *buffer.screen][: terminal.rows], styles=False)
-        problem = _first_difference(seen.parser_rows, [row.text for row in rows], "the projection")
-        if problem:
-            return f"{at}, in the renderer's buffer, {problem}", None
-        history = 0 if terminal.alternate else len(buffer.history)
-        if seen.history_rows not in (history, None):
+    def judge(self, seen: Evidence) -> Judgement:
+        observed = seen.state.observation
+        if observed is None or not seen.agreement.observations:
+            return without_an_observation(seen)
+        screen, cell = observed.screen, observed.cell
+        if screen is None or cell is None or not (observed.visible or screen.width):
             return (
-                f"{at} the renderer has {seen.history_rows} rows of history and the projection {history}",
-                None,
+                UNOBSERVED
+                if seen.was_promised("observations")
+                else Judgement.not_applicable("nothing was measured")
             )
-        if seen.dom_rows is None or not seen.visible:
-            return None, None
-        drawn = tuple(self._within_the_edge(row) for row in seen.dom_rows)
-        problem = _first_difference(drawn, list(seen.parser_rows), "the buffer")
-        if problem:  # concealed text is drawn as spaces
-            styled = terminal.read([*back, *buffer.screen][: terminal.rows], styles=True)
-            problem = _first_difference(drawn, list(map(_as_drawn, styled)), "the buffer")
-        return None, problem and f"{at}, in the DOM, {problem}"
+        width, height = observed.columns * cell.width, observed.rows * cell.height
+        measured = f"{screen.width:g}x{screen.height:g}"
+        sizes = f"the screen is {measured} px and its cells make {width:g}x{height:g}"
+        off = max(abs(screen.width - width), abs(screen.height - height))
+        fits = off <= seen.plan.grid_tolerance_px
+        return Judgement.passed(sizes) if fits else Judgement.failed(sizes)
 
-    def _within_the_edge(self, text: str) -> str:
-        """The DOM holds the cells that narrowing has hidden too, and CSS cuts them off."""
-        terminal = self._replay.terminal
-        width = terminal.machine.glyphs.width
-        starts = accumulate(map(width, text), initial=0)
-        return "".join(
-            c for c, x in zip(text, starts, strict=False) if x + bool(width(c)) <= terminal.columns
+
+class RendererMatches(Rule):
+    """The DOM, the renderer's buffer and the projection do not show the same rows.
+
+    Each observation is compared with the projection at the event that the renderer had parsed.
+    """
+
+    name = "renderer-matches"
+
+    def judge(self, seen: Evidence) -> Judgement:
+        agreement, observed = seen.agreement, seen.state.observation
+        if observed is None or not agreement.observations:
+            return without_an_observation(seen)
+        if problem := agreement.problem or agreement.dom_problem:
+            return Judgement.failed(problem)
+        drawn = observed.visible and observed.dom_rows is not None
+        parts = "DOM, buffer and projection" if drawn else "buffer and projection (no DOM is drawn)"
+        return Judgement.passed(
+            f"{parts} agree in {counted(agreement.observations, 'observation')}"
         )
 
 
-def _first_difference(rows: tuple[str, ...], wanted: list[str], other: str) -> str | None:
-    for y, (row, expected) in enumerate(zip_longest(rows, wanted, fillvalue="")):
-        if row != expected and _plain(row) != _plain(expected):
-            return f'row {y} reads "{row[:80]}" where {other} has "{expected[:80]}"'
-    return None
-
-
-def _plain(text: str) -> str:
-    return text.replace("\xa0", " ").rstrip()
-
-
-def _as_drawn(row: RowView) -> str:
-    return "".join(
-        " " * len(span.text) if span.style.invisible else span.text for span in row.spans
-    )
+def without_an_observation(seen: Evidence) -> Judgement:
+    if seen.was_promised("observations"):
+        return UNOBSERVED
+    if seen.state.observation:
+        return Judgement.not_applicable("nothing was observed since the state before")
+    return Judgement.not_applicable("there is no window")

@@ -1,5 +1,5 @@
 from dataclasses import asdict
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -7,6 +7,9 @@ from ...store.base.errors import RefusedError
 from ...store.base.wording import printable
 from ..options import Json, ReplayOptions, RunName
 from ..output import print_json, print_table
+
+if TYPE_CHECKING:
+    from ...audit.explain.blame import Happening
 
 
 def command(
@@ -30,15 +33,15 @@ def command(
         raise RefusedError(f"{run} never showed that text; `ptyscope search` looks in all runs")
     if not json:
         print(printable(life[0].line), end="\n\n")
-        print_table(
-            ("seq", "byte", "seconds", "copy", "what", "copies", "by"),
-            (
-                (
-                    *(h.seq, h.offset, f"{h.seconds:.3f}", h.copy),
-                    h.what + f" ({h.repeats} times)" * (h.repeats > 1),
-                    h.copies,
-                    h.sequence + f" ({h.meaning})" * (h.meaning not in ("", "print text")),
-                )
-                for h in life
-            ),
-        )
+        header = ("seq", "byte", "seconds", "copy", "what", "copies", "by")
+        print_table(header, map(_row, life))
+
+
+def _row(happening: "Happening") -> tuple[object, ...]:
+    what, by = happening.what, happening.sequence
+    if happening.repeats > 1:
+        what += f" ({happening.repeats} times)"
+    if happening.meaning not in ("", "print text"):
+        by += f" ({happening.meaning})"
+    seconds = f"{happening.seconds:.3f}"
+    return happening.seq, happening.offset, seconds, happening.copy, what, happening.copies, by

@@ -1,11 +1,15 @@
 from dataclasses import asdict
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from ...api._backend.choices import ENGINES
 from ...store.base.wording import printable
 from ..options import Json, RunName, RunOptions, TerminalFlags, XtermFolder
 from ..output import paint, print_json, print_table
+
+if TYPE_CHECKING:
+    from ...api._backend.engines import Comparison
 
 
 def command(
@@ -14,7 +18,7 @@ def command(
     terminal: TerminalFlags,
     engine: Annotated[
         list[str] | None,
-        typer.Option("--engine", "--engines", metavar="A,B", help="builtin, xterm, pyte, ghostty."),
+        typer.Option("--engine", "--engines", metavar="A,B", help=f"{', '.join(ENGINES)}."),
     ] = None,
     xterm: XtermFolder = None,
     json: Json = False,
@@ -37,22 +41,27 @@ def command(
     agree = not any(comparison.disagreement for comparison in comparisons)
     if json:
         print_json({"agree": agree, "comparisons": [asdict(c) for c in comparisons]})
-    for comparison in [] if json else comparisons:
-        pair, found = f"{comparison.first} and {comparison.second}", comparison.disagreement
-        if comparison.problem:
-            print(paint("skipped", "dim"), f"{comparison.second}: {printable(comparison.problem)}")
-        elif found is None:
-            print(paint("agree  ", "green"), pair)
-        else:
-            for label, place in (("differ ", found.place), ("", found.cursor_parted)):
-                if place:
-                    who = f"{pair}, from" if label else "        their cursors parted at"
-                    where = f"seq {place.seq}, byte {place.offset}: {place.sequence}"
-                    print(*[paint(label, "red")] * bool(label), who, where)
-            rows = [
-                (p.row, *("(no row)" if t is None else t for t in (p.first, p.second)))
-                for p in found.rows
-            ]
-            print_table(("row", comparison.first, comparison.second), rows)
-            print()
+    else:
+        for comparison in comparisons:
+            _print_comparison(comparison)
     raise typer.Exit(0 if agree else 1)
+
+
+def _print_comparison(comparison: "Comparison") -> None:
+    pair, found = f"{comparison.first} and {comparison.second}", comparison.disagreement
+    if comparison.problem:
+        print(paint("skipped", "dim"), f"{comparison.second}: {printable(comparison.problem)}")
+        return
+    if found is None:
+        print(paint("agree  ", "green"), pair)
+        return
+    print(paint("differ ", "red"), f"{pair}, from {found.place}")
+    if found.cursor_parted:
+        print(f"        their cursors parted at {found.cursor_parted}")
+    rows = [(rows.row, _shown(rows.first), _shown(rows.second)) for rows in found.rows]
+    print_table(("row", comparison.first, comparison.second), rows)
+    print()
+
+
+def _shown(text: str | None) -> str:
+    return "(no row)" if text is None else text

@@ -35,7 +35,7 @@ def check(
     """
     if detection.detector and not detect:
         raise PtyscopeError("give --detector or --no-detect, not both")
-    result = detection.kit().check(root, detect)
+    result = detection.tools().check(root, detect)
     if json:
         print_json({"passed": result.passed, **asdict(result)})
     else:
@@ -78,14 +78,14 @@ def capture(
       ptyscope corpus capture screens --provider claude@latest
     """
     require_a_pty()
-    from ...api._backend.corpus_capture import harvest
+    from ...api._backend.corpus_capture import capture_corpus
 
     end_cleanly_on_signals()
     added: list[str] = []
     problems: list[str] = []
     specs, configuration = provider.split(","), detection.configuration
-    for result in harvest(
-        root, specs, store.path, detection.kit(), configuration, issue, talk, progress
+    for result in capture_corpus(
+        root, specs, store.path, detection.tools(), configuration, issue, talk, progress
     ):
         (added if isinstance(result, Path) else problems).append(str(result))
         if not isinstance(result, Path):

@@ -35,11 +35,11 @@ def command(
     """
     from ...api._backend.captures import load_capture
 
-    kit = detection.kit(agent)
+    tools = detection.tools(agent)
     if timeline:
-        _print_timeline(agent, kit.timeline(agent, runs.load(source)), json)
+        _print_timeline(agent, tools.timeline(agent, runs.load(source)), json)
         return
-    found = kit.detect(agent, load_capture(source, at, runs.load, bool(runs.source.size)).text)
+    found = tools.detect(agent, load_capture(source, at, runs.load, bool(runs.source.size)).text)
     if json:
         rows = [{"line": line, "text": text} for line, text in found.rows]
         print_json({"agent": agent, "state": found.state, "rule": found.rule, "rows": rows})

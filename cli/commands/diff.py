@@ -34,8 +34,7 @@ def command(
     Example:
       ptyscope diff claude-inline claude-inline@latest --ignore-clocks --ignore 'v[0-9.]+'
     """
-    from ...api._backend.causes import diff
-    from ...audit.explain.diff import CLOCKS_AND_SPINNERS
+    from ...api._backend.causes import CLOCKS_AND_SPINNERS, diff
 
     patterns = [*(ignore or []), *(CLOCKS_AND_SPINNERS if ignore_clocks else ())]
     found = diff(source.load(a), source.load(b), patterns, markers.chosen)
@@ -57,7 +56,7 @@ def command(
 
 
 def _print_state(state: "StateDifference") -> None:
-    lines = [f"only in {state.only_in}"] * bool(state.only_in)
+    lines = [f"only in {state.only_in}"] if state.only_in else []
     lines += [
         f"{key}: {old} -> {new}" for key, (old, new) in (state.geometry | state.checks).items()
     ]

@@ -1,20 +1,16 @@
-from typing import Annotated, Literal
+from typing import Annotated
 
-import typer
-
-from ..options import OutputFile, RunName, RunOptions, Scrub
+from ...api._backend.choices import ARTIFACTS, EXPORT_FORMATS
+from ..options import OutputFile, RunName, RunOptions, Scrub, one_of
 from ..output import warn, write_bytes
+
+_FORMATS = " ".join(f"{name}: {summary}." for name, summary in EXPORT_FORMATS.items())
 
 
 def command(
     run: RunName,
     source: RunOptions,
-    format: Annotated[
-        Literal["cast", "cast3", "events", "raw", "artifacts"],
-        typer.Option(
-            help="asciicast v2 or v3, JSON Lines, the output's bytes, or a folder of states."
-        ),
-    ] = "cast",
+    format: Annotated[str, one_of(EXPORT_FORMATS, _FORMATS)] = "cast",
     output: OutputFile = None,
     scrub: Scrub = False,
 ) -> None:
@@ -33,7 +29,7 @@ def command(
         from ...api._backend import causes
 
         loaded = causes.scrub(loaded, warn)
-    if format == "artifacts":
+    if format == ARTIFACTS:
         print(export_artifacts(loaded, output))
     else:
         write_bytes(export(loaded.recording, format, warn), output)

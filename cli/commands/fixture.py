@@ -13,7 +13,7 @@ from ..options import At, Json, ReplayOptions, add_command, new_app
 from ..output import print_json, talk, warn
 
 if TYPE_CHECKING:
-    from ...corpus.fixtures.making import Capture, Made
+    from ...corpus.fixtures.making import Capture, RedactedScreen
 
 Redact = Annotated[
     list[str] | None,
@@ -40,16 +40,21 @@ def make(
     Example:
       ptyscope fixture make last --at mark-1 --agent claude --redact "$PWD=<WORKSPACE>"
     """
-    kit = detection.kit(agent)
-    made = kit.make(_capture(source, at, runs), agent, redact or [], keep_money)
-    _summarize(made)
+    tools = detection.tools(agent)
+    redacted = tools.make(_capture(source, at, runs), agent, redact or [], keep_money)
+    _summarize(redacted)
     if json:
-        warnings = [concern._asdict() for concern in made.concerns]
+        warnings = [concern._asdict() for concern in redacted.concerns]
         print_json(
-            {"agent": agent, "text": made.text, "redactions": made.redactions, "warnings": warnings}
+            {
+                "agent": agent,
+                "text": redacted.text,
+                "redactions": redacted.redactions,
+                "warnings": warnings,
+            }
         )
     else:
-        sys.stdout.write(re.sub(r"[^\t\n]+", lambda text: printable(text[0]), made.text))
+        sys.stdout.write(re.sub(r"[^\t\n]+", lambda text: printable(text[0]), redacted.text))
 
 
 def add(
@@ -88,11 +93,12 @@ def add(
       ptyscope fixture add last --at mark-1 --agent claude --corpus screens \\
         --state blocked --scenario permission --cli-version 2.1.358 --reviewed
     """
-    from ...corpus.fixtures.adding import Claim, admit
-    from ...corpus.fixtures.layout import activity
+    from ...api._backend.corpus import FixtureLabel, activity, admit
 
-    kit = detection.kit(agent)
-    claim = Claim(agent, activity(state), scenario, reviewed, issue, tuple(describe or ()), force)
+    tools = detection.tools(agent)
+    label = FixtureLabel(
+        agent, activity(state), scenario, reviewed, issue, tuple(describe or ()), force
+    )
     capture = _capture(source, at, runs)
     if cli_version and capture.version not in (None, cli_version):
         raise PtyscopeError(f"the run is of version {capture.version}, not {cli_version}")
@@ -101,11 +107,14 @@ def add(
         version=capture.version or cli_version,
         captured_at=capture.captured_at or captured_at,
     )
-    admit(capture, claim)
-    made = kit.make(capture, agent, redact or [], keep_money, corpus)
-    _summarize(made)
-    path = kit.add(corpus, capture, made, claim)
-    print_json({"path": str(path)}) if json else print(path)
+    admit(capture, label)
+    redacted = tools.make(capture, agent, redact or [], keep_money, corpus)
+    _summarize(redacted)
+    path = tools.add(corpus, capture, redacted, label)
+    if json:
+        print_json({"path": str(path)})
+    else:
+        print(path)
 
 
 def promote(
@@ -121,9 +130,12 @@ def promote(
     Example:
       ptyscope fixture promote screens/claude/2.1.358/known-misdetection/blocked/idle/12-trust.txt
     """
-    kit = detection.kit()
-    moved = [str(kit.promote(path)) for path in paths]
-    print_json({"paths": moved}) if json else print("\n".join(moved))
+    tools = detection.tools()
+    moved = [str(tools.promote(path)) for path in paths]
+    if json:
+        print_json({"paths": moved})
+    else:
+        print("\n".join(moved))
 
 
 def _capture(source: str, at: str | None, runs: ReplayOptions) -> "Capture":
@@ -141,14 +153,15 @@ def _capture(source: str, at: str | None, runs: ReplayOptions) -> "Capture":
     )
 
 
-def _summarize(made: "Made") -> None:
-    for line in made.summary:
+def _summarize(redacted: "RedactedScreen") -> None:
+    for line in redacted.summary:
         talk(line)
-    for number in made.unmatched:
+    for number in redacted.unmatched:
         warn(f"replacement {number} matched nothing")
-    for what in dict.fromkeys(concern.what for concern in made.concerns):
-        lines = [str(concern.line) for concern in made.concerns if concern.what == what]
-        warn(f"what looks like {what} is left on line{'s' * (len(lines) > 1)} {', '.join(lines)}")
+    for what in dict.fromkeys(concern.what for concern in redacted.concerns):
+        lines = [str(concern.line) for concern in redacted.concerns if concern.what == what]
+        noun = "line" if len(lines) == 1 else "lines"
+        warn(f"what looks like {what} is left on {noun} {', '.join(lines)}")
 
 
 app = new_app("Turn a recorded screen into a detector's test case.")

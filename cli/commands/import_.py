@@ -1,10 +1,16 @@
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
+from ...api._backend.arguments import read_size
+from ...api._backend.choices import AUTO, IMPORT_FORMATS
 from ...store.base.wording import printable
-from ..options import Json, Name, StoreOptions, TerminalFlags, read_size
+from ..options import Json, Name, StoreOptions, TerminalFlags, one_of
 from ..output import print_json, warn
+
+_FORMATS = "For where the content misleads. " + " ".join(
+    f"{name}: {summary}." for name, summary in IMPORT_FORMATS.items()
+)
 
 
 def command(
@@ -18,15 +24,13 @@ def command(
     timing: Annotated[
         str | None, typer.Option(metavar="FILE", help="The timing file of a typescript.")
     ] = None,
-    format: Annotated[
-        Literal["auto", "raw", "script", "ttyrec"], typer.Option(help="Where the content misleads.")
-    ] = "auto",
+    format: Annotated[str, one_of([AUTO, *IMPORT_FORMATS], _FORMATS)] = AUTO,
     json: Json = False,
 ) -> None:
     """Store recordings made elsewhere.
 
-    It reads asciicast v1 to v3, events, script, ttyrec and raw output, packed with gzip or zstd or
-    not. If one file is bad, none is stored.
+    It tells the format by the content, which may be packed with gzip or zstd.
+    If one file is bad, none is stored.
 
     \b
     Examples:
@@ -34,12 +38,13 @@ def command(
       ptyscope import output.bin --size 120x40
       ptyscope import typescript --timing timing.txt
     """
-    from ...api.stores import read_files
+    from ...api._backend.importing import read_files
 
     recordings = read_files(files, warn, name, read_size(size), timing, format, terminal.changes)
     with store.open() as opened:
         runs = opened.add(*recordings)
     if json:
         print_json([{"id": r.id, "name": r.name, "last_seq": r.recording.last_seq} for r in runs])
-    for run in [] if json else runs:
+        return
+    for run in runs:
         print(run.id, printable(run.name or ""))

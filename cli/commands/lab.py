@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from ...api._backend.choices import HOSTS
 from ...store.base.errors import PtyscopeError
 from ..options import (
     ConfigFile,
@@ -13,6 +14,7 @@ from ..options import (
     TerminalFlags,
     XtermFolder,
     end_cleanly_on_signals,
+    one_of,
     require_a_pty,
 )
 from ..output import progress, talk
@@ -77,7 +79,10 @@ def command(
         bool, typer.Option("--allow-network", help="Run --scripted with no network namespace.")
     ] = False,
     scenario: Annotated[str, _text("NAME|FILE", "default, resize, or your own.")] = "default",
-    window: Annotated[bool, typer.Option(help="xterm.js in Chromium, or the projection.")] = True,
+    window: Annotated[bool, typer.Option(help="--no-window is --host projection.")] = True,
+    host: Annotated[
+        str | None, one_of(HOSTS, "The terminal to run it in. [default: window]")
+    ] = None,
     headed: Annotated[bool, typer.Option("--headed", help="Show the window.")] = False,
     xterm: XtermFolder = None,
     fault: Annotated[
@@ -100,10 +105,12 @@ def command(
     """
     require_a_pty()
     from ...api._backend.configuration import load_configuration
-    from ...api._backend.lab import Choice, Conditions, run_lab
-    from ...recorder.lab.scenario import load_scenario
+    from ...api._backend.lab import NO_WINDOW, WINDOW, Choice, Conditions, load_scenario, run_lab
 
-    if not window and (headed or xterm):
+    if not window and host not in (None, NO_WINDOW):
+        raise PtyscopeError("give --host or --no-window, not both")
+    host = host or (WINDOW if window else NO_WINDOW)
+    if host == NO_WINDOW and (headed or xterm):
         raise PtyscopeError("--headed and --xterm are about the window, so not for --no-window")
     configuration = load_configuration(config)
     providers = [spec for specs in provider or [] for spec in specs.split(",")]
@@ -113,7 +120,7 @@ def command(
         options=terminal.for_a_new_run(),
         scripted=scripted,
         isolated=not allow_network,
-        window=window,
+        host=host,
         headed=headed,
         xterm=xterm,
         faults=[name for names in fault or [] for name in names.split(",")],

@@ -1,11 +1,14 @@
 from dataclasses import asdict
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from ...store.base.wording import printable
 from ..options import Json, ReplayOptions, RunName, end_cleanly_on_signals, require_a_pty
 from ..output import paint, print_json, print_table, talk
+
+if TYPE_CHECKING:
+    from ...api._backend.outside import StateParity
 
 
 def command(
@@ -34,19 +37,21 @@ def command(
     if json:
         listed = [asdict(state) | {"same": state.same} for state in states]
         print_json({"run": linked.id, "terminal": terminal, "same": same, "states": listed})
-    for state in [] if json else states:
-        counts = (state.history_rows, state.outside_history_rows)
-        note = f" (history: {counts[0]} rows, and {counts[1]} in {terminal})" * (
-            counts[1] not in (None, counts[0])
-        )
-        print(
-            paint("same  ", "green") if state.same else paint("differ", "red"),
-            printable(state.state) + note,
-        )
-        if state.rows:
-            print_table(
-                ("row", "projection", terminal), [(r.row, r.first, r.second) for r in state.rows]
-            )
-            print()
+    else:
+        for state in states:
+            _print_state(state, terminal)
     talk(f"stored as {linked.name}")
     raise typer.Exit(0 if same else 1)
+
+
+def _print_state(state: "StateParity", terminal: str) -> None:
+    verdict = paint("same  ", "green") if state.same else paint("differ", "red")
+    name = printable(state.state)
+    ours, theirs = state.history_rows, state.outside_history_rows
+    if theirs not in (None, ours):
+        name += f" (history: {ours} rows, and {theirs} in {terminal})"
+    print(verdict, name)
+    if state.rows:
+        rows = [(pair.row, pair.first, pair.second) for pair in state.rows]
+        print_table(("row", "projection", terminal), rows)
+        print()

@@ -1,5 +1,3 @@
-from pathlib import Path
-
 from ..options import OutputFile
 from ..output import write_bytes
 
@@ -11,5 +9,6 @@ def command(output: OutputFile = None) -> None:
     Example:
       ptyscope probe -o src/probe.js
     """
-    module = Path(__file__).parent.parent.parent / "recorder/lab/hosts/page/probe.js"
-    write_bytes([module.read_bytes()], output)
+    from ...api._backend.showing import probe_module
+
+    write_bytes([probe_module()], output)

@@ -3,7 +3,8 @@ from typing import Annotated
 
 import typer
 
-from ..options import Name, Size, StoreOptions, TerminalFlags, read_size, require_a_pty
+from ...api._backend.arguments import read_size
+from ..options import Name, Size, StoreOptions, TerminalFlags, require_a_pty
 from ..output import complain, talk, warn
 
 TAKES_A_COMMAND = True
@@ -39,7 +40,8 @@ def command(
 
     def warn_in_raw_mode(message: str) -> None:
         warn(message)
-        sys.stderr.write("\r" * sys.stderr.isatty())
+        if sys.stderr.isatty():
+            print(end="\r", file=sys.stderr, flush=True)
 
     recorded = record(
         program,

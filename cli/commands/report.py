@@ -33,4 +33,5 @@ def command(
         loaded = causes.scrub(loaded, warn, chosen)
         chosen = replace(chosen, marker=None)  # the pattern fits only the original text
     write_bytes([causes.report(loaded, load_configuration(config), chosen)], output)
-    talk(f"wrote {output}" + "; it holds the session's text, which --scrub swaps out" * (not scrub))
+    note = "" if scrub else "; it holds the session's text, which --scrub swaps out"
+    talk(f"wrote {output}{note}")

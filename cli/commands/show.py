@@ -1,10 +1,11 @@
 import sys
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
+from ...api._backend.choices import BUILTIN, ENGINES
 from ...store.base.wording import printable
-from ..options import At, Json, ReplayOptions, RunName, XtermFolder
+from ..options import At, Json, ReplayOptions, RunName, XtermFolder, one_of
 from ..output import to_json, uses_color
 
 
@@ -17,10 +18,7 @@ def command(
         bool | None,
         typer.Option(help="Colours, or in JSON each row's spans. [default: on a terminal]"),
     ] = None,
-    engine: Annotated[
-        Literal["builtin", "xterm", "pyte", "ghostty"] | None,
-        typer.Option(help="The emulator. [default: builtin]"),
-    ] = None,
+    engine: Annotated[str | None, one_of(ENGINES, f"The emulator. [default: {BUILTIN}]")] = None,
     xterm: XtermFolder = None,
     svg: Annotated[bool, typer.Option("--svg", help="Print it as an SVG picture.")] = False,
     json: Json = False,
@@ -33,16 +31,16 @@ def command(
       ptyscope show last --at narrow --history
       ptyscope show session.cast --at 12.5s --json
     """
-    from ...projection.screen import colored
+    from ...api._backend.showing import colored
 
     loaded = source.load(run)
     styles = uses_color(sys.stdout) and not json if color is None else color
     styles = styles or svg
     screen = loaded.screen(
-        at, history or json, styles, engine or ("xterm" if xterm else "builtin"), xterm
+        at, history or json, styles, engine or ("xterm" if xterm else BUILTIN), xterm
     )
     if svg:
-        from ...projection.render.svg import to_svg
+        from ...api._backend.showing import to_svg
 
         sys.stdout.write(to_svg(screen))
         return

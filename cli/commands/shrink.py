@@ -37,7 +37,5 @@ def command(
     cast = b"".join(export(small.recording, "cast", warn))
     write_bytes([cast], output)
     size = f"{counted(small.recording.last_seq - 1, 'event')}, {len(cast)} bytes"
-    talk(
-        f"kept {kept.rule} ({kept.place}) in {size}"
-        + "; a larger --budget may cut more" * (not minimal)
-    )
+    note = "" if minimal else "; a larger --budget may cut more"
+    talk(f"kept {kept.rule} ({kept.place}) in {size}{note}")

@@ -11,7 +11,7 @@ from ..output import paint, print_json, talk, warn
 
 if TYPE_CHECKING:
     from ...api.stores import Store
-    from ...store.sqlite.store_file import StoredRecording
+    from ...store.sqlite.stored_recording import StoredRecording
     from ...store.upkeep.copying import Merged
 
 

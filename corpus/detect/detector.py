@@ -79,7 +79,9 @@ def _region(name: str, text: str, composer: Extent | None) -> Extent | None:
     else:
         return composer if kind == "composer" else (composer[1], len(text))
     filled = [match.start() for match in re.finditer(r"^.+", text[:end], re.MULTILINE)]
-    return filled[-int(count)] if count and int(count) <= len(filled) else 0, end
+    if count and int(count) <= len(filled):
+        return filled[-int(count)], end
+    return 0, end
 
 
 def _rows(text: str, extent: Extent) -> range:

@@ -8,7 +8,8 @@ from typing import Any, Self
 from pydantic import Field, model_validator
 
 from ...store.base.errors import FormatError, PtyscopeError
-from ...store.base.validation import Pattern, Strict, read_toml, suggestion, toml_files, validate
+from ...store.base.reading import read_toml, toml_files
+from ...store.base.validation import Pattern, Strict, suggestion, validate
 from .activity import Activity
 
 BUILT_IN = Path(__file__).parent / "agents"
@@ -80,9 +81,12 @@ class RuleBook:
         return agent in self._agents
 
     def __getitem__(self, agent: str) -> RuleFile:
+        self.require(agent)
+        return self._agents[agent]
+
+    def require(self, agent: str) -> None:
         if agent not in self._agents:
             raise PtyscopeError(f'unknown agent "{agent}"{suggestion(agent, list(self._agents))}')
-        return self._agents[agent]
 
     def reduce(self, agent: str, screen_text: str) -> str:
         """The detector input: from the n-th non-empty line from the bottom, blank lines included."""

@@ -45,7 +45,7 @@ class Replacement:
         return cls(old, new)
 
 
-class Screenful:
+class MaskableScreen:
     """Lines, each with the places at which the terminal had wrapped it."""
 
     def __init__(self, lines: Sequence[str], columns: int | None, unicode: str | None) -> None:
@@ -80,7 +80,9 @@ class Screenful:
                         f"replacement {index + 1} overlaps another on line {parts[0][0] + 1}; "
                         "give one that covers both"
                     )
-                for (y, a, b), new in () if taken else self._share_out(parts, replacement.new):
+                if taken:  # a longer replacement covers all of it
+                    continue
+                for (y, a, b), new in self._share_out(parts, replacement.new):
                     edits.setdefault(y, []).append((a, b, new, index))
                     touched[index].add(y)
         for y, changes in edits.items():

@@ -29,8 +29,9 @@ def mask_money(text: str) -> tuple[str, int]:
         if _BARE.fullmatch(token) or token == "$":
             continue
         if not _AMOUNT.fullmatch(token):
+            line = text.count("\n", 0, start) + 1
             raise RefusedError(
-                f"line {text.count(chr(10), 0, start) + 1} has a dollar-shaped token that is not a "
+                f"line {line} has a dollar-shaped token that is not a "
                 "known form of amount; replace it with --redact, or use --keep-money"
             )
         for index in range(start, end):

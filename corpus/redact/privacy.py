@@ -67,7 +67,9 @@ def _by_pattern(text: str) -> Iterator[Concern]:
     for what, pattern in _PATTERNS.items():
         for match in re.finditer(pattern, text):
             yield Concern(what, text.count("\n", 0, match.start()) + 1)
-        for match in re.finditer(pattern, joined) if "counter" not in what else ():
+        if "counter" in what:  # joining two lines could make one up
+            continue
+        for match in re.finditer(pattern, joined):
             yield Concern(what, bisect_right(ends, match.start()) + 1)
 
 

@@ -1,15 +1,17 @@
 """Finds where two engines, or two sets of options, first show different rows."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise, zip_longest
 
 from ...store.events import Event, Output, Reset, Resize
 from ...store.recording import Recording
-from ..sequences import read_pieces, spell
+from ..applying import play
+from ..sequences import SequenceReader, spell
 from ..terminal import View
-from ..terminal.stream import Stream
-from .engine import Engine, Setup, play
+from .engine import Engine
+from .table import Setup
 
 _ROWS_LISTED = 12
 _MOST_PROBES = 400  # looks within one event before narrowing down to a part of it
@@ -20,6 +22,9 @@ class Place:
     seq: int
     offset: int
     sequence: str
+
+    def __str__(self) -> str:
+        return f"seq {self.seq}, byte {self.offset}: {self.sequence}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,7 +58,10 @@ def first_disagreement(
             rows = _side_by_side(*(engine.view() for engine in engines))
             cursor = _narrow(recording, setups, parted, by_cursor=True) if parted else None
             return Disagreement(_narrow(recording, setups, event, by_cursor=False), rows, cursor)
-        parted = parted or event if first.cursor != second.cursor else None
+        if first.cursor == second.cursor:
+            parted = None
+        elif parted is None:
+            parted = event
     return None
 
 
@@ -73,11 +81,11 @@ def _narrow(
         payload = event.payload
         size = f" to {payload.columns}x{payload.rows}" if isinstance(payload, Resize) else ""
         return Place(event.seq, 0, payload.kind + size)
-    stream, data = Stream(), event.payload.data
+    reader, data = SequenceReader(), event.payload.data
     for earlier in recording.events(max(event.seq - 64, 0), event.seq - 1):
         if isinstance(earlier.payload, Output):
-            stream.read(earlier.payload.data)
-    pieces = list(read_pieces(stream, data))
+            reader.read(earlier.payload.data)
+    pieces = list(reader.read(data))
     starts = [0, *(max(piece.offset, 0) for piece in pieces[1:]), len(data)]
     low, high = 0, len(pieces)
     while high - low > 1:
@@ -85,13 +93,14 @@ def _narrow(
         for engine in engines:
             play(engine, recording.events(last=event.seq - 1))
             engine.feed(data[: starts[low]])
-        probes = [*range(low, high, -(-(high - low) // _MOST_PROBES)), high]
+        probes = [*range(low, high, math.ceil((high - low) / _MOST_PROBES)), high]
         low, high = probes[:2]
         for (start, end), after in zip(pairwise(probes), probes[2:], strict=False):
             for engine in engines:
                 engine.feed(data[starts[start] : starts[end]])
             first, second = (engine.view(history=False) for engine in engines)
-            if first.cursor == second.cursor if by_cursor else _rows(first) == _rows(second):
+            agree = first.cursor == second.cursor if by_cursor else _rows(first) == _rows(second)
+            if agree:
                 low, high = end, after
     return Place(event.seq, starts[low], spell(pieces[low].text) if pieces else "")
 

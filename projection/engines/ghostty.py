@@ -5,7 +5,11 @@ from typing import Any
 
 from ...store.events import TerminalOptions
 from ..terminal import Cursor, RowView, View
-from .engine import MissingEngineError
+from .engine import Engine, EngineSettings, MissingEngineError
+
+
+def start(settings: EngineSettings) -> Engine:
+    return Ghostty(settings.columns, settings.rows, settings.options)
 
 
 class Ghostty:

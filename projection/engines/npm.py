@@ -8,6 +8,8 @@ import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+import platformdirs
+
 from ...store.base.errors import PtyscopeError
 from .engine import MissingEngineError
 
@@ -17,7 +19,11 @@ _MANIFESTS = Path(__file__).parent / "xterm-lock"
 def cache_folder() -> Path:
     if chosen := os.environ.get("PTYSCOPE_CACHE"):
         return Path(chosen).absolute()
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "ptyscope"
+    # On macOS and Windows this is not the system's place, but a cache that is there is still used.
+    as_on_linux = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "ptyscope"
+    if as_on_linux.is_dir():
+        return as_on_linux
+    return platformdirs.user_cache_path("ptyscope", appauthor=False)
 
 
 def own_xterm_folder() -> Path:

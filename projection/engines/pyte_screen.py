@@ -11,6 +11,7 @@ from wcwidth import wcwidth
 
 from ...store.events import TerminalOptions
 from ..terminal import Cursor, RowView, View
+from .engine import Engine, EngineSettings
 
 
 def _forgiving(handler: Callable[..., object]) -> Callable[..., None]:
@@ -26,6 +27,10 @@ _Screen: Any = type(
     (pyte.HistoryScreen,),
     {event: _forgiving(getattr(pyte.HistoryScreen, event)) for event in pyte.Stream.events},
 )
+
+
+def start(settings: EngineSettings) -> Engine:
+    return Pyte(settings.columns, settings.rows, settings.options)
 
 
 class Pyte:

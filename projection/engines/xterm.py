@@ -11,10 +11,9 @@ from typing import Any
 
 from ...store.base.errors import PtyscopeError
 from ...store.events import TerminalOptions
-from ..terminal import Cursor, RowView, Span, Style, View
-from ..terminal.cells import width_runs
+from ..terminal import Cursor, RowView, Span, Style, View, width_runs
 from ..terminal.view import trim_spans
-from .engine import MissingEngineError
+from .engine import Engine, EngineSettings, MissingEngineError
 from .npm import xterm_modules
 
 WIDTHS_SCRIPT = Path(__file__).with_name("widths.js")
@@ -27,6 +26,10 @@ def xterm_options(options: TerminalOptions) -> dict[str, Any]:
         "reflowCursorLine": options.reflow_cursor_line,
         "scrollOnEraseInDisplay": options.scroll_on_erase,
     }
+
+
+def start(settings: EngineSettings) -> Engine:
+    return Xterm(settings.columns, settings.rows, settings.options, settings.xterm)
 
 
 class Xterm:

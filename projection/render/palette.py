@@ -21,14 +21,25 @@ def colors(style: Style) -> tuple[str, str]:
     ink = ink + 8 if isinstance(ink, int) and ink < 8 and style.bold else ink
     front, back = _color(ink, FOREGROUND), _color(style.background, BACKGROUND)
     front, back = (back, front) if style.inverse else (front, back)
-    return back if style.invisible else front + "99" * style.dim, back
+    if style.invisible:
+        return back, back
+    return f"{front}99" if style.dim else front, back
 
 
 def font_css(style: Style) -> str:
-    lines = ["underline"] * bool(style.underline) + ["line-through"] * style.strikethrough
-    lines += ["overline"] * style.overline
-    rules = ["font-weight:bold"] * style.bold + ["font-style:italic"] * style.italic
-    return ";".join(rules + [f"text-decoration:{' '.join(lines)}"] * bool(lines))
+    rules: list[str] = []
+    if style.bold:
+        rules.append("font-weight:bold")
+    if style.italic:
+        rules.append("font-style:italic")
+    lines = {
+        "underline": style.underline,
+        "line-through": style.strikethrough,
+        "overline": style.overline,
+    }
+    if drawn := [name for name, on in lines.items() if on]:
+        rules.append(f"text-decoration:{' '.join(drawn)}")
+    return ";".join(rules)
 
 
 def _color(color: int | str | None, default: str) -> str:

@@ -1,6 +1,7 @@
 """The emulator's face: feed it bytes, resize it, look at it."""
 
 from collections.abc import Sequence
+from itertools import islice
 
 from . import controls, modes, reflow
 from .interpreter import Interpreter
@@ -51,6 +52,10 @@ class Terminal:
         """Clear everything, as a host does before it starts another program."""
         modes.full_reset(self.machine, NO_PARAMETERS)
 
+    def invite_status_reports(self) -> None:
+        """Answer OSC 7501, as some hosts do. Some agents report their activity only then."""
+        self.machine.answers_status = True
+
     def view(self, history: bool = True, styles: bool = False) -> View:
         buffer = self.machine.buffer
         past = buffer.history if history and not self.alternate else ()
@@ -62,7 +67,7 @@ class Terminal:
             cursor=Cursor(buffer.x, buffer.y),
             screen=rows[len(past) :],
             history=rows[: len(past)],
-            history_rows=0 if self.alternate else len(buffer.history),
+            history_rows=self.history_rows,
             title=self.machine.title,
         )
 
@@ -70,6 +75,23 @@ class Terminal:
         """Neighbouring rows of this terminal, as values."""
         pens = self.machine.pens if styles else None
         return view_rows(rows, self.columns, self.machine.glyphs, pens)
+
+    def last_rows(self, of_history: int, styles: bool = False) -> list[RowView]:
+        """The screen, with at most this many rows of history above it."""
+        buffer = self.machine.buffer
+        past = list(islice(reversed(buffer.history), min(of_history, self.history_rows)))
+        return self.read([*reversed(past), *buffer.screen], styles)
+
+    def text_before_cursor(self) -> str:
+        """On the cursor's row, and on the one above if this continues it."""
+        buffer = self.machine.buffer
+        row = buffer.screen[buffer.y]
+        above = buffer.screen[buffer.y - 1].cells if row.wrapped and buffer.y else ""
+        return self.machine.glyphs.to_text(above + row.cells[: buffer.x].ljust(buffer.x))
+
+    def text_width(self, text: str) -> int:
+        """In cells."""
+        return self.machine.glyphs.text_width(text)
 
     def fingerprint(self) -> list[str]:
         """A cheap value that changes when the text on screen does."""
@@ -87,6 +109,15 @@ class Terminal:
     @property
     def rows(self) -> int:
         return self.machine.buffer.rows
+
+    @property
+    def history_rows(self) -> int:
+        return 0 if self.alternate else len(self.machine.buffer.history)
+
+    @property
+    def in_graphics_set(self) -> bool:
+        """Whether letters are shown as DEC's line-drawing characters."""
+        return self.machine.charset == "0"
 
     @property
     def alternate(self) -> bool:

@@ -6,16 +6,17 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
-from ...projection.conversation import count_responses, letters
+from ...projection.conversation import count_responses
+from ...projection.identity import letters
 from ...store.base.errors import PtyscopeError
-from ...store.events import Reset, StepEnded, StepStarted, parse_size
-from ..session import Session, WaitError
-from .hosts.host import Host
+from ...store.events import StepEnded, StepStarted, parse_size
+from ..live_run import WaitError
+from .hosts.host import Ability, Command, Host
 from .model.protocols import Call
 from .model.scripted import HOLD, Reply, ScriptedModel
 from .providers.launching import Launch, fill
 from .providers.profiles import Move, Profile, Provider
-from .scenario import Part, Scenario, Step
+from .scenario import ReplyPart, Scenario, Step
 from .settings import PREFIXES
 
 _NEW_WIDTH = {"resize", "burst", "maximize-card", "restore-card", "maximize"}
@@ -26,6 +27,16 @@ _TRIES_AT_TYPING, _ECHO_WITHIN = 3, 8.0
 _ERASE_THE_LINE = "\x15"
 _WITHIN_A_BURST = 0.03
 _WORDS = "the quick brown fox jumps over the lazy dog and keeps running until it reaches the bank"
+_NEEDS: dict[str, Ability] = {
+    "resize": "resize",
+    "burst": "resize",
+    "maximize-card": "card",
+    "restore-card": "card",
+    "minimize": "window-state",
+    "maximize": "window-state",
+    "restore": "window-state",
+    "scroll-top": "scroll",
+}
 
 
 def steps_for(scenario: Scenario, provider: Provider) -> list[Step]:
@@ -39,18 +50,21 @@ def steps_for(scenario: Scenario, provider: Provider) -> list[Step]:
     ]
 
 
+def can_take(host: type[Host], step: Step) -> bool:
+    return step.action not in _NEEDS or _NEEDS[step.action] in host.abilities
+
+
 class Driver:
     def __init__(
         self,
         scenario: Scenario,
         profile: Profile,
         launch: Launch,
-        session: Session,
         host: Host,
         model: ScriptedModel | None,
     ) -> None:
         self._scenario, self._settings, self._profile = scenario, scenario.settings, profile
-        self._launch, self._session, self._host, self._model = launch, session, host, model
+        self._launch, self._run, self._host, self._model = launch, host.run, host, model
         self._quiet = self._settings.quiet_ms / 1000
         self._prefix = PREFIXES[0]
         self._input: str | None = None
@@ -59,31 +73,31 @@ class Driver:
 
     def take(self, step: Step) -> None:
         """Act, settle and log the state. If the step fails, its state is still logged."""
-        session, host = self._session, self._host
+        run, host = self._run, self._host
         host.scroll("bottom")
-        before = session.screen(history=False)
+        before = run.screen(history=False)
         if step.action == "clear":
             self._prefix = PREFIXES[1]
         if step.action in ("submit", "clear"):
             self._input = self._fill(step.text or self._settings.input)
             self._marker = None if step.text or step.reply else self._fill(self._settings.marker)
-        session.append(self._announcement(step, before.columns))
+        run.append(self._announcement(step, before.columns))
         failure = None
         try:
             self._act(step)
             self._wait_as_told(step)
         except PtyscopeError as error:
             failure = error
-        session.append(StepEnded(step.state, headline(failure) if failure else None))
+        run.append(StepEnded(step.state, headline(failure) if failure else None))
         if not failure and step.settle:
             self._settle(step, (before.columns, before.rows))
         host.capture(step.state)
-        session.mark(step.state)
+        run.mark(step.state)
         if failure:
             raise failure
         if not self._paused:
-            session.require_running(f"go on from {step.state}")
-        if self._looks_back(step) and session.screen(history=False).history_rows:
+            run.require_running(f"go on from {step.state}")
+        if self._looks_back(step) and run.screen(history=False).history_rows:
             self._look_back(step.state)
 
     def _announcement(self, step: Step, columns: int) -> StepStarted:
@@ -119,7 +133,8 @@ class Driver:
             case "resize" | "burst":
                 for size in self._sizes(step):
                     host.resize(size)
-                    time.sleep(_WITHIN_A_BURST * (step.action == "burst"))
+                    if step.action == "burst":
+                        time.sleep(_WITHIN_A_BURST)
             case "maximize-card" | "restore-card":
                 host.maximize_card(step.action == "maximize-card")
             case "minimize":
@@ -131,7 +146,10 @@ class Driver:
                 host.scroll("top")
             case "pause":
                 self._paused = True
-                self._kill() if self._profile.resume else self._session.signal(signal.SIGSTOP)
+                if self._profile.resume:
+                    self._kill()
+                else:
+                    host.signal(signal.SIGSTOP)
             case "resume":
                 self._paused = False
                 if self._profile.resume:
@@ -139,7 +157,7 @@ class Driver:
                     self._await_ready()
                     self._await_conversation()
                 else:
-                    self._session.signal(signal.SIGCONT)
+                    self._host.signal(signal.SIGCONT)
             case "wait":
                 pass
 
@@ -156,33 +174,33 @@ class Driver:
 
     def _press(self, step: Step) -> None:
         for keys in self._move(step).keys or [step.text or ""]:
-            self._type(keys) if step.action == "type" else self._session.send(keys)
+            if step.action == "type":
+                self._type(keys)
+            else:
+                self._host.send(keys)
             time.sleep(2 * _BEFORE_SUBMITTING)
 
     def _restart(self, variant: str | None, resume: bool) -> None:
         self._kill()
-        self._session.append(Reset())
-        self._session.start(*self._launch.prepare(variant, resume))
+        self._host.restart(Command(*self._launch.prepare(variant, resume), self._launch.cwd))
 
     def _kill(self) -> None:
-        self._session.kill()
+        self._host.kill()
         self._launch.end_strays()
 
     def _await_ready(self) -> None:
         if self._profile.ready:
-            self._session.wait_for(re.compile(self._profile.ready), self._settings.ready_timeout)
+            self._run.wait_for(re.compile(self._profile.ready), self._settings.ready_timeout)
         else:
             with suppress(WaitError):  # it may well print nothing until it is asked
-                self._session.wait_for(re.compile(r"\S"), min(self._settings.ready_timeout, 5))
+                self._run.wait_for(re.compile(r"\S"), min(self._settings.ready_timeout, 5))
 
     def _await_conversation(self) -> None:
         """A CLI may take input before it has loaded the old turns. If they never come, a rule fails."""
-        marker, session = self._marker, self._session
+        marker, run = self._marker, self._run
         with suppress(WaitError):
             self._wait(
-                lambda: (
-                    not marker or count_responses(session.screen().lines, marker, self._input) > 0
-                ),
+                lambda: not marker or count_responses(run.screen().lines, marker, self._input) > 0,
                 "the conversation did not come back",
                 self._settings.settle_timeout,
             )
@@ -195,7 +213,7 @@ class Driver:
             self._scripted()
 
         def responses() -> int:
-            return count_responses(self._session.screen().lines, marker or "", text)
+            return count_responses(self._run.screen().lines, marker or "", text)
 
         earlier = responses() if marker else 0
         self._enter(text)
@@ -207,27 +225,27 @@ class Driver:
     def _enter(self, text: str) -> None:
         self._type(text)
         time.sleep(_BEFORE_SUBMITTING)
-        self._session.send(self._settings.submit)
+        self._host.send(self._settings.submit)
 
     def _type(self, text: str) -> None:
         """A CLI that is still starting drops keys. So wait for the echo, and else type again."""
-        session, tail = self._session, letters(text)[-12:]
+        run, tail = self._run, letters(text)[-12:]
 
         def echoes() -> int:
-            return letters(session.screen(history=False).text).count(tail)
+            return letters(run.screen(history=False).text).count(tail)
 
         if not (self._profile.ready and tail):
-            session.send(text)
+            self._host.send(text)
             return
-        before, drawn = echoes(), session.last_output_at
+        before, drawn = echoes(), run.last_output_at
         patience = min(_ECHO_WITHIN, self._settings.response_timeout)
         for attempt in range(_TRIES_AT_TYPING):
-            session.send(text if attempt == 0 else _ERASE_THE_LINE + text)
+            self._host.send(text if attempt == 0 else _ERASE_THE_LINE + text)
             deadline = time.monotonic() + patience
             while time.monotonic() < deadline:
-                if echoes() > before or (echoes() and session.last_output_at > drawn and before):
+                if echoes() > before or (echoes() and run.last_output_at > drawn and before):
                     return
-                session.require_running("type to")
+                run.require_running("type to")
                 time.sleep(0.03)
         raise WaitError(
             f"the input was typed {_TRIES_AT_TYPING} times and never showed on screen; "
@@ -245,45 +263,47 @@ class Driver:
 
             self._wait(reached, f"the reply was not {step.until}")
         for pattern in filter(None, (step.wait_for, self._move(step).wait_for)):
-            self._session.wait_for(re.compile(pattern), self._settings.response_timeout)
+            self._run.wait_for(re.compile(pattern), self._settings.response_timeout)
         time.sleep(step.wait_ms / 1000)
 
     def _wait(self, condition: Callable[[], bool], failure: str, timeout: float = 0) -> None:
         timeout = timeout or self._settings.response_timeout
         deadline = time.monotonic() + timeout
         while not condition():
-            self._session.require_running("wait for")
+            self._run.require_running("wait for")
             self._host.settle(0.001, 0)  # notices a window that has gone
             if time.monotonic() > deadline:
                 raise WaitError(f"{failure} within {timeout:g} s")
             time.sleep(0.05)
 
     def _settle(self, step: Step, old_size: tuple[int, int]) -> None:
-        session, began = self._session, time.monotonic()
+        run, began = self._run, time.monotonic()
         self._host.settle(self._quiet, self._settings.settle_timeout)
-        now = session.screen(history=False)
+        now = run.screen(history=False)
         # A repaint that is later than the quiet time is still waited for, so that its lag is known.
         if step.action in _RESIZING and (now.columns, now.rows) != old_size:
             deadline = began + 2.5 * self._settings.resize_lag_ms / 1000
-            if session.last_output_at < session.last_resize_at:
-                while (
-                    session.last_output_at < session.last_resize_at and time.monotonic() < deadline
-                ):
+            if run.last_output_at < run.last_resize_at:
+                while run.last_output_at < run.last_resize_at and time.monotonic() < deadline:
                     time.sleep(0.02)
-                if session.last_output_at > session.last_resize_at:
+                if run.last_output_at > run.last_resize_at:
                     self._host.settle(self._quiet, self._settings.settle_timeout)
 
     def _looks_back(self, step: Step) -> bool:
-        return self._scenario.look_back and step.action in _DISRUPTIVE
+        return (
+            self._scenario.look_back
+            and "scroll" in self._host.abilities
+            and step.action in _DISRUPTIVE
+        )
 
     def _look_back(self, state: str) -> None:
         for where in ("top", "mid"):
             name = f"{state}-scrollback-{where}"
-            self._session.append(StepStarted(name, f"scroll-{where}", settles=False))
+            self._run.append(StepStarted(name, f"scroll-{where}", settles=False))
             self._host.scroll(where)
-            self._session.append(StepEnded(name))
+            self._run.append(StepEnded(name))
             self._host.capture(name)
-            self._session.mark(name)
+            self._run.mark(name)
 
     def _sizes(self, step: Step) -> Iterator[tuple[int, int]]:
         if step.action == "burst":
@@ -299,7 +319,7 @@ class Driver:
             lines.append(self._marker)
         return ["\n".join(lines)]
 
-    def _pieces(self, part: Part) -> Iterator[str | Call | None]:
+    def _pieces(self, part: ReplyPart) -> Iterator[str | Call | None]:
         if part.say:
             yield self._fill(part.say)
         if part.hold:

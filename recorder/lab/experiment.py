@@ -10,10 +10,10 @@ from typing import NamedTuple
 from ...store.base.errors import PtyscopeError
 from ...store.events import LabPlan, RunStarted, TerminalOptions
 from .. import sample_agent
-from ..session import Session
-from .driver import Driver, headline, steps_for
-from .hosts import window
-from .hosts.host import NoWindow
+from ..live_run import LiveRun
+from .driver import Driver, can_take, headline, steps_for
+from .hosts.host import Command, HostSetup
+from .hosts.table import WINDOW, host_named
 from .model.scripted import ScriptedModel
 from .providers.installing import Program
 from .providers.launching import Launch
@@ -31,7 +31,7 @@ class Conditions:
     options: TerminalOptions = field(default_factory=TerminalOptions)
     scripted: bool = False
     isolated: bool = True
-    window: bool = True
+    host: str = WINDOW
     headed: bool = False
     xterm: Path | None = None
     faults: Sequence[str] = ()
@@ -41,6 +41,7 @@ class Outcome(NamedTuple):
     run_id: str
     failure: str | None  # why the run ended before its last state
     last_screen: str
+    skipped: list[str]  # the states that need a move that the host lacks
 
 
 def run_experiment(
@@ -51,68 +52,45 @@ def run_experiment(
     track: Callable[[list[Step]], Iterable[Step]] = iter,
 ) -> Outcome:
     profile, scenario = provider.profile, conditions.scenario
-    settings, steps = scenario.settings, steps_for(scenario, provider)
-    size = settings.cells("size")
+    settings, kind = scenario.settings, host_named(conditions.host)
+    wanted = steps_for(scenario, provider)
+    steps = [step for step in wanted if can_take(kind, step)]
     model = ScriptedModel() if conditions.scripted and profile.account else None
     switches = [f"--fault={fault}" for fault in conditions.faults if fault in sample_agent.FAULTS]
     with ExitStack() as stack:
         launch = Launch(provider, program, model, settings.model, conditions.isolated, switches)
         stack.callback(launch.close)
-        page = None
-        if conditions.window:
-            page = window.Window(
-                name,
-                settings,
-                conditions.options,
-                conditions.headed,
-                conditions.xterm,
-                conditions.faults,
+        host = kind(
+            HostSetup(
+                name=name,
+                store=conditions.store,
+                settings=settings,
+                options=conditions.options,
+                headed=conditions.headed,
+                xterm=conditions.xterm,
+                faults=conditions.faults,
             )
-            stack.callback(page.close)
-        numbered = "${prefix}" in settings.input
-        plan = LabPlan(
-            scenario=scenario.name,
-            mode=provider.mode,
-            scripted=model is not None,
-            window=conditions.window,
-            states=tuple(step.state for step in steps),
-            marker_pattern=rf"\b(?:{'|'.join(PREFIXES)})-\d{{3}}\b" if numbered else None,
-            quiet_ms=settings.quiet_ms,
-            settle_timeout_ms=round(settings.settle_timeout * 1000),
-            resize_lag_ms=settings.resize_lag_ms,
-            settings=settings.model_dump(mode="json") | {"faults": list(conditions.faults)},
         )
+        stack.callback(host.close)
         started = RunStarted(
-            *size,
-            *(page.pixels if page else (0, 0)),
+            *settings.cells("size"),
             source="lab",
             options=conditions.options,
             command=shlex.join(profile.command),
             provider=profile.name,
             provider_version=launch.version(),
-            lab=plan,
+            lab=_plan(provider, conditions, steps, scripted=model is not None),
         )
-        command, environment = launch.prepare(steps[0].variant)
-        session = Session(
-            command,
-            store=conditions.store,
-            name=name,
-            size=size,
-            env=environment,
-            cwd=launch.cwd,
-            started=started,
-            host=page,
-        )
+        host.start(Command(*launch.prepare(steps[0].variant), launch.cwd), started)
+        run = host.run
         failure, reason, state = None, "interrupted", steps[0].state
         try:
-            driver = Driver(
-                scenario, profile, launch, session, page or NoWindow(session, size), model
-            )
+            driver = Driver(scenario, profile, launch, host, model)
             for step in track(steps):
                 state = step.state
                 driver.take(step)
                 if step is steps[0] and not step.variant:
-                    _check_mode(provider, session)
+                    _check_mode(provider, run)
             reason = "the scenario is complete"
         except PtyscopeError as error:
             failure = reason = f"at {state}: {headline(error)}"
@@ -120,13 +98,33 @@ def run_experiment(
             reason = f"at {state}: interrupted by signal {int(leaving.code or 128) - 128}"
             raise
         finally:
-            last_screen = session.screen(history=False).text.rstrip()
-            session.close(reason)
-    return Outcome(session.run_id, failure, last_screen)
+            last_screen = run.screen(history=False).text.rstrip()
+            run.close(reason)
+    skipped = [step.state for step in wanted if step not in steps]
+    return Outcome(run.run_id, failure, last_screen, skipped)
 
 
-def _check_mode(provider: Provider, session: Session) -> None:
+def _plan(provider: Provider, conditions: Conditions, steps: list[Step], scripted: bool) -> LabPlan:
+    settings, abilities = conditions.scenario.settings, host_named(conditions.host).abilities
+    numbered = "${prefix}" in settings.input
+    return LabPlan(
+        scenario=conditions.scenario.name,
+        mode=provider.mode,
+        scripted=scripted,
+        window="observations" in abilities,
+        states=tuple(step.state for step in steps),
+        marker_pattern=rf"\b(?:{'|'.join(PREFIXES)})-\d{{3}}\b" if numbered else None,
+        quiet_ms=settings.quiet_ms,
+        settle_timeout_ms=round(settings.settle_timeout * 1000),
+        resize_lag_ms=settings.resize_lag_ms,
+        settings=settings.model_dump(mode="json") | {"faults": list(conditions.faults)},
+        host=conditions.host,
+        abilities=abilities,
+    )
+
+
+def _check_mode(provider: Provider, run: LiveRun) -> None:
     """A run must not bear the name of a mode that the program is not in."""
-    buffer = session.screen(history=False).buffer
+    buffer = run.screen(history=False).buffer
     if {"inline": "normal", "alt": "alternate"}.get(provider.mode or "", buffer) != buffer:
         raise PtyscopeError(f"{provider.mode} mode was asked for, and it is on the {buffer} screen")

@@ -19,16 +19,17 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import TypeVar
 
-from ...projection.sequences import read_pieces
-from ...projection.terminal import tokens
-from ...projection.terminal.stream import Stream
+from ...projection.applying import apply
+from ...projection.sequences import SequenceReader, take_apart
 from ...store import events
 from ...store.base.errors import PtyscopeError
+from ...store.base.terminal_queries import QUERY
 from ...store.events import Event, Observation, Payload
 from ..pty.processes import kill_session
 
 Value = TypeVar("Value")
 _PATIENCE = 30
+# Besides the queries that we know: all that may make a terminal answer, print or move its window.
 _NOT_DRAWING = re.compile(r".*[cntixwy|]|.*\$[puv]|>q|\?u|\?[mS]|'[z{]")
 _ENVIRONMENT = {"LANG": "C.UTF-8", "TERM": "xterm-256color", "SHELL": "/bin/sh"}
 
@@ -47,8 +48,25 @@ class OutsideTerminal:
         }
         self.idle = f"tty > {shlex.quote(str(self.folder / 'tty'))}; exec sleep 86400"
         self._stack, self._tty = stack, -1
+        self._reader = SequenceReader()
+
+    def feed(self, data: bytes) -> None:
+        pieces = self._reader.read(data)
+        self.write("".join(p.text for p in pieces if not p.is_token or _draws(p.text)).encode())
+
+    def reset(self) -> None:
+        self.write(b"\x1b[?1049l\x1bc\x1b[3J")
 
     def resize(self, columns: int, rows: int) -> None:
+        self.catch_up()
+        self.ask_for_size(columns, rows)
+        self.await_size(columns, rows)
+
+    def size(self) -> tuple[int, int]:
+        columns, rows = os.get_terminal_size(self._tty)
+        return columns, rows
+
+    def ask_for_size(self, columns: int, rows: int) -> None:
         raise NotImplementedError
 
     def rows(self) -> tuple[list[str], int | None]:
@@ -127,14 +145,13 @@ class Tmux(OutsideTerminal):
         self._ask("new-session", "-d", "-x", str(columns), "-y", str(rows), self.idle)
         self.connect()
 
-    def resize(self, columns: int, rows: int) -> None:
+    def ask_for_size(self, columns: int, rows: int) -> None:
         self._ask("resize-window", "-x", str(columns), "-y", str(rows))
 
     def rows(self) -> tuple[list[str], int | None]:
         alternate, history = self._ask("display", "-p", "#{alternate_on} #{history_size}").split()
-        return self._ask("capture-pane", "-p").split("\n")[:-1], 0 if int(alternate) else int(
-            history
-        )
+        screen = self._ask("capture-pane", "-p").split("\n")[:-1]
+        return screen, 0 if int(alternate) else int(history)
 
     def _ask(self, *words: str) -> str:
         done = subprocess.run(
@@ -184,7 +201,7 @@ class Xterm(OutsideTerminal):
         )
         self.connect()
 
-    def resize(self, columns: int, rows: int) -> None:
+    def ask_for_size(self, columns: int, rows: int) -> None:
         self.write(f"\x1b[8;{rows};{columns}t".encode())
 
     def rows(self) -> tuple[list[str], int | None]:
@@ -212,26 +229,16 @@ def replay_outside(
     size = max(started.columns, 2), max(started.rows, 1)
     with ExitStack() as stack:
         terminal = TERMINALS[name](stack, *size, started.options.scrollback)
-        stream, count = Stream(), 0
+        count = 0
         for _, micros, payload in run:
             added: list[Payload] = []
-            if isinstance(payload, events.Output):
-                pieces = read_pieces(stream, payload.data)
-                terminal.write(
-                    "".join(p.text for p in pieces if not p.is_token or _draws(p.text)).encode()
-                )
-            elif isinstance(payload, events.Reset):
-                terminal.write(b"\x1b[?1049l\x1bc\x1b[3J")
-            elif isinstance(payload, events.Resize):
-                size = max(payload.columns, 2), max(payload.rows, 1)
-                terminal.catch_up()
-                terminal.resize(*size)
-                terminal.await_size(*size)
+            if isinstance(payload, events.Output | events.Resize | events.Reset):
+                apply(terminal, payload)
             elif isinstance(payload, events.Mark):
                 terminal.catch_up()
                 rows, history = terminal.rows()
                 shown = tuple(row.rstrip(" ") for row in rows)
-                added = [Observation(count, *size, shown, history_rows=history)]
+                added = [Observation(count, *terminal.size(), shown, history_rows=history)]
                 if png := terminal.screenshot():
                     added.append(events.Screenshot(png, payload.name))
             else:
@@ -242,7 +249,9 @@ def replay_outside(
 
 
 def _draws(token: str) -> bool:
-    kind, name, *_ = tokens.parse(token)
+    if QUERY.fullmatch(token.encode()):
+        return False
+    kind, name, *_ = take_apart(token)
     if kind == "CSI":
         return name is not None and not _NOT_DRAWING.fullmatch(name)
     return kind in ("control", "ESC") and name not in (None, "\x05", "\x07", "\x9a", "Z")

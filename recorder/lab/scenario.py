@@ -6,7 +6,8 @@ from typing import Any, Literal, Self
 from pydantic import Field, model_validator
 
 from ...store.base.errors import PtyscopeError
-from ...store.base.validation import Pattern, Strict, read_toml, validate
+from ...store.base.reading import read_toml
+from ...store.base.validation import Pattern, Strict, validate
 from .settings import Settings, SizeText
 
 BUILT_IN = Path(__file__).parent / "scenarios"
@@ -32,7 +33,7 @@ Action = Literal[
 ]
 
 
-class Part(Strict):
+class ReplyPart(Strict):
     """One piece of what the scripted model does."""
 
     say: str | None = None
@@ -47,7 +48,7 @@ class Step(Strict):
     action: Action
     size: Literal["size", "narrow", "wide"] | SizeText | None = None
     text: str | None = None
-    reply: tuple[Part, ...] | None = None
+    reply: tuple[ReplyPart, ...] | None = None
     until: Literal["asked", "held", "finished"] | None = (
         None  # what the scripted model must have reached
     )

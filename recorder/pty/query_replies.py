@@ -4,20 +4,19 @@ Projecting is far slower than recording, and most programs never ask. So output 
 file, and is projected when the program is quiet or has asked something.
 """
 
-import re
 from typing import IO, TYPE_CHECKING
 
+from ...store.base.terminal_queries import QUERY
 from ...store.events import Resize, TerminalOptions
 
 if TYPE_CHECKING:
     from ...projection.terminal import Terminal
 
-_query = re.compile(rb"\x1b(?:\[[?>]?[0-9;]*(?:[cn]|\$p)|P\$q.{1,2}\x1b|\]1[012];[?;]+[\x07\x1b])")
 _HELD_IN_MEMORY = 1 << 20
 _SLICE = 1 << 16
 
 
-class Answerer:
+class QueryReplier:
     def __init__(self, size: Resize, options: TerminalOptions) -> None:
         self._size, self._options = size, options
         self._terminal: Terminal | None = None
@@ -35,18 +34,17 @@ class Answerer:
         """Returns the replies that are due."""
         self._held.append(data)
         self._held_size += len(data)
-        recent, seen, self._tail = (
-            self._tail + data,
-            len(self._tail),
-            (self._tail + data[-32:])[-32:],
-        )
-        if b"\x1b" in recent and any(match.end() > seen for match in _query.finditer(recent)):
+        recent, seen = self._tail + data, len(self._tail)  # a query may be split between two reads
+        self._tail = recent[-32:]
+        if b"\x1b" in recent and any(match.end() > seen for match in QUERY.finditer(recent)):
             return self._catch_up()
         return self._spill() if self._held_size > _HELD_IN_MEMORY else b""
 
     def resize(self, size: Resize) -> bytes:
         replies = self._catch_up()
-        self._projection().resize(size.columns, size.rows)
+        from ...projection.applying import apply
+
+        apply(self._projection(), size)
         return replies
 
     def work_a_little(self) -> bytes:

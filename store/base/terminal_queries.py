@@ -1,6 +1,11 @@
-"""What a terminal sends by itself, as against what the user types."""
+"""What a program can ask its terminal, and what the terminal sends back by itself."""
 
 import re
+
+QUERY = re.compile(
+    rb"\x1b(?:\[(?:[>=]?0?c|\??(?:5|6|996)n|\??[0-9]+\$p|>0?q|\?u|(?:1[1345689]|2[01])t)"
+    rb"|\][0-9]+;(?:[0-9]+;)?\?[?;]*(?:\x07|\x1b\\)|P[$+]q[^\x1b]{0,200}\x1b\\)"
+)
 
 _NUMBERS = rb"\x1b(?:\[[?>]?[0-9;]*(?:[cnRt]|\$y)|\[\?[0-9]*u|\[[IO])"
 _END = rb"(?:\x07|\x1b\\)"

@@ -5,7 +5,7 @@ from typing import Any
 import sqlalchemy as sql
 
 from ..base.errors import PtyscopeError
-from ..sqlite.store_file import Store
+from ..sqlite.store_file import StoreFile
 
 _TERMS = "SELECT term FROM cache_search_terms WHERE term >= :start AND term < :end LIMIT 2000"
 # Lines are stored as they leave the screen, which is nearly the order in which they came.
@@ -22,7 +22,7 @@ ORDER BY l.run DESC, l.seq DESC, l.key DESC
 """
 
 
-def search(store: Store, text: str, limit: int, run: int | None = None) -> list[dict[str, Any]]:
+def search(store: StoreFile, text: str, limit: int, run: int | None = None) -> list[dict[str, Any]]:
     """The newest first, whatever their case."""
     text = text.encode(errors="replace").decode().replace("\0", "")
     if not text.strip():

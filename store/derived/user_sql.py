@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from ..base.errors import PtyscopeError, StoreError
 from ..sqlite.failures import as_store_error, sqlite_code
-from ..sqlite.store_file import Store
+from ..sqlite.store_file import StoreFile
 
 VIEWS = ("runs", "events", "states", "lines", "screenshots", "checks", "findings")
 _READING = {
@@ -43,13 +43,13 @@ class Table(NamedTuple):
         return names
 
 
-def run_query(store: Store, query: str) -> Table:
+def run_query(store: StoreFile, query: str) -> Table:
     """The rows must be read before the store is used again."""
     results = _results(store, query)
     return Table(list(next(results)), results)
 
 
-def _results(store: Store, query: str) -> Iterator[tuple[Any, ...]]:
+def _results(store: StoreFile, query: str) -> Iterator[tuple[Any, ...]]:
     """The column names, then the rows."""
     database = store.raw
     database.execute("PRAGMA query_only = ON")
@@ -78,7 +78,7 @@ def _authorize(action: int, first: str | None, second: str | None, *_: str | Non
     return sqlite3.SQLITE_OK if allowed else sqlite3.SQLITE_DENY
 
 
-def _explained(store: Store, error: sqlite3.Error | ValueError) -> PtyscopeError:
+def _explained(store: StoreFile, error: sqlite3.Error | ValueError) -> PtyscopeError:
     # Two of these have no code of their own. They begin with SQLite's words, never the user's.
     message, code = str(error), sqlite_code(error) & 0xFF
     if code in (sqlite3.SQLITE_AUTH, sqlite3.SQLITE_READONLY) or message.startswith(

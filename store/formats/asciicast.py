@@ -2,14 +2,15 @@
 
 import codecs
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import asdict
 from datetime import datetime
+from functools import partial
 from typing import Any
 
 from ..base.errors import PtyscopeError
-from ..base.validation import build_payload, is_list, is_object
+from ..base.validation import is_list, is_object
 from ..events import (
     Event,
     Input,
@@ -25,7 +26,10 @@ from ..events import (
     checked_size,
     parse_size,
 )
+from ..payloads import build_payload
 from ..recording import Recording
+from .file_format import FileFormat, InputFile, Warn
+from .json_header import header_of, required_header_of
 from .source import Source
 from .timeline import DEFAULT_SIZE, TextToBytes, numbered, to_input, to_micros, to_utc
 
@@ -35,7 +39,14 @@ _UNDERSTOOD = {
 }  # fmt: skip
 
 
-def read(source: Source, header: dict[str, Any], header_line: int) -> Iterator[Event]:
+def recognises(file: InputFile) -> bool:
+    found = header_of(file)
+    return found is not None and "kind" not in found[1]
+
+
+def read(file: InputFile) -> Iterator[Event]:
+    source = file.source
+    header_line, header = required_header_of(file)
     version = str(header.get("version")).removesuffix(".0")
     try:
         if version not in ("1", "2", "3"):
@@ -46,7 +57,7 @@ def read(source: Source, header: dict[str, Any], header_line: int) -> Iterator[E
     return numbered(started, _v1(source, header) if version == "1" else _lines(source, version))
 
 
-def write(recording: Recording, warn: Callable[[str], None], version: int = 2) -> Iterator[bytes]:
+def write(recording: Recording, warn: Warn, version: int = 2) -> Iterator[bytes]:
     yield _line(_header(recording.started, version))
     decoders = {code: codecs.getincrementaldecoder("utf-8")("surrogateescape") for code in "oi"}
     micros = previous = 0
@@ -192,3 +203,7 @@ def _text(value: object) -> str:
     if value is not None and not isinstance(value, str):
         raise PtyscopeError("the event's data is not a string")
     return value or ""
+
+
+FORMAT = FileFormat("cast", "asciicast v1 to v3, written as v2", recognises, read, write)
+FORMAT_V3 = FileFormat("cast3", "asciicast v3", write=partial(write, version=3))

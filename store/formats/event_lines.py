@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..base.errors import PtyscopeError
-from ..base.validation import build_payload, is_object, payload_adapter
+from ..base.validation import is_object
 from ..events import (
     LATEST_MICROS,
     PAYLOAD_VERSION,
@@ -18,8 +18,10 @@ from ..events import (
     Screenshot,
     split_payload,
 )
+from ..payloads import build_payload, payload_adapter
 from ..recording import Recording
-from .source import Source
+from .file_format import FileFormat, Identity, InputFile, Warn
+from .json_header import header_of, required_header_of
 from .timeline import TextToBytes
 
 
@@ -36,7 +38,7 @@ def to_object(event: Event) -> dict[str, Any]:
     return head | {"version": PAYLOAD_VERSION} | fields
 
 
-def write(recording: Recording) -> Iterator[bytes]:
+def write(recording: Recording, warn: Warn) -> Iterator[bytes]:
     for event in recording.events():
         line = to_object(event)
         if event.seq == 0:
@@ -44,7 +46,20 @@ def write(recording: Recording) -> Iterator[bytes]:
         yield json.dumps(line, separators=(",", ":")).encode() + b"\n"
 
 
-def read(source: Source) -> Iterator[Event]:
+def recognises(file: InputFile) -> bool:
+    found = header_of(file)
+    return found is not None and "kind" in found[1]
+
+
+def identify(file: InputFile, name: str | None) -> Identity:
+    _, header = required_header_of(file)
+    if "run_name" in header:
+        name = str(header["run_name"] or "") or None
+    return Identity(str(header.get("run_id") or "") or None, name)
+
+
+def read(file: InputFile) -> Iterator[Event]:
+    source = file.source
     micros, ended = 0, False
     to_bytes = {kind: TextToBytes() for kind in PAYLOADS}
     for seq, (number, line) in enumerate(source.json_lines()):
@@ -122,3 +137,6 @@ def _data(line: dict[str, Any], to_bytes: TextToBytes) -> dict[str, bytes]:
     if line["kind"] in ("output", "screenshot") or "data" in line:
         raise PtyscopeError(f'{line["kind"]} needs its bytes as "text" or "base64"')
     return {}
+
+
+FORMAT = FileFormat("events", "JSON Lines, with everything", recognises, read, write, identify)

@@ -11,6 +11,7 @@ from datetime import datetime
 
 from ..base.errors import PtyscopeError
 from ..events import Event, Output, Payload, ProcessEnded, Resize, RunStarted, checked_size
+from .file_format import FileFormat, InputFile
 from .source import Source
 from .timeline import DEFAULT_SIZE, numbered, to_input, to_micros, to_utc
 
@@ -20,7 +21,11 @@ _ENTRY = re.compile(r"(?:([OISH])\s+)?([0-9]+(?:[.,][0-9]+)?)\s+(.*?)\s*")
 _WINDOW = re.compile(r"SIGWINCH ROWS=([0-9]{1,9}) COLS=([0-9]{1,9})")
 
 
-def recognises(source: Source) -> bool:
+def recognises(file: InputFile) -> bool:
+    return file.timing is not None or _has_an_opening(file.source)
+
+
+def _has_an_opening(source: Source) -> bool:
     return source.read(0, 18) == b"Script started on "
 
 
@@ -29,16 +34,23 @@ def is_timing(source: Source) -> bool:
     return bool(re.match(rb"([OISH] [0-9]+\.[0-9]+ .*|[0-9]+\.[0-9]+ [0-9]+)\r?\n", first))
 
 
-def read(source: Source, timing: Source | None, size: tuple[int, int] | None) -> Iterator[Event]:
+def read(file: InputFile) -> Iterator[Event]:
+    source, timing, size = file.source, file.timing, file.size
     head = source.read(0, 1 << 16)
     first_line = head[: head.find(b"\n") + 1]
-    start = (head.find(b"]\n") + 2 if b" [" in first_line else len(first_line)) * recognises(source)
+    if not _has_an_opening(source):
+        start = 0
+    elif b" [" in first_line:  # the fields may hold a command of several lines
+        start = head.find(b"]\n") + 2
+    else:
+        start = len(first_line)
     opening = head[:start].decode(errors="replace")
     fields = dict(_FIELD.findall(opening))
-    for _, kind, _, rest in _entries(timing) if timing else ():
-        if kind == "H":
-            name, _, value = rest.partition(" ")
-            fields[name] = value
+    if timing:
+        for _, kind, _, rest in _entries(timing):
+            if kind == "H":
+                name, _, value = rest.partition(" ")
+                fields[name] = value
     started = _started(source, opening, fields, size)
     if timing:
         return numbered(started, _timed(source, timing, start, fields))
@@ -106,3 +118,6 @@ def _timed(
         if at > source.size:
             source.warn("is shorter than its timing file; the recording is read up to there")
             return
+
+
+FORMAT = FileFormat("script", "a typescript, with or without its --timing", recognises, read)

@@ -4,15 +4,16 @@ import struct
 from collections.abc import Iterator
 
 from ..events import Event, Output, Payload, RunStarted
+from .file_format import FileFormat, InputFile
 from .source import LONGEST_LINE, Source
 from .timeline import DEFAULT_SIZE, numbered, to_utc
 
 _HEADER = struct.Struct("<III")
 
 
-def recognises(source: Source) -> bool:
+def recognises(file: InputFile) -> bool:
     """The format has no signature, so the first records must chain up."""
-    at = 0
+    source, at = file.source, 0
     for records in range(3):
         header = source.read(at, _HEADER.size)
         if len(header) < _HEADER.size:
@@ -24,7 +25,8 @@ def recognises(source: Source) -> bool:
     return True
 
 
-def read(source: Source, size: tuple[int, int] | None) -> Iterator[Event]:
+def read(file: InputFile) -> Iterator[Event]:
+    source, size = file.source, file.size
     if size is None:
         source.warn("ttyrec keeps no terminal size; reading it as 80x24 (set it with --size)")
     if source.size < _HEADER.size:
@@ -44,3 +46,6 @@ def _records(source: Source, began: int) -> Iterator[tuple[int, Payload]]:
         at += _HEADER.size + length
     if at != source.size:
         source.warn("the last record is cut off; the recording is read up to there")
+
+
+FORMAT = FileFormat("ttyrec", "as ttyrec writes it", recognises, read)

@@ -141,7 +141,8 @@ def bring_up_to_date(database: sqlite3.Connection, path: Path) -> None:
     revision = _read_revision(database, path)
     if revision is None:
         _create_schema(database)
-    if revision in (None, migrations.HEAD):
+        revision = migrations.SQL_ONLY[-1]
+    if revision == migrations.HEAD:
         return
     from ...migrations.upgrade import upgrade
 
@@ -261,13 +262,13 @@ def _read_revision(database: sqlite3.Connection, path: Path) -> str | None:
 
 
 def _create_schema(database: sqlite3.Connection) -> None:
-    """What Alembic would do to an empty file, without the half second that importing it takes."""
+    """Does to an empty file what Alembic would, for the revisions that are only SQL."""
     if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
         raise StoreError(f"SQLite {sqlite3.sqlite_version} is too old; ptyscope needs 3.34")
     database.execute("PRAGMA auto_vacuum = INCREMENTAL")  # so that the file can shrink in steps
     database.execute("PRAGMA journal_mode = WAL")
     with transaction(database, None):
         database.execute("CREATE TABLE alembic_version (version_num VARCHAR(32) PRIMARY KEY)")
-        database.execute("INSERT INTO alembic_version VALUES (?)", (migrations.HEAD,))
-        for revision in migrations.REVISIONS:
+        database.execute("INSERT INTO alembic_version VALUES (?)", (migrations.SQL_ONLY[-1],))
+        for revision in migrations.SQL_ONLY:
             migrations.run_sql(database, revision)

@@ -56,7 +56,7 @@ class Destination:
 
     def take_back(self) -> list[Event]:
         """The run's events from a store that has gone, which is then closed."""
-        from .store_file import stored_event
+        from .stored_recording import stored_event
 
         query = """
             SELECT seq, micros, kind, version, payload, coalesce(data, png)

@@ -1,25 +1,124 @@
-"""The tables, as queries see them. `migrations` creates them, and a test holds the two equal."""
+"""The tables that queries are built from.
 
-from sqlalchemy import TableClause, column, table
+The migrations create them. A test checks that each is as it is described here.
+"""
 
+from sqlalchemy import Column, Integer, LargeBinary, MetaData, Table, Text
 
-def _table(name: str, columns: str) -> TableClause:
-    return table(name, *map(column, columns.split()))
+metadata = MetaData()
 
+log_runs = Table(
+    "log_runs",
+    metadata,
+    Column("key", Integer, primary_key=True),
+    Column("id", Text, nullable=False),
+    Column("name", Text),
+    Column("added_at", Text, nullable=False),
+)
+log_events = Table(
+    "log_events",
+    metadata,
+    Column("key", Integer, primary_key=True),
+    Column("run", Integer, nullable=False),
+    Column("seq", Integer, nullable=False),
+    Column("micros", Integer, nullable=False),
+    Column("kind", Text, nullable=False),
+    Column("version", Integer, nullable=False),
+    Column("payload", Text),
+    Column("image", Text),
+    Column("data", LargeBinary),
+)
+log_images = Table(
+    "log_images",
+    metadata,
+    Column("sha256", Text, primary_key=True),
+    Column("png", LargeBinary, nullable=False),
+)
+log_commits = Table(
+    "log_commits",
+    metadata,
+    Column("run", Integer, primary_key=True),
+    Column("last_seq", Integer, primary_key=True),
+    Column("checksum", LargeBinary, nullable=False),
+)
+hidden_runs = Table(
+    "hidden_runs",
+    metadata,
+    Column("run", Integer, primary_key=True),
+    Column("id", Text, nullable=False),
+    Column("job", Text, nullable=False),
+)
+heartbeats = Table(
+    "heartbeats",
+    metadata,
+    Column("run", Integer, primary_key=True),
+    Column("seen_at", Integer, nullable=False),
+)
 
-log_runs = _table("log_runs", "key id name added_at")
-log_events = _table("log_events", "key run seq micros kind version payload image data")
-log_images = _table("log_images", "sha256 png")
-log_commits = _table("log_commits", "run last_seq checksum")
-hidden_runs = _table("hidden_runs", "run id job")
-heartbeats = _table("heartbeats", "run seen_at")
-
-cache_stamps = _table("cache_stamps", "run part stamp last_seq")
-cache_checkpoints = _table("cache_checkpoints", "run seq state")
-cache_blocks = _table("cache_blocks", "run digest rows")
-cache_states = _table("cache_states", "run seq micros name text details")
-cache_lines = _table("cache_lines", "key run digest seq micros buffer text")
-cache_checks = _table("cache_checks", "run rule state seq outcome reason")
-cache_findings = _table(
-    "cache_findings", "run rule severity state seq offset sequence resize_seq lines explanation"
+cache_stamps = Table(
+    "cache_stamps",
+    metadata,
+    Column("run", Integer, primary_key=True),
+    Column("part", Text, primary_key=True),
+    Column("stamp", Text, nullable=False),
+    Column("last_seq", Integer, nullable=False),
+)
+cache_checkpoints = Table(
+    "cache_checkpoints",
+    metadata,
+    Column("run", Integer, nullable=False),
+    Column("seq", Integer, nullable=False),
+    Column("state", LargeBinary, nullable=False),
+)
+cache_blocks = Table(
+    "cache_blocks",
+    metadata,
+    Column("run", Integer, nullable=False),
+    Column("digest", Text, nullable=False),
+    Column("rows", LargeBinary, nullable=False),
+)
+cache_states = Table(
+    "cache_states",
+    metadata,
+    Column("run", Integer, nullable=False),
+    Column("seq", Integer, nullable=False),
+    Column("micros", Integer, nullable=False),
+    Column("name", Text, nullable=False),
+    Column("text", Text, nullable=False),
+    Column("details", Text, nullable=False),
+)
+cache_lines = Table(
+    "cache_lines",
+    metadata,
+    Column("key", Integer, primary_key=True),
+    Column("run", Integer, nullable=False),
+    Column("digest", Integer, nullable=False),
+    Column("seq", Integer, nullable=False),
+    Column("micros", Integer, nullable=False),
+    Column("buffer", Text, nullable=False),
+    Column("text", Text, nullable=False),
+)
+cache_checks = Table(
+    "cache_checks",
+    metadata,
+    Column("run", Integer, nullable=False),
+    Column("rule", Text, nullable=False),
+    Column("state", Text, nullable=False),
+    Column("seq", Integer, nullable=False),
+    Column("outcome", Text, nullable=False),
+    Column("reason", Text, nullable=False),
+)
+cache_findings = Table(
+    "cache_findings",
+    metadata,
+    Column("run", Integer, nullable=False),
+    Column("rule", Text, nullable=False),
+    Column("severity", Text, nullable=False),
+    Column("state", Text, nullable=False),
+    Column("seq", Integer, nullable=False),
+    Column("offset", Integer, nullable=False),
+    Column("sequence", Text, nullable=False),
+    Column("resize_seq", Integer),
+    Column("lines", Text, nullable=False),
+    Column("explanation", Text, nullable=False),
 )

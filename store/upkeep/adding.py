@@ -12,13 +12,14 @@ from ..recording import Recording
 from ..sqlite import appending, liveness
 from ..sqlite.failures import failures
 from ..sqlite.schema import hidden_runs, log_runs
-from ..sqlite.store_file import Store, StoredRecording
+from ..sqlite.store_file import StoreFile
+from ..sqlite.stored_recording import StoredRecording
 from . import deleting
 
 _RUN_ID = re.compile(r"[0-9a-f]{32}")
 
 
-def add(store: Store, recordings: Sequence[Recording]) -> list[StoredRecording]:
+def add(store: StoreFile, recordings: Sequence[Recording]) -> list[StoredRecording]:
     """All or none. Each keeps its id, unless that is taken."""
     try:
         with failures(store.path), liveness.job(store.path) as job:
@@ -43,7 +44,7 @@ def extend(run: StoredRecording, longer: Recording) -> None:
         expected = batch[-1].seq
 
 
-def _add_hidden(store: Store, recording: Recording, job: str) -> dict[str, object]:
+def _add_hidden(store: StoreFile, recording: Recording, job: str) -> dict[str, object]:
     """Returns the row that the run will have in `log_runs`."""
     with store.writing():
         run_id = recording.id or ""
@@ -58,13 +59,13 @@ def _add_hidden(store: Store, recording: Recording, job: str) -> dict[str, objec
     return row._asdict()
 
 
-def _is_taken(store: Store, run_id: str) -> bool:
+def _is_taken(store: StoreFile, run_id: str) -> bool:
     jobs = store.execute(select(hidden_runs.c.job).where(hidden_runs.c.id == run_id))
     being_added = any(liveness.job_is_running(store.path, job) for (job,) in jobs)
     return being_added or bool(store.execute(select(log_runs.c.key).filter_by(id=run_id)))
 
 
-def _show(store: Store, rows: list[dict[str, object]], job: str) -> None:
+def _show(store: StoreFile, rows: list[dict[str, object]], job: str) -> None:
     with store.writing():
         if len(store.execute(select(hidden_runs.c.run).filter_by(job=job))) != len(rows):
             raise StoreError(f"{store.path}: another program took this import for an abandoned one")

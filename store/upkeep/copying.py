@@ -13,7 +13,8 @@ from ..recording import Recording, StreamedRecording
 from ..sqlite import database, liveness
 from ..sqlite.failures import failures
 from ..sqlite.schema import log_runs
-from ..sqlite.store_file import Store, StoredRecording
+from ..sqlite.store_file import StoreFile
+from ..sqlite.stored_recording import StoredRecording
 from . import adding, verifying
 from .verifying import Verified
 
@@ -33,7 +34,7 @@ class Merged:
         return [verified for verified in self.damaged if not verified.can_be_copied]
 
 
-def backup(store: Store, target: Path) -> Merged | None:
+def backup(store: StoreFile, target: Path) -> Merged | None:
     """A copy as of one moment. Copying the file would leave out what is still in its WAL.
 
     Of a damaged store it copies the runs that are whole, and returns how that went.
@@ -49,7 +50,7 @@ def backup(store: Store, target: Path) -> Merged | None:
             _copy_the_file(store, target)
         except StoreDamagedError:
             real.write_bytes(b"")
-            with closing(Store(target, create=True)) as copy:
+            with closing(StoreFile(target, create=True)) as copy:
                 return merge(copy, store)
     except BaseException:
         real.unlink(missing_ok=True)
@@ -57,7 +58,7 @@ def backup(store: Store, target: Path) -> Merged | None:
     return None
 
 
-def merge(store: Store, source: Store) -> Merged:
+def merge(store: StoreFile, source: StoreFile) -> Merged:
     """Add the runs that the store lacks. Each is verified first, and a damaged one is left out."""
     merged = Merged()
     new: list[Recording] = []
@@ -83,7 +84,7 @@ def merge(store: Store, source: Store) -> Merged:
     return merged
 
 
-def _copy_the_file(store: Store, target: Path) -> None:
+def _copy_the_file(store: StoreFile, target: Path) -> None:
     with failures(target):
         # A name that is not UTF-8 cannot be bound as text.
         store.raw.execute("VACUUM INTO CAST(? AS TEXT)", (os.fsencode(target.absolute()),))
@@ -91,7 +92,7 @@ def _copy_the_file(store: Store, target: Path) -> None:
             copy.execute("PRAGMA journal_mode = WAL")
 
 
-def _counterpart(store: Store, run: StoredRecording) -> tuple[str, StoredRecording | None]:
+def _counterpart(store: StoreFile, run: StoredRecording) -> tuple[str, StoredRecording | None]:
     """The id that a run has or gets in the store, and our copy of it if there is one."""
     for run_id in _ids_for(run.id):
         found = store.recordings(log_runs.c.id == run_id)

@@ -16,7 +16,8 @@ from ..derived import cache
 from ..sqlite import database, liveness
 from ..sqlite.failures import failures, sqlite_code
 from ..sqlite.schema import heartbeats, hidden_runs, log_commits, log_events, log_images, log_runs
-from ..sqlite.store_file import Store, StoredRecording
+from ..sqlite.store_file import StoreFile
+from ..sqlite.stored_recording import StoredRecording
 
 Result = TypeVar("Result")
 
@@ -24,7 +25,7 @@ QUICKLY_REWRITTEN = 32 << 20  # VACUUM keeps the lock throughout, and takes well
 _PAGES_FREED_AT_A_TIME = 1000
 
 
-def prune(store: Store, runs: Sequence[StoredRecording]) -> bool:
+def prune(store: StoreFile, runs: Sequence[StoredRecording]) -> bool:
     """Returns whether the file was also rewritten, which `_should_rewrite` decides."""
     for run in runs:
         if liveness.is_live(store.path, run.id):
@@ -46,7 +47,7 @@ def prune(store: Store, runs: Sequence[StoredRecording]) -> bool:
     return _even_on_a_full_disk(store, tidy)
 
 
-def delete_abandoned(store: Store) -> None:
+def delete_abandoned(store: StoreFile) -> None:
     """Delete what is left of an import or a prune that did not finish."""
 
     def work() -> None:
@@ -57,7 +58,7 @@ def delete_abandoned(store: Store) -> None:
         _even_on_a_full_disk(store, work)
 
 
-def hide(store: Store, key: int, run_id: str, job: str) -> None:
+def hide(store: StoreFile, key: int, run_id: str, job: str) -> None:
     """Take a run out of every view, inside the caller's transaction."""
     row = {"run": key, "id": run_id, "job": job}
     store.execute(sql.insert(hidden_runs).prefix_with("OR REPLACE"), row)
@@ -65,7 +66,7 @@ def hide(store: Store, key: int, run_id: str, job: str) -> None:
     store.execute(sql.delete(heartbeats).filter_by(run=key))
 
 
-def _even_on_a_full_disk(store: Store, work: Callable[[], Result]) -> Result:
+def _even_on_a_full_disk(store: StoreFile, work: Callable[[], Result]) -> Result:
     try:
         if not store.read_only:  # which a store is that had no room to be opened for writing
             return work()
@@ -81,12 +82,12 @@ def _even_on_a_full_disk(store: Store, work: Callable[[], Result]) -> Result:
         ) from error
 
 
-def _abandoned_jobs(store: Store) -> list[str]:
+def _abandoned_jobs(store: StoreFile) -> list[str]:
     jobs = store.execute(select(hidden_runs.c.job).distinct())
     return [job for (job,) in jobs if not liveness.job_is_running(store.path, job)]
 
 
-def _delete_hidden(store: Store, job: str) -> None:
+def _delete_hidden(store: StoreFile, job: str) -> None:
     """The runs that this job has hidden, and those of jobs that have died."""
     with store.writing():
         abandoned = hidden_runs.c.job.in_(_abandoned_jobs(store))
@@ -102,7 +103,7 @@ def _delete_hidden(store: Store, job: str) -> None:
     _shrink(store)
 
 
-def _delete_events(store: Store, key: int) -> None:
+def _delete_events(store: StoreFile, key: int) -> None:
     events, commits = log_events.c, log_commits.c
     size = func.length(events.data)
     oldest = select(events.seq, size, events.image).filter_by(run=key).order_by(events.seq)
@@ -125,7 +126,7 @@ def _delete_events(store: Store, key: int) -> None:
         database.give_way()
 
 
-def _shrink(store: Store) -> None:
+def _shrink(store: StoreFile) -> None:
     """Hand free pages back to the disk. A store of the first format can only be rewritten."""
     raw = store.raw
     with failures(store.path):
@@ -136,7 +137,7 @@ def _shrink(store: Store) -> None:
             database.give_way()
 
 
-def _should_rewrite(store: Store, asked: bool) -> bool:
+def _should_rewrite(store: StoreFile, asked: bool) -> bool:
     """Deleted rows are zeroed, but only a rewrite is sure to leave no stray copy of one in a page."""
     if _is_small(store):
         return True
@@ -144,12 +145,12 @@ def _should_rewrite(store: Store, asked: bool) -> bool:
     return (asked or not shrinks_without) and not liveness.anyone_is_recording(store.path)
 
 
-def _is_small(store: Store) -> bool:
+def _is_small(store: StoreFile) -> bool:
     pages = database.pragma(store.raw, "page_count") - database.pragma(store.raw, "freelist_count")
     return pages * database.pragma(store.raw, "page_size") <= QUICKLY_REWRITTEN
 
 
-def _rewrite(store: Store) -> bool:
+def _rewrite(store: StoreFile) -> bool:
     """A long rewrite is given up when a recorder starts. Returns whether it was finished."""
     raw = store.raw
     if not _is_small(store):
@@ -171,7 +172,7 @@ def _rewrite(store: Store) -> bool:
     return True
 
 
-def _empty_the_wal(store: Store) -> None:
+def _empty_the_wal(store: StoreFile) -> None:
     """It waits for readers in short turns, since no recorder can commit while it does."""
     with failures(store.path):
         store.raw.execute("PRAGMA busy_timeout = 200")

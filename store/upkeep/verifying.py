@@ -13,10 +13,11 @@ import sqlalchemy as sql
 from sqlalchemy import select
 
 from ..base.errors import StoreDamagedError, StoreError
-from ..derived import cache
+from ..derived import search_index
 from ..sqlite import appending
 from ..sqlite.schema import log_commits, log_events, log_runs
-from ..sqlite.store_file import Store, StoredRecording
+from ..sqlite.store_file import StoreFile
+from ..sqlite.stored_recording import StoredRecording
 
 UNREADABLE = "a page that it needs is damaged"
 UNVERIFIED = "its events can all be read, but the page with their checksums is damaged"
@@ -31,7 +32,7 @@ class Verified(NamedTuple):
         return self.problem in (None, UNVERIFIED)
 
 
-def check_file(store: Store) -> Iterator[str]:
+def check_file(store: StoreFile) -> Iterator[str]:
     try:
         rows = store.execute(sql.text("PRAGMA integrity_check(20)"))
     except StoreDamagedError:
@@ -40,13 +41,13 @@ def check_file(store: Store) -> Iterator[str]:
     lines = [line for row in rows for line in row[0].splitlines()]
     yield from (f"SQLite: {line}" for line in lines if line != "ok" and not line.startswith("***"))
     try:
-        if not cache.index_is_whole(store):
+        if not search_index.is_whole(store):
             yield "the search index does not match the lines; `store rebuild` mends that"
     except StoreError:
         yield "the search index cannot be read"
 
 
-def list_runs(store: Store) -> list[StoredRecording]:
+def list_runs(store: StoreFile) -> list[StoredRecording]:
     try:
         return store.recordings()
     except StoreDamagedError:
@@ -146,7 +147,7 @@ class _Salvaged(StoredRecording):
             yield log_events.c.key.in_(keys[start : start + 256])
 
 
-def _first_readable(store: Store, first: str, second: str, **values: int) -> Sequence[Any]:
+def _first_readable(store: StoreFile, first: str, second: str, **values: int) -> Sequence[Any]:
     try:
         return store.execute(sql.text(first), values)
     except StoreDamagedError:

@@ -29,6 +29,7 @@ def tamper(store, script):
         database.executescript(script)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("scrollback", [100_000, 4500])
 def test_seeking_starts_near_the_position_and_shows_the_same(monkeypatch, scrollback):
     original = long_run(scrollback=scrollback)
@@ -43,6 +44,7 @@ def test_seeking_starts_near_the_position_and_shows_the_same(monkeypatch, scroll
     assert len(applied) < 10
 
 
+@pytest.mark.slow
 def test_checkpoints_share_history():
     size = "SELECT (SELECT sum(length(rows)) FROM cache_blocks) + sum(length(state)) AS n"
     sizes = []
@@ -53,6 +55,7 @@ def test_checkpoints_share_history():
     assert sizes[1] < 3.6 * sizes[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "damage", ["UPDATE cache_checkpoints SET state = x'00'", "DELETE FROM cache_blocks"]
 )
@@ -76,6 +79,7 @@ def test_a_stale_cache_is_rebuilt_before_it_is_read(store, monkeypatch):
         ]
 
 
+@pytest.mark.slow
 def test_a_growing_run_is_indexed_from_where_it_stood_and_ends_up_as_if_at_once(store):
     batches = "for n in range(3):\n"
     batches += " print(*(f'{n} row {i}' for i in range(9000)), sep='\\n'); input('go?')"

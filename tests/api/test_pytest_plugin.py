@@ -4,6 +4,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from support import cli
 
 SUITE = """
@@ -41,6 +43,7 @@ def run_pytest(suite):
     return subprocess.run(command, capture_output=True, text=True).stdout
 
 
+@pytest.mark.slow
 def test_a_failing_test_keeps_its_recording_and_says_how_to_inspect_it():
     said = run_pytest(SUITE)
     assert "1 failed, 1 passed" in said

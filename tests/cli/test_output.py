@@ -33,6 +33,7 @@ def nasty():
         opened.add(recording(*steps, name=f"../{NASTY}"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "command",
     [

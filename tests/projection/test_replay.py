@@ -50,6 +50,7 @@ def test_a_position_is_a_mark_a_seq_a_time_or_the_end_and_includes_its_event():
         run.screen(99)
 
 
+@pytest.mark.slow
 def test_show_prints_text_colour_or_json():
     write_cast("a.cast", [1, "o", "top\r\n\x1b[31mabcdefg  "], size=(5, 2))
     assert cli("show", "a.cast").stdout == "abcde\nfg\n"

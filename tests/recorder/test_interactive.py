@@ -42,6 +42,7 @@ def test_a_program_with_a_space_in_its_name_runs():
     assert cli("record", "--", "./my program").stdout == "ran\r\n"
 
 
+@pytest.mark.slow
 def test_twenty_megabytes_of_random_output_are_kept_to_the_last_byte():
     data = random.Random(2).randbytes(20_000_000)
     Path("noise").write_bytes(data)
@@ -50,6 +51,7 @@ def test_twenty_megabytes_of_random_output_are_kept_to_the_last_byte():
     assert cli("export", "last", "--format", "raw", text=False).stdout == data
 
 
+@pytest.mark.slow
 def test_the_tail_of_a_fast_child_is_never_dropped():
     for _ in range(5):
         assert cli("record", "-q", "--", "seq", "20000").stdout.endswith("19999\r\n20000\r\n")
@@ -165,6 +167,7 @@ def test_only_an_allow_list_of_the_environment_is_stored(store, monkeypatch):
     assert b"sk-very-private" not in store.read_bytes()
 
 
+@pytest.mark.slow
 def test_a_chord_and_another_shell_both_drop_marks():
     until_q = RAW + "while (key := os.read(0, 1)) != b'q': os.write(1, key.hex().encode())"
     with Tty("record", "--", *python(until_q)) as tty:
@@ -197,6 +200,6 @@ def test_a_closed_pipe_ends_the_recording():
 
 
 def test_the_child_starts_before_anything_heavy_is_imported():
-    code = "import sys, ptyscope.cli.main, ptyscope.cli.record, ptyscope.api.recording\n"
-    code += "print({'sqlalchemy', 'alembic', 'pydantic', 'rich'} & set(sys.modules))"
+    code = "import sys, ptyscope.cli.main, ptyscope.cli.commands.record, ptyscope.api._backend.recording\n"
+    code += "print({'sqlalchemy', 'alembic', 'ptyscope.store.payloads', 'rich'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

@@ -41,7 +41,10 @@ def kill_at_a_random_moment(store, seed):
         assert opened.sql("SELECT status FROM runs") == [{"status": "interrupted"}]
         assert upkeep.check(opened)[:2] == (1, [])
         assert opened.run().audit().passed
-        stored, shown = b"".join(raw.write(opened.run().recording)), Path("shown").read_bytes()
+        stored, shown = (
+            b"".join(raw.write(opened.run().recording, pytest.fail)),
+            Path("shown").read_bytes(),
+        )
     assert shown[: len(stored)] == stored[: len(shown)]
     first_missing = re.search(rb"\n(\d+\.\d{6}) ", shown[len(stored) :])
     last = re.findall(rb"\n(\d+\.\d{6}) ", shown[-9000:])
@@ -57,6 +60,7 @@ def test_kill_9_leaves_an_intact_exact_prefix_that_can_be_audited(kills):
         shutil.rmtree(str(seed))
 
 
+@pytest.mark.slow
 def test_a_full_disk_spares_the_session_and_does_not_pass_silently():
     cli("record", "--", "echo", "earlier")
 
@@ -79,6 +83,7 @@ def test_a_full_disk_spares_the_session_and_does_not_pass_silently():
     assert done.stdout.startswith(cli("export", "last", "--format", "raw").stdout)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("released", [True, False])
 def test_a_locked_store_spares_the_session_and_loses_nothing(store, released):
     with Tty("record", "--", "cat") as tty:
@@ -101,6 +106,7 @@ def test_a_locked_store_spares_the_session_and_loses_nothing(store, released):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "removal",
     [
@@ -145,6 +151,7 @@ def test_a_store_that_cannot_be_made_again_leaves_the_run_in_a_file(tmp_path):
     assert load_run(re.search(r"recorded is in (\S+);", done.stderr)[1]).screen().lines[0] == "hi"
 
 
+@pytest.mark.slow
 def test_eight_recorders_a_reader_and_an_audit_share_one_new_store():
     def record(number):
         script = f"for n in $(seq 20); do seq {number}000 {number}999; sleep 0.05; done"
@@ -168,6 +175,7 @@ def test_eight_recorders_a_reader_and_an_audit_share_one_new_store():
     assert cli_json("store", "check")["problems"] == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("background", ["sleep 99", "while :; do echo noise; done"])
 def test_a_background_process_that_holds_the_pty_does_not_hold_the_recorder(background):
     done = cli(
@@ -208,6 +216,7 @@ def descendants(pid):
     return family - {pid}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("victim", "reason"), [("lab", "interrupted by signal 2"), ("chromium", "Chromium has gone")]
 )

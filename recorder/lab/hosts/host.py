@@ -1,63 +1,124 @@
-"""What a scenario does to a terminal, and the host that has no window: the projection alone."""
+"""What the lab's driver acts on: a terminal, with a program in it."""
 
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from typing import Literal, Protocol
+from dataclasses import dataclass
+from pathlib import Path
+from typing import ClassVar, Literal
 
-from ...session import Session, WaitError
+from ....store.base.errors import PtyscopeError
+from ....store.events import Reset, RunStarted, TerminalOptions
+from ...live_run import LiveRun, Renderer, WaitError
+from ...session import PtySession
+from ..settings import Settings
 
 Size = tuple[int, int]
 WindowState = Literal["normal", "minimized", "maximized"]
 Scroll = Literal["top", "mid", "bottom"]
+# The first four are moves: a step that needs one that its host lacks is skipped.
+# The rest is evidence: a rule fails a state that lacks it only if the host promised it.
+Ability = Literal[
+    "resize", "card", "window-state", "scroll", "observations", "screenshots", "window-bounds"
+]
 
 
-class Host(Protocol):
-    def resize(self, size: Size) -> None: ...
+@dataclass(frozen=True, slots=True)
+class HostSetup:
+    name: str  # of the run
+    store: Path
+    settings: Settings
+    options: TerminalOptions
+    headed: bool = False
+    xterm: Path | None = None
+    faults: Sequence[str] = ()
 
-    def maximize_card(self, on: bool) -> None: ...
 
-    def set_window(self, state: WindowState) -> None: ...
+@dataclass(frozen=True, slots=True)
+class Command:
+    words: Sequence[str]
+    environment: Mapping[str, str]
+    cwd: Path
 
-    def scroll(self, where: Scroll) -> None: ...
+
+class Host(ABC):
+    """The driver reads the screen and waits through `run`. It does all else through the host."""
+
+    abilities: ClassVar[tuple[Ability, ...]] = ()
+    faults: ClassVar[Mapping[str, str]] = {}  # that `--fault` can switch on, with what each does
+    run: LiveRun
+
+    def __init__(self, setup: HostSetup) -> None:
+        self.setup = setup
+
+    @abstractmethod
+    def start(self, command: Command, started: RunStarted) -> None:
+        """Begin `run`, with the program in it."""
+
+    @abstractmethod
+    def restart(self, command: Command) -> None:
+        """Clear the terminal, and start another program in place of the one that has ended."""
+
+    @abstractmethod
+    def send(self, keys: str) -> None: ...
+
+    @abstractmethod
+    def signal(self, number: int) -> None: ...
+
+    @abstractmethod
+    def kill(self) -> None: ...
+
+    def resize(self, size: Size) -> None:
+        raise PtyscopeError("this host cannot be resized")
+
+    def maximize_card(self, on: bool) -> None:
+        raise PtyscopeError("this host has no card")
+
+    def set_window(self, state: WindowState) -> None:
+        raise PtyscopeError("this host has no window")
+
+    def scroll(self, where: Scroll) -> None:  # noqa: B027
+        """Move the viewport, if there is one."""
 
     def settle(self, quiet: float, timeout: float) -> None:
         """Return once the rows have stayed the same for `quiet` seconds, or at the timeout."""
-
-    def capture(self, state: str) -> None:
-        """Log all that can be observed now."""
-
-
-class NoWindow:
-    """Maximizing makes the terminal larger by about what it would in the window."""
-
-    def __init__(self, session: Session, size: Size) -> None:
-        self._session, self._size = session, size
-        self._card = self._window = False
-
-    def resize(self, size: Size) -> None:
-        self._size = size
-        self._fit()
-
-    def maximize_card(self, on: bool) -> None:
-        self._card = on
-        self._fit()
-
-    def set_window(self, state: WindowState) -> None:
-        self._window = state == "maximized"
-        self._fit()
-
-    def scroll(self, where: Scroll) -> None:
-        """There is no viewport."""
-
-    def settle(self, quiet: float, timeout: float) -> None:
         with suppress(WaitError):  # the audit reads that from the log
-            self._session.wait_until_settled(quiet, timeout)
+            self.run.wait_until_settled(quiet, timeout)
 
-    def capture(self, state: str) -> None:
-        """The projection is computed from the log, so there is nothing to add."""
+    def capture(self, state: str) -> None:  # noqa: B027
+        """Log all the evidence that the host promises."""
 
-    def _fit(self) -> None:
-        columns = self._size[0] + 22 * self._card + 40 * self._window
-        rows = self._size[1] + 4 * self._card + 12 * self._window
-        screen = self._session.screen(history=False)
-        if (columns, rows) != (screen.columns, screen.rows):
-            self._session.resize(columns, rows)
+    def close(self) -> None:  # noqa: B027
+        """End all that the host started. The run has been closed already."""
+
+
+class PtyHost(Host):
+    """A host whose program runs in a PTY of our own."""
+
+    session: PtySession
+    renderer: Renderer | None = None  # what answers queries in place of the projection
+
+    def start(self, command: Command, started: RunStarted) -> None:
+        self.run = self.session = PtySession(
+            command.words,
+            store=self.setup.store,
+            name=self.setup.name,
+            size=(started.columns, started.rows),
+            env=command.environment,
+            cwd=command.cwd,
+            started=started,
+            renderer=self.renderer,
+        )
+
+    def restart(self, command: Command) -> None:
+        self.session.append(Reset())
+        self.session.start(command.words, command.environment)
+
+    def send(self, keys: str) -> None:
+        self.session.send(keys)
+
+    def signal(self, number: int) -> None:
+        self.session.signal(number)
+
+    def kill(self) -> None:
+        self.session.kill()

@@ -4,24 +4,24 @@ import base64
 import codecs
 import io
 import json
+import threading
 import time
-from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from ....projection.engines.npm import xterm_modules
 from ....projection.engines.xterm import WIDTHS_SCRIPT, xterm_options
-from ....projection.terminal.cells import width_runs
+from ....projection.terminal import width_runs
 from ....store import events
 from ....store.base.errors import PtyscopeError
 from ....store.base.terminal_queries import is_terminal_reply
-from ....store.base.validation import build_payload
-from ....store.events import Event, Observation, TerminalOptions
-from ...session import Session
-from ..settings import Settings
+from ....store.events import Event, Observation, RunStarted
+from ....store.payloads import build_payload
+from ...session import PtySession
 from .browser import Browser
-from .host import Scroll, Size, WindowState
+from .host import Ability, Command, HostSetup, PtyHost, Scroll, Size, WindowState
 
 PAGE = Path(__file__).parent / "page"
 FAULTS = {
@@ -35,25 +35,23 @@ FAULTS = {
 _WINDOW_FOLLOWS_WITHIN = 3.0
 
 
-class Window:
-    def __init__(
-        self,
-        title: str,
-        settings: Settings,
-        options: TerminalOptions,
-        headed: bool = False,
-        xterm: Path | None = None,
-        faults: Sequence[str] = (),
-        debug: bool = True,
-    ) -> None:
-        files = _xterm_files(xterm)
-        self._session: Session | None = None
+class Window(PtyHost):
+    abilities = get_args(Ability)
+    faults = FAULTS
+
+    def __init__(self, setup: HostSetup, debug: bool = True) -> None:
+        super().__init__(setup)
+        settings, options = setup.settings, setup.options
+        files = _xterm_files(setup.xterm)
+        self.renderer = self
+        self._starting = threading.Lock()  # keeps the page's first replies until there is a session
+        self._session: PtySession | None = None
         self._decode = codecs.getincrementaldecoder("utf-8")("replace").decode
         self._bounds: events.Window | None = None
         self._observation: Observation | None = None
         self._rows_since = 0.0
         self._failure: str | None = None
-        self.browser = Browser(headed, self._take)
+        self.browser = Browser(setup.headed, self._take)
         try:
             self.browser.show(f"{(PAGE / 'index.html').read_text()}<style>{files.pop(0)}</style>")
             for script in (*files, WIDTHS_SCRIPT.read_text(), (PAGE / "app.js").read_text()):
@@ -61,24 +59,27 @@ class Window:
             columns, rows = settings.cells("size")
             font = {"fontFamily": settings.font, "fontSize": settings.font_size}
             start = {
-                "title": title,
+                "title": setup.name,
                 "options": {"cols": columns, "rows": rows, **font, **xterm_options(options)},
                 "unicode": options.unicode,
                 "widths": width_runs(options.unicode),
-                "faults": list(faults),
+                "faults": list(setup.faults),
                 "debug": debug,
                 "probeAddress": probe_address(),
             }
             cell = self.browser.evaluate(f"startApp({json.dumps(start)})")
-            self.pixels = round(columns * cell["width"]), round(rows * cell["height"])
+            self._pixels = round(columns * cell["width"]), round(rows * cell["height"])
             self.resize((columns, rows))
         except BaseException:
             self.close()
             raise
 
-    def attach(self, session: Session) -> None:
-        """From here on, what the page reports goes into this session's log."""
-        self._session, self._bounds = session, None
+    def start(self, command: Command, started: RunStarted) -> None:
+        """From here on, what the page reports goes into the run's log."""
+        width, height = self._pixels
+        with self._starting:
+            super().start(command, replace(started, pixel_width=width, pixel_height=height))
+            self._session, self._bounds = self.session, None
         self._note_bounds()
         self.browser.evaluate("app.startFitting()")
 
@@ -175,7 +176,8 @@ class Window:
 
     def _take(self, report: str) -> None:
         """On the browser's thread, so a failure is kept for `capture` to raise."""
-        message, session = json.loads(report), self._session
+        with self._starting:
+            message, session = json.loads(report), self._session
         if session is None:
             return
         try:
@@ -189,14 +191,14 @@ class Window:
             if not session.closed:
                 self._failure = self._failure or f"the page's {message['kind']} failed: {error}"
 
-    def _pass_on(self, session: Session, data: bytes) -> None:
+    def _pass_on(self, session: PtySession, data: bytes) -> None:
         if is_terminal_reply(data):
             session.reply(data)
         else:
             with suppress(PtyscopeError):  # there is no process to take keys
                 session.send(data)
 
-    def _note_observation(self, session: Session, message: dict[str, Any]) -> None:
+    def _note_observation(self, session: PtySession, message: dict[str, Any]) -> None:
         seen = session.append(build_payload(Observation.kind, 1, message)).payload
         assert isinstance(seen, Observation)
         last, self._observation = self._observation, seen

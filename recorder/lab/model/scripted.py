@@ -86,7 +86,8 @@ class ScriptedModel:
         reply = self._replies[prompt]
         starts = [0, *(n + 1 for n, part in enumerate(reply) if isinstance(part, Call))]
         self._enter(prompt, "streaming")
-        for part in reply[starts[results] :] or ["Done."] if results < len(starts) else ["Done."]:
+        rest = reply[starts[results] :] if results < len(starts) else ()
+        for part in rest or ["Done."]:
             if isinstance(part, Call):
                 self._enter(prompt, "asked")
                 yield part

@@ -32,7 +32,9 @@ def fill(text: str, values: Mapping[str, str]) -> str:
 
 def why_no_namespace() -> str | None:
     trial = subprocess.run(_ISOLATE, capture_output=True, text=True, stdin=subprocess.DEVNULL)
-    return trial.stderr.strip() or "it failed" if trial.returncode else None
+    if trial.returncode == 0:
+        return None
+    return trial.stderr.strip() or "it failed"
 
 
 class Launch:
@@ -93,7 +95,9 @@ class Launch:
         for layer in layers:
             words += layer.arguments
             environment |= {k: fill(value, values) for k, value in layer.environment.items()}
-            for name, content in () if resume else layer.files.items():
+            if resume:  # the program has kept its own state in these files
+                continue
+            for name, content in layer.files.items():
                 (self._scratch / name).parent.mkdir(parents=True, exist_ok=True)
                 (self._scratch / name).write_text(fill(content, values))
         command = [*self._prefix, *(fill(word, values) for word in words), *self._arguments]

@@ -9,7 +9,8 @@ from pydantic import Field, model_validator
 
 from ....store.base.errors import PtyscopeError
 from ....store.base.paths import has_suffix
-from ....store.base.validation import Pattern, Strict, read_toml, suggestion, toml_files, validate
+from ....store.base.reading import read_toml, toml_files
+from ....store.base.validation import Pattern, Strict, suggestion, validate
 
 BUILT_IN = Path(__file__).parent
 SAMPLE = "sample"
@@ -71,8 +72,9 @@ class Profile(Strict):
     def _fits_together(self) -> Self:
         if self.default_mode is not None and self.default_mode not in self.modes:
             raise ValueError(f'default_mode "{self.default_mode}" is not among the modes')
-        for layer in (self.real, self.scripted, *self.modes.values(), *self.variants.values()):
-            for name in layer.files if layer else ():
+        layers = (self.real, self.scripted, *self.modes.values(), *self.variants.values())
+        for layer in filter(None, layers):
+            for name in layer.files:
                 if Path(name).is_absolute() or ".." in Path(name).parts:
                     raise ValueError(f'the file "{name}" is outside the scratch folder')
         return self

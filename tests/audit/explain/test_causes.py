@@ -101,6 +101,7 @@ def test_scrubbing_keeps_the_findings_and_the_layout(path):
     assert shape(scrubbed.screen()) == shape(run.screen())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "command", [["export", "--format", "events"], ["export"], ["shrink"], ["report", "-o", "-"]]
 )
@@ -120,6 +121,7 @@ def test_nothing_private_survives_scrubbing(command):
     assert not re.search(r"secret|textse|31337|東|u6771|cG5nc2Vj|\"i\"", shared)
 
 
+@pytest.mark.slow
 def test_diff_shows_rows_geometry_and_findings_and_can_ignore_clocks():
     def cast(name, clock, *more):
         return write_cast(

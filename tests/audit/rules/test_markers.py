@@ -29,6 +29,7 @@ def test_claudes_doubled_history_is_reported_with_its_causes():
     assert "29 of 50 marker lines stand more than once" in cli("audit", CLAUDE, status=1).stdout
 
 
+@pytest.mark.slow
 def test_an_audit_says_the_same_on_a_copy_of_the_store(store):
     cli("import", CLAUDE)
     shutil.copy(store, "copy.db")

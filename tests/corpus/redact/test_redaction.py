@@ -209,6 +209,7 @@ def test_the_fixture_goes_to_stdout_and_the_summary_never_names_the_original():
     assert not [text for text in ("alice", "zed", "4.50", "ada@") if text in done.stderr]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("source", "options", "status"),
     [

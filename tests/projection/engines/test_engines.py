@@ -3,10 +3,11 @@ import shutil
 import sys
 from pathlib import Path
 
+import platformdirs.macos
 import pytest
 
 from ptyscope.api import PtyscopeError, Run
-from ptyscope.projection.engines.npm import xterm_modules
+from ptyscope.projection.engines.npm import cache_folder, xterm_modules
 from support import FAULTS, cli, cli_json, lacking, recording, write_cast
 from support.xterm import start_xterm
 
@@ -40,6 +41,7 @@ def test_a_missing_engine_says_how_to_get_it(monkeypatch):
             Run(recording("x")).screen(engine=engine)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("package", ["headless", "xterm"])
 def test_an_apps_own_xterm_js_is_the_one_that_runs(package):
     start_xterm()
@@ -68,8 +70,19 @@ def test_compare_engines_names_the_event_the_sequence_and_the_rows():
     }
 
 
+@pytest.mark.slow
 def test_compare_engines_shows_what_another_unicode_version_does():
     shown = cli("compare-engines", FAULTS / "emoji-width.cast", status=1).stdout
     for expected in ("builtin --unicode 6, from seq 2", "count=25", "count=125", "parted at seq 1"):
         assert expected in shown
     assert cli_json("compare-engines", FAULTS / "empty-theme-header.cast")["agree"]
+
+
+def test_the_cache_is_in_the_systems_place_unless_there_is_one_already(tmp_path, monkeypatch):
+    for name in ("PTYSCOPE_CACHE", "XDG_CACHE_HOME"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setattr(platformdirs, "PlatformDirs", platformdirs.macos.MacOS)
+    assert cache_folder() == tmp_path / "Library/Caches/ptyscope"
+    (tmp_path / ".cache/ptyscope").mkdir(parents=True)
+    assert cache_folder() == tmp_path / ".cache/ptyscope"

@@ -42,6 +42,7 @@ def test_public_recordings_agree_with_the_real_xterm_js(xterm):
         assert ours(run) == views_of_run(xterm, run), path.name
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "seeds", [range(150, 400), pytest.param(range(2000), marks=pytest.mark.slow)], ids=str
 )

@@ -8,16 +8,17 @@ from xml.etree import ElementTree
 import pytest
 from PIL import Image
 
-from ptyscope.audit.rules.lab import LAB_RULES
+from ptyscope.audit.rules.table import NAMES
 from support import cli, cli_json
 from support.lab import STATES, lab, need_window, outcomes, scenario
 
 
+@pytest.mark.slow
 def test_the_faultless_sample_agent_passes_every_rule_in_a_real_window(store):
     need_window()
     audit = lab("--provider", "sample")
     assert audit["findings"] == []
-    for rule in LAB_RULES:
+    for rule in NAMES[: NAMES.index("rows-lost")]:
         assert set(outcomes(audit, rule).values()) - {"not-applicable"} == {"pass"}, rule
 
     states = {state["name"]: state for state in cli_json("sql", "SELECT * FROM states")}
@@ -60,6 +61,7 @@ def test_the_faultless_sample_agent_passes_every_rule_in_a_real_window(store):
     assert cli_json("audit", "last", "--store", "copy.db", env={"PATH": ""})["runs"] == [audit]
 
 
+@pytest.mark.slow
 def test_without_a_window_the_windows_rules_do_not_apply():
     (inline, alt) = cli_json(
         "lab", "--provider", "sample:both", "--no-window", "--quiet-ms", "150"
@@ -73,6 +75,7 @@ def test_without_a_window_the_windows_rules_do_not_apply():
     assert list(outcomes(alt, "rows-lost")) == [*STATES, "end"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("fault", "steps", "rule", "outcome"),
     [
@@ -101,6 +104,7 @@ def test_a_fault_of_the_agent_is_caught(fault, steps, rule, outcome):
     assert outcome in outcomes(audit, rule).values()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("fault", "steps", "rule", "reason"),
     [
@@ -121,6 +125,7 @@ def test_a_fault_of_the_page_is_caught(fault, steps, rule, reason):
     assert reason in failed[0]["reason"]
 
 
+@pytest.mark.slow
 def test_an_accepted_fault_no_longer_fails_and_junit_says_which():
     options = ["--no-window", "--scenario", scenario("settled narrow"), "--junit", "lab.xml"]
     lab("--provider", "sample", "--fault", "duplicate-rows", *options, status=1)

@@ -18,7 +18,7 @@ SIGNAL_STATE = ["grep", "^Sig[BI]", "/proc/self/status"]
 
 
 def stored():
-    return b"".join(raw.write(load_run("last").recording))
+    return b"".join(raw.write(load_run("last").recording, pytest.fail))
 
 
 @pytest.mark.parametrize("size", SIZES)
@@ -105,6 +105,7 @@ def test_the_end_of_piped_input_is_never_echoed():
     assert stored() == b"done\r\n"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "script",
     [

@@ -80,6 +80,7 @@ def test_a_last_line_cut_off_by_a_crash_is_read_up_to_there_with_a_warning(data)
     assert (run.screen().columns, run.screen().lines.count("ROW-001")) == (36, 1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "logs",
     [

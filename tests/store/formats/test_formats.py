@@ -117,6 +117,7 @@ EVERY_KIND = [
 ]
 
 
+@pytest.mark.slow
 def test_the_events_format_loses_nothing_and_fits_the_published_schema():
     original = recording(*EVERY_KIND, unicode="6")
     assert {event.payload.kind for event in original.events()} == set(events.PAYLOADS)

@@ -7,7 +7,6 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from sqlalchemy import TableClause
 
 from ptyscope.api import PtyscopeError, load_run, open_store
 from ptyscope.store.derived.user_sql import VIEWS
@@ -79,6 +78,7 @@ def make_newer(path):
         database.executescript("UPDATE alembic_version SET version_num = '9999'")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("make", "message"),
     [
@@ -96,12 +96,17 @@ def test_what_is_not_our_store_is_refused_untouched(store, make, message, comman
 
 
 def test_the_tables_that_queries_use_are_those_that_the_migrations_make(filled):
-    tables = [table for table in vars(schema).values() if isinstance(table, TableClause)]
-    assert tables
     with open_store() as opened:
-        for table in tables:
-            columns = [row["name"] for row in opened.sql(f"PRAGMA table_info({table.name})")]
-            assert columns == table.c.keys()
+        made = opened.sql("SELECT name FROM sqlite_master WHERE type = 'table'")
+        not_ours = ("cache_search", "sqlite_", "alembic_")  # FTS5, SQLite and Alembic keep these
+        assert {t["name"] for t in made if not t["name"].startswith(not_ours)} == set(
+            schema.metadata.tables
+        )
+        for name, table in schema.metadata.tables.items():
+            found = opened.sql(f"PRAGMA table_info({name})")
+            assert [
+                (c["name"], c["type"], not (c["notnull"] or c["pk"]), bool(c["pk"])) for c in found
+            ] == [(c.name, str(c.type), c.nullable, c.primary_key) for c in table.c]
 
 
 def test_the_views_work_in_the_plain_shell(filled):
@@ -147,6 +152,7 @@ def test_sql_changes_nothing(filled, statement):
     assert not (filled.parent / "other.db").exists()
 
 
+@pytest.mark.slow
 def test_sql_prints_a_table_json_or_csv(filled):
     query = "SELECT name, seq, text FROM states, json_each('[1]')"
     assert cli("sql", query).stdout.split()[:5] == ["name", "seq", "text", "here", "2"]
@@ -205,6 +211,7 @@ def test_a_loaded_run_does_not_hide_a_later_one_or_a_new_store(filled):
                 file.unlink()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

@@ -32,6 +32,7 @@ def damaged(data, page):
     return data[: page * PAGE] + random.Random(page).randbytes(PAGE) + data[(page + 1) * PAGE :]
 
 
+@pytest.mark.slow
 def test_whichever_page_is_damaged_the_runs_that_are_not_on_it_come_out_whole(store, healthy):
     with closing(sqlite3.connect(store)) as database:
         owners = dict(database.execute("SELECT pageno - 1, name || ' ' || pagetype FROM dbstat"))
@@ -62,6 +63,7 @@ def test_whichever_page_is_damaged_the_runs_that_are_not_on_it_come_out_whole(st
         assert [run.name for run in checked.whole] == ([] if "log_commits" in owner else copied)
 
 
+@pytest.mark.slow
 def test_the_commands_name_the_whole_runs_and_get_them_out(store, healthy):
     page = healthy.index(b"\x07second 4") // PAGE
     store.write_bytes(damaged(healthy, page))

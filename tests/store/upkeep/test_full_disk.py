@@ -33,6 +33,7 @@ def on_a_small_disk(script):
     return done
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("first_format", [False, True])
 def test_with_no_byte_free_a_store_is_searched_and_pruned(store, first_format):
     if first_format:
@@ -57,6 +58,7 @@ def test_with_no_byte_free_a_store_is_searched_and_pruned(store, first_format):
     assert done.stdout.endswith("PASS 1 run\nname\nkilled\n")
 
 
+@pytest.mark.slow
 def test_a_recorder_that_fills_the_disk_leaves_room_to_prune_its_run():
     done = on_a_small_disk("""
         ptyscope record --name small -- echo hello

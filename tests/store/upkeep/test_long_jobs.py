@@ -43,6 +43,7 @@ def stored_events(store):
         return connection.execute("SELECT count(*) FROM log_events").fetchone()[0]
 
 
+@pytest.mark.slow
 def test_a_recorder_finishes_during_an_import_that_nobody_sees_until_it_is_whole(store):
     importer = paused_import()
     assert cli("record", "--name", "live", "--", "echo", "hi").stderr == ""
@@ -83,6 +84,7 @@ def large(word):
     return recording(*lines, Screenshot(word.encode() * 9, "end"), name=word)
 
 
+@pytest.mark.slow
 def test_no_transaction_of_a_long_job_is_large():
     sizes = []
 
@@ -102,6 +104,7 @@ def test_no_transaction_of_a_long_job_is_large():
     assert max(sizes) < 4000
 
 
+@pytest.mark.slow
 def test_a_large_store_is_pruned_without_being_rewritten_until_that_is_asked_for(
     store, monkeypatch
 ):

@@ -67,6 +67,7 @@ def test_check_finds_damage_and_rebuild_mends_what_is_derived(filled, damage, pr
         assert (upkeep.check(opened)[1] == []) == mended
 
 
+@pytest.mark.slow
 def test_a_backup_taken_while_recording_is_whole_and_a_later_merge_completes_it():
     with Session(["cat"], name="live") as session:
         session.send("before\r")
@@ -149,6 +150,7 @@ def test_prune_asks_first_and_leaves_no_text_in_any_file(filled):
         assert upkeep.check(reader)[:2] == (1, [])
 
 
+@pytest.mark.slow
 def test_prune_chooses_by_age_and_count_and_spares_a_live_run(filled):
     assert cli_json("store", "prune", "--older-than", "1d", "--yes")["deleted"] == []
     with Session(["cat"], name="live") as session:
@@ -194,6 +196,13 @@ def test_a_migration_runs_on_open_whole_or_not_at_all(filled, monkeypatch, fails
             assert (opened.sql("SELECT * FROM added"), len(opened.runs())) == ([], 2)
 
 
+def holds(new, old):
+    """All that the old value has. An object may have gained keys."""
+    if isinstance(old, dict):
+        return all(key in new and holds(new[key], value) for key, value in old.items())
+    return new == old
+
+
 def test_a_store_and_an_export_of_the_first_format_open_whole(store):
     store.write_bytes(gzip.decompress((FIRST_FORMAT / "store.db.gz").read_bytes()))
     with open_store() as opened, open_store("imported.db") as other:
@@ -202,9 +211,7 @@ def test_a_store_and_an_export_of_the_first_format_open_whole(store):
         for name in ("lab", "killed"):
             written = [json.loads(line) for line in gzip.open(FIRST_FORMAT / f"{name}.jsonl.gz")]  # noqa: SIM115
             for run in (opened.run(name), other.import_file(FIRST_FORMAT / f"{name}.jsonl.gz")):
-                now = map(json.loads, event_lines.write(run.recording))
-                assert all(
-                    old.items() <= new.items() for old, new in zip(written, now, strict=True)
-                )
+                now = map(json.loads, event_lines.write(run.recording, pytest.fail))
+                assert all(holds(new, old) for old, new in zip(written, now, strict=True))
         assert opened.sql("SELECT DISTINCT rule FROM findings") == [{"rule": "rows-duplicated"}]
         assert "SCROLL-050" in opened.run("lab").screen("narrow").text

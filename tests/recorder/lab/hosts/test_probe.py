@@ -1,18 +1,23 @@
 import json
+import os
 import tempfile
 from contextlib import closing
 from pathlib import Path
 
 import pytest
 
-from ptyscope.api import PtyscopeError, Session, TerminalOptions, load_run
+from ptyscope.api import PtyscopeError, TerminalOptions, load_run
 from ptyscope.projection.engines.npm import xterm_modules
 from ptyscope.recorder.lab.hosts.browser import Browser
+from ptyscope.recorder.lab.hosts.host import Command, HostSetup
 from ptyscope.recorder.lab.hosts.window import Window, probe_address
 from ptyscope.recorder.lab.settings import Settings
+from ptyscope.store.events import RunStarted
 from support import cli
 from support.lab import need_window
 from support.replies import REPLIES
+
+SETUP = HostSetup("test", Path("store.db"), Settings(), TerminalOptions())
 
 
 @pytest.fixture(scope="module")
@@ -44,10 +49,11 @@ def test_without_the_debug_flag_the_probe_is_absent(own_app, options):
     assert seen == [None, "undefined", 0]
 
 
+@pytest.mark.slow
 def test_the_labs_own_page_has_no_debug_surface_without_the_flag():
     need_window()
     for debug, expected in ((False, "undefined"), (True, "object")):
-        page = Window("test", Settings(), TerminalOptions(), debug=debug)
+        page = Window(SETUP, debug=debug)
         try:
             assert page.browser.evaluate("typeof ptyscopeProbe") == expected
         finally:
@@ -84,6 +90,7 @@ def test_the_probe_keeps_only_replies_that_are_known_to_be_harmless(own_app):
     assert {event["source"] for event in inputs} == {"terminal"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("script", "message"),
     [
@@ -96,14 +103,13 @@ def test_the_probe_keeps_only_replies_that_are_known_to_be_harmless(own_app):
 )
 def test_a_failure_in_the_page_is_not_swallowed(script, message):
     need_window()
-    with (
-        closing(Window("test", Settings(), TerminalOptions())) as page,
-        Session(["cat"], host=page),
-    ):
+    with closing(Window(SETUP)) as page:
+        page.start(Command(["cat"], {"PATH": os.defpath}, Path()), RunStarted(120, 40))
         page.capture("fine")
         page.browser.evaluate(script)
         with pytest.raises(PtyscopeError, match=message):
             page.capture("state")
+        page.run.close()
 
 
 @pytest.mark.parametrize("depth", ["t", "deep" * 20])

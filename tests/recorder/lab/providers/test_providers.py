@@ -92,6 +92,7 @@ def test_with_the_users_account_opencode_gets_a_named_model(setting, model):
     launch.close()
 
 
+@pytest.mark.slow
 def test_any_command_runs_and_is_paused_by_signal():
     need("bash")
     typed = ["--input", "seq 60; sleep 1; echo THE-END", "--marker", "THE-END"]
@@ -115,6 +116,7 @@ def test_the_echo_of_the_prompt_is_no_response(lines, count):
     assert count_responses(lines, "DONE-1", "end with DONE-1 please") == count
 
 
+@pytest.mark.slow
 def test_a_provider_that_dies_or_hangs_ends_its_run_and_the_others_go_on():
     for name, script in (("dies", "echo last words; exit 9"), ("hangs", "echo stuck; sleep 99")):
         Path(f"{name}.toml").write_text(f'account = false\ncommand = ["sh", "-c", "{script}"]')

@@ -1,0 +1,40 @@
+"""Reads recordings that are to be stored."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import chain
+from typing import Any
+
+from ...store.base.errors import PtyscopeError
+from ...store.events import Event, RunStarted
+from ...store.formats.file_format import Warn
+from ...store.formats.reading import AUTO, is_timing_file, read_recording
+from ...store.recording import Recording, StreamedRecording
+
+
+def read_files(
+    paths: Sequence[str],
+    warn: Warn,
+    name: str | None = None,
+    size: tuple[int, int] | None = None,
+    timing: str | None = None,
+    format: str = AUTO,
+    options: dict[str, Any] | None = None,
+) -> list[Recording]:
+    """Recordings ready to be stored. A typescript and its timing file count as one."""
+    timings = [path for path in paths if is_timing_file(path)]
+    if len(paths) == 2 and len(timings) == 1 and not timing:
+        paths, timing = [path for path in paths if path not in timings], timings[0]
+    if timing and len(paths) > 1:
+        raise PtyscopeError("--timing goes with one typescript")
+    recordings = [read_recording(path, warn, size, timing, format) for path in paths]
+    for number, recording in enumerate(recordings, start=1):
+        if name:
+            recording.name = f"{name}-{number}" if recordings[1:] else name
+    return [_with_options(recording, options) if options else recording for recording in recordings]
+
+
+def _with_options(recording: Recording, changes: dict[str, Any]) -> Recording:
+    started: RunStarted = recording.started
+    first = Event(0, 0, replace(started, options=replace(started.options, **changes)))
+    return StreamedRecording(lambda: chain([first], recording.events(1)), recording.name, None)

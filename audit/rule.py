@@ -1,0 +1,76 @@
+"""What a rule is. `rules/table.py` lists them, and docs/extending.md says how to add one."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Any, ClassVar, TypeVar
+
+from ..projection.replay import Cause, Follower, Replay
+from ..projection.sequences import spell
+from ..store.events import LabPlan
+from ..store.recording import Recording
+from .evidence import Evidence
+from .options import AuditOptions
+from .verdict import Finding, Judgement, Severity
+
+Model = TypeVar("Model")
+
+
+class Context:
+    """The run that is being audited. Rules read it, and never write to it."""
+
+    def __init__(self, recording: Recording, replay: Replay, chosen: AuditOptions) -> None:
+        self.recording, self.replay, self.chosen = recording, replay, chosen
+        self.plan: LabPlan | None = recording.started.lab
+        self._models: dict[object, Any] = {}
+
+    def shared(self, model: Callable[["Context"], Model]) -> Model:
+        """The one instance of a model that several rules ask. It follows the replay before them."""
+        if model not in self._models:
+            self._models[model] = instance = model(self)
+            if isinstance(instance, Follower):
+                self.replay.follow(instance)
+        return self._models[model]
+
+
+class Rule(Follower, ABC):
+    """Follows the replay, reports findings, and gives a judgement at each state.
+
+    A subclass's docstring is its page in the manual. An error that it reports fails the next state,
+    and a warning warns there, whatever `judge` says.
+    """
+
+    name: ClassVar[str]
+
+    def __init__(self, context: Context) -> None:
+        self.context, self.replay = context, context.replay
+        self.findings: list[Finding] = []
+
+    @abstractmethod
+    def judge(self, seen: Evidence) -> Judgement:
+        """Called at each mark, and at the end. A rule passes only what it has looked at."""
+
+    def report(
+        self,
+        kind: str,
+        cause: Cause,
+        explanation: str,
+        lines: list[str],
+        severity: Severity = "error",
+        shown_seq: int = 0,
+        **details: Any,
+    ) -> Finding:
+        """`kind` tells this cause from the rule's others. `details` are more fields of `Finding`."""
+        found = Finding(
+            rule=self.name,
+            severity=severity,
+            kind=kind,
+            lines=lines,
+            seq=cause.seq,
+            offset=cause.offset,
+            sequence=spell(cause.piece) if cause.piece else kind,
+            explanation=explanation,
+            shown_seq=max(shown_seq, cause.seq),
+            **details,
+        )
+        self.findings.append(found)
+        return found

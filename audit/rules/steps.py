@@ -1,0 +1,169 @@
+"""The rules that judge what a step of the lab led to."""
+
+from ...projection.conversation import count_responses, shows_input
+from ...projection.identity import alike, key_of
+from ...projection.terminal import join_wraps
+from ..evidence import Evidence
+from ..rule import Rule
+from ..verdict import Judgement
+from .renderer import UNOBSERVED
+
+NO_STEP = Judgement.not_applicable("no step of the lab led here")
+_DEAD = Judgement.not_applicable("the process has ended")
+
+
+class RowsStable(Rule):
+    """The rows were still changing at the settle timeout.
+
+    A step of the lab waits until the rows have stayed the same for the quiet time. A program that
+    never comes to rest keeps its host busy, and cannot be told from one that is working.
+    """
+
+    name = "rows-stable"
+
+    def judge(self, seen: Evidence) -> Judgement:
+        state, plan = seen.state, seen.plan
+        if state.step is None or state.timings is None:
+            return NO_STEP
+        if not state.step.settles or state.step_error:
+            return Judgement.not_applicable("this step does not wait for the rows to rest")
+        if not state.running and state.step.action != "pause":
+            return _DEAD
+        if seen.was_promised("observations") and not seen.agreement.observations:
+            return UNOBSERVED
+        stable = state.timings.stable_ms
+        if stable is None or stable > plan.settle_timeout_ms:
+            return Judgement.failed(
+                f"the rows were still changing after {plan.settle_timeout_ms} ms"
+            )
+        return Judgement.passed(f"stable after {stable:.0f} ms")
+
+
+class MarkerVisible(Rule):
+    """The end of the answer is not on screen after a resize.
+
+    The response marker is the text that ends the answer. If it is only in history, that is a warning.
+    """
+
+    name = "marker-visible"
+
+    def judge(self, seen: Evidence) -> Judgement:
+        step = seen.state.step
+        if step is None:
+            return NO_STEP
+        if not step.resizes or step.marker is None:
+            return Judgement.not_applicable("this is no resize after a response")
+        if not seen.state.running:
+            return _DEAD
+        if count_responses(join_wraps(seen.state.view.screen), step.marker, step.input):
+            return Judgement.passed(f'"{step.marker}" is on screen')
+        if count_responses(seen.lines(), step.marker, step.input):
+            return Judgement.warned(f'"{step.marker}" is only in history')
+        return Judgement.failed(f'"{step.marker}" is neither on screen nor in history')
+
+
+class HistoryResumed(Rule):
+    """A resumed program does not show the conversation again.
+
+    The terminal is cleared before the program is started again, so the submitted input must have been
+    printed anew. On the alternate screen, where it may be out of view, the response marker must.
+    """
+
+    name = "history-resumed"
+
+    def judge(self, seen: Evidence) -> Judgement:
+        step = seen.state.step
+        if step is None:
+            return NO_STEP
+        if step.action != "resume" or step.input is None:
+            return Judgement.not_applicable("no conversation is resumed here")
+        if seen.state.view.buffer == "alternate" and step.marker:
+            what, back = f'"{step.marker}"', count_responses(seen.lines(), step.marker, step.input)
+        else:
+            what, back = "the submitted input", shows_input(seen.lines(), step.input)
+        return (
+            Judgement.passed(f"{what} is back") if back else Judgement.failed(f"{what} is not back")
+        )
+
+
+class ColumnsChanged(Rule):
+    """A step that should change the width left the columns as they were.
+
+    The window or its card changed, and the host did not fit the terminal to it.
+    """
+
+    name = "columns-changed"
+
+    def judge(self, seen: Evidence) -> Judgement:
+        state = seen.state
+        if state.step is None or state.before is None:
+            return NO_STEP
+        if not state.step.expects_new_width:
+            return Judgement.not_applicable("this step keeps the width")
+        before, after = state.before.columns, state.view.columns
+        if before == after:
+            return Judgement.failed(f"still {after} columns after {state.step.action}")
+        return Judgement.passed(f"{before} -> {after} columns")
+
+
+class PausePreserves(Rule):
+    """The terminal lost its rows when the program was paused.
+
+    The rows must still hold what they held before. A clock among them may have moved on.
+    """
+
+    name = "pause-preserves"
+
+    def judge(self, seen: Evidence) -> Judgement:
+        state = seen.state
+        if state.step is None:
+            return NO_STEP
+        if state.step.action != "pause":
+            return Judgement.not_applicable("nothing is paused here")
+        if seen.was_promised("observations") and not seen.agreement.observations:
+            return UNOBSERVED
+        rows = (
+            state.observation.parser_rows
+            if state.observation
+            else [r.text for r in state.view.screen]
+        )
+        kept = [key for text in rows if (key := key_of(text))]
+        held = [text for text in seen.rows_before if key_of(text)]
+        if not held:
+            return Judgement.not_applicable("the screen was empty before")
+        gone = [text for text in held if key_of(text) not in kept]
+        new = set(kept) - set(map(key_of, held))
+        gone = [text for text in gone if not any(alike(key_of(text), key) for key in new)]
+        if gone:
+            return Judgement.failed(
+                f'{len(gone)} of {len(held)} rows are gone, such as "{gone[0][:80]}"'
+            )
+        return Judgement.passed(f"all {len(held)} rows are still there")
+
+
+class ResizeLag(Rule):
+    """The first text after a resize came later than the limit (a warning).
+
+    Until then the user sees rows that were drawn for the old size. `--resize-lag-ms` sets the limit.
+    """
+
+    name = "resize-lag"
+
+    def judge(self, seen: Evidence) -> Judgement:
+        state, limit = seen.state, seen.plan.resize_lag_ms
+        if state.timings is None:
+            return NO_STEP
+        if state.resize_seq is None:
+            return Judgement.not_applicable("this step did not resize the PTY")
+        lag = state.timings.repaint_ms
+        if lag is None:
+            return (
+                Judgement.not_applicable("nothing was printed after the resize")
+                if state.running
+                else _DEAD
+            )
+        if lag > limit:
+            return Judgement.warned(
+                f"the repaint came {lag:.0f} ms after the resize; the limit is {limit}"
+            )
+        return Judgement.passed(f"repainted after {lag:.0f} ms")

@@ -1,0 +1,25 @@
+"""The rules, in the order of their checks."""
+
+from ..rule import Rule
+from . import artifacts, broken_text, flicker, geometry, queries, renderer, rows, steps
+
+RULES: tuple[type[Rule], ...] = (
+    artifacts.ArtifactsValid,
+    steps.RowsStable,
+    renderer.GridMatchesCells,
+    steps.MarkerVisible,
+    steps.HistoryResumed,
+    steps.ColumnsChanged,
+    steps.PausePreserves,
+    renderer.RendererMatches,
+    geometry.StaleGeometry,
+    steps.ResizeLag,
+    rows.RowsLost,
+    rows.RowsDuplicated,
+    rows.HistoryWiped,
+    rows.RowsOutOfOrder,
+    flicker.Flicker,
+    queries.QueryUnanswered,
+    broken_text.BrokenText,
+)
+NAMES = [rule.name for rule in RULES]

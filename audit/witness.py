@@ -1,0 +1,103 @@
+"""Holds each observation of a real renderer against the projection at the seq that it had parsed."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from itertools import zip_longest
+
+from ..projection.replay import Follower, Replay
+from ..projection.terminal import RowView
+from ..store.events import Event, Observation, StepStarted
+from ..store.recording import Recording
+
+
+@dataclass(frozen=True, slots=True)
+class Agreement:
+    observations: int  # since the state before
+    problem: str | None  # with the first of them whose buffer differs from the projection
+    dom_problem: str | None  # with the last; earlier ones may have been caught between two paints
+
+
+class RendererWitness(Follower):
+    def __init__(self, replay: Replay, recording: Recording) -> None:
+        self._replay = replay
+        self._due: dict[int, list[tuple[int, Observation]]] = defaultdict(list)
+        for seq, _, seen in recording.of_kind(Observation.kind):
+            if isinstance(seen, Observation):
+                self._due[seen.parsed_seq].append((seq, seen))
+        self._verdicts: dict[int, tuple[str | None, str | None]] = {}
+        self._since: list[tuple[str | None, str | None]] = []
+        self._screen_rows: list[str] | None = None
+        self.rows_before: list[str] = []
+
+    def after(self, event: Event) -> None:
+        for seq, seen in self._due.pop(event.seq, ()):
+            self._verdicts[seq] = self._compare(seen)
+        payload = event.payload
+        if isinstance(payload, Observation):
+            unseen = f"the observation at seq {event.seq} claims to have parsed a later event"
+            self._since.append(self._verdicts.pop(event.seq, (unseen, None)))
+            if not payload.scrolled_back:
+                self._screen_rows = list(payload.parser_rows)
+        elif isinstance(payload, StepStarted):
+            self.rows_before = self._screen_rows or [
+                row.text for row in self._replay.terminal.screen
+            ]
+
+    def take(self) -> Agreement:
+        since, self._since = self._since, []
+        problem = next((problem for problem, _ in since if problem), None)
+        return Agreement(len(since), problem, since[-1][1] if since else None)
+
+    def _compare(self, seen: Observation) -> tuple[str | None, str | None]:
+        terminal = self._replay.terminal
+        at = f"after seq {seen.parsed_seq}"
+        if (seen.columns, seen.rows) != (terminal.columns, terminal.rows):
+            sizes = (
+                f"{seen.columns}x{seen.rows} and the projection {terminal.columns}x{terminal.rows}"
+            )
+            return f"{at} the renderer is {sizes}", None
+        rows = terminal.last_rows(seen.scrolled_back)[: terminal.rows]
+        problem = _first_difference(seen.parser_rows, [row.text for row in rows], "the projection")
+        if problem:
+            return f"{at}, in the renderer's buffer, {problem}", None
+        history = terminal.history_rows
+        if seen.history_rows not in (history, None):
+            return (
+                f"{at} the renderer has {seen.history_rows} rows of history and the projection {history}",
+                None,
+            )
+        if seen.dom_rows is None or not seen.visible:
+            return None, None
+        drawn = tuple(self._within_the_edge(row) for row in seen.dom_rows)
+        problem = _first_difference(drawn, list(seen.parser_rows), "the buffer")
+        if problem:  # concealed text is drawn as spaces
+            styled = terminal.last_rows(seen.scrolled_back, styles=True)[: terminal.rows]
+            problem = _first_difference(drawn, list(map(_as_drawn, styled)), "the buffer")
+        return None, problem and f"{at}, in the DOM, {problem}"
+
+    def _within_the_edge(self, text: str) -> str:
+        """The DOM holds the cells that narrowing has hidden too, and CSS cuts them off."""
+        terminal = self._replay.terminal
+        x = 0
+        for index, width in enumerate(map(terminal.text_width, text)):
+            if width and x >= terminal.columns:
+                return text[:index]
+            x += width
+        return text
+
+
+def _first_difference(rows: tuple[str, ...], wanted: list[str], other: str) -> str | None:
+    for y, (row, expected) in enumerate(zip_longest(rows, wanted, fillvalue="")):
+        if row != expected and _plain(row) != _plain(expected):
+            return f'row {y} reads "{row[:80]}" where {other} has "{expected[:80]}"'
+    return None
+
+
+def _plain(text: str) -> str:
+    return text.replace("\xa0", " ").rstrip()
+
+
+def _as_drawn(row: RowView) -> str:
+    return "".join(
+        " " * len(span.text) if span.style.invisible else span.text for span in row.spans
+    )

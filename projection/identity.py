@@ -1,0 +1,45 @@
+"""When two texts are the same, although they were wrapped, framed or padded differently.
+
+There are three degrees, each leaving out more than the one before:
+
+- `without_layout` drops spaces and borders. It is for text that the user names.
+- `letters` keeps letters and digits alone, so bullets and quotation marks go too.
+- `key_of` is a line's identity: its letters, with each number kept whole.
+"""
+
+import re
+from difflib import SequenceMatcher
+from functools import lru_cache
+
+BORDERS = "\u2500-\u259f"  # box drawing and blocks, for a character class
+_layout = re.compile(rf"[\s\0{BORDERS}]+")
+_not_a_letter = re.compile(r"[\W_]+")
+_not_of_a_key = re.compile(r"[^\w\0]+|_+")
+_number = re.compile(r"\d+")
+_few_signs = re.compile(r" *[!-~]{1,4}").fullmatch
+
+
+def without_layout(text: str) -> str:
+    return _layout.sub("", text)
+
+
+def letters(text: str) -> str:
+    return _not_a_letter.sub("", text)
+
+
+@lru_cache(maxsize=4096)
+def key_of(text: str) -> str:
+    """Each number gets an end, so that "line 1" is not found in "line 12".
+
+    A line of a few signs, such as "```" or "}", goes by those. A rule or a spinner has no key.
+    """
+    key = _not_of_a_key.sub("", _number.sub("\\g<0>\0", text))
+    return key or (text.strip() if _few_signs(text) else "")
+
+
+def alike(one: str, other: str) -> bool:
+    """Whether two keys may be one line, edited."""
+    if one.startswith(other[:-1] or other) or other.startswith(one[:-1] or one):
+        return True
+    matcher = SequenceMatcher(None, one[:200], other[:200], autojunk=False)
+    return matcher.quick_ratio() > 0.7 and matcher.ratio() > 0.7

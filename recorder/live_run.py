@@ -1,0 +1,170 @@
+"""A run while it is being recorded: its log, its projection, and waits on what that shows.
+
+It does not know where the events come from. `PtySession` adds a program in a PTY.
+"""
+
+import re
+import threading
+import time
+from pathlib import Path
+from typing import Protocol, Self
+
+from ..projection.applying import apply
+from ..projection.replay import new_terminal
+from ..projection.screen import Screen
+from ..store import events
+from ..store.base.errors import PtyscopeError
+from ..store.events import Event, Payload, ProcessEnded, RunStarted
+from ..store.sqlite.writer import Writer
+from .pty.child import describe_end, exit_status
+
+
+class WaitError(PtyscopeError, TimeoutError):
+    """What was waited for did not happen. The message holds the last screen."""
+
+    def __init__(self, what: str, screen: str | None = None) -> None:
+        super().__init__(what if screen is None else f"{what}. The screen:\n{screen}")
+        self.what = what
+
+
+class Renderer(Protocol):
+    """A real terminal. It is handed every event in order, and answers the program's queries."""
+
+    def deliver(self, event: Event) -> None: ...
+
+
+class LiveRun:
+    def __init__(
+        self, started: RunStarted, store: Path, name: str | None, renderer: Renderer | None = None
+    ) -> None:
+        """Nothing is committed before `begin_committing`."""
+        self._terminal = new_terminal(started.columns, started.rows, started.options)
+        if started.lab:
+            self._terminal.invite_status_reports()
+        self._renderer = renderer
+        self._changed = threading.Condition()  # held from logging an event until it is projected
+        self._last = Event(0, 0, started)
+        self._rows, self._rows_since = self._terminal.fingerprint(), time.monotonic()
+        self._ended: ProcessEnded | None = None
+        self._closed = False
+        self._writer = Writer(store, name)
+        self.run_id, self.store_path = self._writer.run_id, self._writer.path
+        self.last_output_at = self.last_resize_at = 0.0
+        self.append(started)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
+        self.close(f"ended by {type(error).__name__}" if error else None)
+
+    @property
+    def closed(self) -> bool:
+        return self._closed
+
+    @property
+    def exit_status(self) -> int | None:
+        """None while the program runs; 128 + n if signal n killed it."""
+        return exit_status(self._ended) if self._ended else None
+
+    def begin_committing(self) -> None:
+        """This starts a thread, so spawn the first child before it."""
+        self._writer.start()
+
+    def mark(self, name: str) -> int:
+        """Name this moment. Returns its seq."""
+        return self.append(events.Mark(name)).seq
+
+    def screen(self, history: bool = True, styles: bool = False) -> Screen:
+        with self._changed:
+            view = self._terminal.view(history, styles)
+            return Screen.of(view, self._last.seq, self._last.micros)
+
+    def wait_for(
+        self, text: str | re.Pattern[str], timeout: float = 10, history: bool = False
+    ) -> Screen:
+        """Wait until a text or a pattern is on screen, or in history too if that is asked for."""
+        pattern = re.compile(re.escape(text.rstrip(" "))) if isinstance(text, str) else text
+        shown = f"{text if isinstance(text, str) else text.pattern!r}"
+        deadline = time.monotonic() + timeout
+        while True:
+            with self._changed:
+                screen = self.screen(history)
+                if pattern.search("\n".join(screen.lines)):
+                    return self.screen()
+                if self._ended:
+                    raise self._failure(f"{describe_end(self._ended)} before {shown} appeared")
+                if time.monotonic() >= deadline:
+                    raise self._failure(f"{shown} did not appear within {timeout:g} s")
+                self._changed.wait(deadline - time.monotonic())
+            time.sleep(0.002)  # under a flood, look now and then rather than after every read
+
+    def wait_until_settled(self, quiet: float = 0.25, timeout: float = 10) -> Screen:
+        """Wait until the rows have stayed the same for `quiet` seconds. Silence is not needed."""
+        began = time.monotonic()
+        with self._changed:
+            while (left := max(self._rows_since, began) + quiet - time.monotonic()) > 0:
+                if self._rows_since > began + timeout:
+                    raise self._failure(f"the rows were still changing after {timeout:g} s")
+                self._changed.wait(left)
+            return self.screen()
+
+    def wait_for_exit(self, timeout: float = 10) -> int:
+        with self._changed:
+            ended = self._changed.wait_for(lambda: self._ended, timeout)
+            if ended is None:
+                raise self._failure(f"the program was still running after {timeout:g} s")
+            return exit_status(ended)
+
+    def append(self, payload: Payload) -> Event:
+        """Log an event, and project it."""
+        with self._changed:
+            if self._closed:
+                raise PtyscopeError("the session is closed")
+            self._last = event = self._writer.append(payload)
+            replies = apply(self._terminal, payload)
+            self._note(payload)
+            if self._renderer:
+                self._renderer.deliver(event)
+            else:
+                self.reply(replies)
+            self._changed.notify_all()
+            return event
+
+    def reply(self, data: bytes) -> None:
+        """Send what the terminal itself answers. Without a PTY there is no one to send it to."""
+
+    def flush(self) -> None:
+        """Wait until all events so far are in the store."""
+        self._writer.flush()
+
+    def close(self, reason: str | None = None) -> None:
+        if self._closed:
+            return
+        with self._changed:
+            self.append(events.RunEnded(reason or self._why_it_ends()))
+            self._closed = True
+        self._writer.close()
+
+    def require_running(self, action: str) -> None:
+        if self._ended:
+            raise PtyscopeError(f"there is nothing to {action}: {describe_end(self._ended)}")
+
+    def _failure(self, what: str) -> WaitError:
+        return WaitError(what, self.screen(history=False).text.rstrip())
+
+    def _why_it_ends(self) -> str:
+        return describe_end(self._ended) if self._ended else "closed"
+
+    def _note(self, payload: Payload) -> None:
+        now = time.monotonic()
+        if isinstance(payload, events.Output):
+            self.last_output_at = now
+        elif isinstance(payload, events.Resize):
+            self.last_resize_at = now
+        elif isinstance(payload, events.ProcessStarted):
+            self._ended = None
+        elif isinstance(payload, ProcessEnded):
+            self._ended = payload
+        if (rows := self._terminal.fingerprint()) != self._rows:
+            self._rows, self._rows_since = rows, now
