@@ -99,15 +99,21 @@ class Run:
         *,
         guess_markers: bool = True,
         config: str | os.PathLike[str] | None = None,
+        ignore: str | Iterable[str] = (),
+        strict: bool = False,
     ) -> "Audit":
         """Judge the run. `marker` is a pattern for numbered lines that are not found unaided.
 
-        Faults are accepted as `config` says, by default the nearest ptyscope.toml.
+        Faults are accepted as `config` says, by default the nearest ptyscope.toml. The rules that
+        `ignore` names are not run. With `strict`, warnings fail too.
         """
         from ._backend.configuration import load_configuration
 
         configuration = load_configuration(None if config is None else Path(config))
-        return configuration.apply(judge(self, AuditOptions(marker, guess_markers)))
+        ignored = (ignore,) if isinstance(ignore, str) else tuple(ignore)
+        return configuration.apply(
+            judge(self, AuditOptions(marker, guess_markers, ignored, strict))
+        )
 
     def seek(self, seq: int, history: bool = True) -> Replay:
         recording = self.recording

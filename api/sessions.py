@@ -38,5 +38,5 @@ def _failures(audit: Audit) -> Iterator[str]:
         yield f"{found.rule} at {found.place}: {found.explanation} {found.lines[:3]}"
     explained = {found.rule for found in findings}
     for check in audit.checks:
-        if check.outcome == "fail" and not check.accepted and check.rule not in explained:
+        if audit.fails(check) and check.rule not in explained:
             yield f"{check.rule} at {check.state}: {check.reason}"

@@ -8,14 +8,16 @@ from typing import NamedTuple
 from ..projection.positions import END
 from ..projection.replay import Replay
 from ..projection.states import State, StateCollector, has_reports
+from ..store.base.errors import PtyscopeError
+from ..store.base.validation import suggestion
 from ..store.base.wording import counted
 from ..store.events import Event, LabPlan, TerminalOptions
 from ..store.recording import Recording
 from .evidence import Evidence
+from .models.rows import Rows
 from .options import DEFAULTS, AuditOptions
-from .rule import Context
+from .rule import Context, Rule
 from .rules import table
-from .rules.rows import Rows
 from .verdict import OUTCOMES, Audit, Check, Finding, Judgement, MarkerCount, gravest
 from .witness import RendererWitness
 
@@ -43,7 +45,11 @@ class _Auditor:
         self._replay = replay = Replay.of(recording, options)
         context = Context(recording, replay, chosen)
         self._rows = context.shared(Rows)
-        self._rules = [rule(context) for rule in table.RULES]
+        for name in chosen.ignore:
+            if name not in table.NAMES:
+                raise PtyscopeError(f'unknown rule "{name}"{suggestion(name, table.NAMES)}')
+        self._chosen = chosen
+        self._rules = [rule(context) for rule in table.RULES if rule.name not in chosen.ignore]
         replay.follow(*self._rules)
         self._witness = RendererWitness(replay, recording)
         if has_reports(recording):
@@ -71,6 +77,7 @@ class _Auditor:
             counts=self._counts if pattern else [],
             checks=self._checks(findings),
             findings=findings,
+            strict=self._chosen.strict,
         )
 
     def _reach(self, state: State, last: bool = False) -> None:
@@ -83,20 +90,33 @@ class _Auditor:
             terminal=self._replay.terminal,
         )
         self._rows.reach(seen)
-        judgements = {rule.name: rule.judge(seen) for rule in self._rules}
+        judgements = {rule.name: self._judge(rule, seen) for rule in self._rules}
+        judgements |= dict.fromkeys(self._chosen.ignore, Judgement.not_applicable("it is ignored"))
         self._judged.append(_JudgedState(state.name, state.seq, judgements))
-        view, copies = state.view, self._rows.copies
+        view, tally = state.view, self._rows.tally
         self._counts.append(
             MarkerCount(
                 state=state.name,
                 seq=state.seq,
                 size=f"{view.columns}x{view.rows}",
                 buffer=view.buffer,
-                distinct=len(copies),
-                duplicated=sum(count > 1 for count in copies.values()),
-                copies=copies.total(),
+                distinct=len(tally.copies),
+                duplicated=tally.doubled,
+                copies=tally.total,
             )
         )
+
+    def _judge(self, rule: Rule, seen: Evidence) -> Judgement:
+        judgement = rule.judge(seen)
+        repeated, rule.repeated = rule.repeated, []
+        earlier = [
+            found for found in repeated if self._judged and found.seq <= self._judged[-1].seq
+        ]
+        if earlier and judgement.outcome != "fail":
+            found = gravest(earlier)
+            reason = f"the fault that began at seq {found.seq} has struck again"
+            return Judgement(found.outcome, reason, judgement.skipped)
+        return judgement
 
     def _checks(self, findings: list[Finding]) -> list[Check]:
         """A finding belongs to the first state after its cause, though it may be known only later."""

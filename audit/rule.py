@@ -4,13 +4,14 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Any, ClassVar, TypeVar
 
+from ..projection.ledger import Ledger
 from ..projection.replay import Cause, Follower, Replay
 from ..projection.sequences import spell
-from ..store.events import LabPlan
+from ..store.events import Input, LabPlan
 from ..store.recording import Recording
 from .evidence import Evidence
 from .options import AuditOptions
-from .verdict import Finding, Judgement, Severity
+from .verdict import Finding, Judgement, Party, Severity
 
 Model = TypeVar("Model")
 
@@ -21,6 +22,9 @@ class Context:
     def __init__(self, recording: Recording, replay: Replay, chosen: AuditOptions) -> None:
         self.recording, self.replay, self.chosen = recording, replay, chosen
         self.plan: LabPlan | None = recording.started.lab
+        self.keys_recorded = any(recording.of_kind(Input.kind))
+        self.ledger = Ledger(replay)
+        replay.follow(self.ledger)
         self._models: dict[object, Any] = {}
 
     def shared(self, model: Callable[["Context"], Model]) -> Model:
@@ -40,10 +44,13 @@ class Rule(Follower, ABC):
     """
 
     name: ClassVar[str]
+    advice: ClassVar[str] = ""  # how such a fault is mended
+    party: ClassVar[Party] = "program"  # who is at fault, unless a finding says otherwise
 
     def __init__(self, context: Context) -> None:
-        self.context, self.replay = context, context.replay
+        self.context, self.replay, self.ledger = context, context.replay, context.ledger
         self.findings: list[Finding] = []
+        self.repeated: list[Finding] = []  # since the state before
 
     @abstractmethod
     def judge(self, seen: Evidence) -> Judgement:
@@ -60,6 +67,12 @@ class Rule(Follower, ABC):
         **details: Any,
     ) -> Finding:
         """`kind` tells this cause from the rule's others. `details` are more fields of `Finding`."""
+        party = self.party
+        if party == "program" and self.context.recording.started.source == "probe":
+            party = (
+                "unknown"  # the log holds what the renderer got, which the host may have changed
+            )
+        details = {"party": party, "advice": self.advice} | details
         found = Finding(
             rule=self.name,
             severity=severity,
@@ -74,3 +87,9 @@ class Rule(Follower, ABC):
         )
         self.findings.append(found)
         return found
+
+    def repeat(self, found: Finding) -> None:
+        """The cause of a finding has struck again. That counts against the next state too."""
+        found.repeats += 1
+        if not self.repeated or self.repeated[-1] is not found:
+            self.repeated.append(found)

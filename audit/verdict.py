@@ -5,11 +5,9 @@ from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, computed_field
 
-from ..projection.replay import Cause
-from ..projection.sequences import spell
-
 Outcome = Literal["pass", "fail", "warn", "not-applicable"]
 Severity = Literal["error", "warning"]
+Party = Literal["program", "host", "unknown"]
 # From the least grave to the most.
 OUTCOMES: tuple[Outcome, ...] = ("not-applicable", "pass", "warn", "fail")
 
@@ -65,6 +63,8 @@ class Finding(_Model):
     offset: int
     sequence: str
     explanation: str
+    party: Party = "unknown"
+    advice: str = ""
     state: str = ""  # the first that follows the cause
     resize_seq: int | None = None
     shown_seq: int  # where the fault can be seen
@@ -104,11 +104,16 @@ class Audit(_Model):
     counts: list[MarkerCount]
     checks: list[Check]
     findings: list[Finding]
+    strict: bool = False  # warnings fail too
+
+    def fails(self, check: Check) -> bool:
+        grave = check.outcome == "fail" or (self.strict and check.outcome == "warn")
+        return grave and not check.accepted
 
     @computed_field
     @property
     def passed(self) -> bool:
-        return not any(check.outcome == "fail" and not check.accepted for check in self.checks)
+        return not any(map(self.fails, self.checks))
 
     @computed_field
     @property
@@ -120,29 +125,3 @@ class Audit(_Model):
 def gravest(findings: Iterable[Finding]) -> Finding:
     """The first error, or else the first warning."""
     return max(findings, key=lambda found: OUTCOMES.index(found.outcome))
-
-
-def finding(
-    rule: str,
-    kind: str,
-    cause: Cause,
-    lines: list[str],
-    explanation: str,
-    severity: Severity = "error",
-    resize_seq: int | None = None,
-    shown_seq: int | None = None,
-    markers: list[str] | None = None,
-) -> Finding:
-    return Finding(
-        rule=rule,
-        severity=severity,
-        kind=kind,
-        lines=lines,
-        seq=cause.seq,
-        offset=cause.offset,
-        sequence=spell(cause.piece) if cause.piece else kind,
-        explanation=explanation,
-        resize_seq=resize_seq,
-        shown_seq=max(shown_seq or 0, cause.seq),
-        markers=markers or [],
-    )

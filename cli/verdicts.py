@@ -55,8 +55,14 @@ def print_audit(audit: "Audit", verbose: bool = False) -> None:
     print(verdict, paint(printable(audit.name or audit.run[:8]), "bold"), f"(checks: {tally})")
     if not audit.judged:
         print("  No rule applies: the recording shows no text.")
+    elif not audit.passed and not any(c.outcome == "fail" and not c.accepted for c in audit.checks):
+        print("  It has only warnings, which fail with --strict.")
+    advised: set[str] = set()
     for found in audit.findings:
         print_finding(found, verbose)
+        if found.advice and found.advice not in advised:
+            advised.add(found.advice)
+            print(f"    {paint('advice:', 'bold')} {found.advice}")
     skipped = dict.fromkeys((check.state, what) for check in audit.checks for what in check.skipped)
     if not verbose:  # or else the table says it
         for state, what in skipped:
@@ -70,7 +76,7 @@ def print_audit(audit: "Audit", verbose: bool = False) -> None:
 
 def print_finding(found: "Finding", verbose: bool) -> None:
     label = paint(found.severity, "red" if found.severity == "error" else "yellow")
-    notes: list[str] = []
+    notes = [] if found.party == "unknown" else [f"the {found.party}'s fault"]
     if found.state != "end":
         notes.append(f"before {printable(found.state)}")
     if found.repeats > 1:

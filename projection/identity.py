@@ -16,6 +16,9 @@ _layout = re.compile(rf"[\s\0{BORDERS}]+")
 _not_a_letter = re.compile(r"[\W_]+")
 _not_of_a_key = re.compile(r"[^\w\0]+|_+")
 _number = re.compile(r"\d+")
+_not_a_word = re.compile(r"[\W\d_]+")
+_repeats = re.compile(r"(.)\1+")
+_spinner = re.compile("[\u2801-\u28ff◐-◓◜-◟◴-◷✢✳✶✻✽]")
 _few_signs = re.compile(r" *[!-~]{1,4}").fullmatch
 
 
@@ -43,3 +46,22 @@ def alike(one: str, other: str) -> bool:
         return True
     matcher = SequenceMatcher(None, one[:200], other[:200], autojunk=False)
     return matcher.quick_ratio() > 0.7 and matcher.ratio() > 0.7
+
+
+def outline_of(text: str) -> str:
+    """The identity of a line with no letters, such as a border: its signs, at any width."""
+    return _repeats.sub(r"\1", _spinner.sub("*", "".join(text.split())))
+
+
+@lru_cache(maxsize=4096)
+def words_of(text: str) -> str:
+    """What stays the same while a status line counts and spins."""
+    return _not_a_word.sub("", text)
+
+
+def numbers_in(text: str) -> list[str]:
+    return _number.findall(text)
+
+
+def has_a_spinner(text: str) -> bool:
+    return _spinner.search(text) is not None

@@ -1,5 +1,6 @@
 """Applies events to a terminal, and tells followers what happens and when a frame is complete."""
 
+import re
 from collections import deque
 from collections.abc import Callable, Iterable
 from dataclasses import asdict
@@ -12,7 +13,7 @@ from .applying import apply
 from .terminal import UNICODE_VERSIONS, Change, Options, Terminal
 
 VERSION = 2  # of all that the projection computes; raising it makes every cache stale
-_SYNCHRONIZED_TIMEOUT = 1_000_000  # xterm.js draws after this long, ended or not
+LONG_PAUSE = 1_000_000  # after this, xterm.js draws even a synchronized update that has not ended
 
 
 class Cause(NamedTuple):
@@ -38,8 +39,14 @@ class Follower:
     def changing(self, change: Change, first: int, end: int) -> None:
         """See `terminal.Watcher`."""
 
+    def climbed(self, y: int, short_by: int) -> None:
+        """See `terminal.Watcher`."""
+
     def frame(self) -> None:
         """A repaint is complete."""
+
+    def paused(self) -> None:
+        """Nothing has been drawn for a second. This may be said more than once."""
 
     def finish(self) -> None:
         """There are no more events."""
@@ -59,14 +66,16 @@ class Replay:
         self.drawn_seq = self.drawn_micros = 0  # of the last event that could change the screen
         self.mid_frame = False
         self.frames = 0
+        self.output: Event | None = None  # that is being applied, or was applied last
         self._listeners: dict[str, list[Callable[..., None]]] = {
-            name: [] for name in ("before", "after", "frame", "finish")
+            name: [] for name in ("before", "after", "climbed", "frame", "paused", "finish")
         }
         self._watching: dict[Change, list[Callable[[Change, int, int], None]]] = {
             change: [] for change in get_args(Change)
         }
         self._recent: deque[tuple[int, Event]] = deque(maxlen=5)  # output, by its stream offset
         self._open = (-1, Cause(0, 0, "", 0))  # where a sequence began that has not ended
+        self._carried = (b"", self._open[1])  # such a sequence, as the last output found it
 
     @classmethod
     def of(cls, recording: Recording, options: TerminalOptions | None = None) -> "Replay":
@@ -95,9 +104,12 @@ class Replay:
         seq, micros, payload = event
         terminal = self.terminal
         gap = micros - self.drawn_micros
-        if self.mid_frame and gap >= FRAME_GAP_MICROS:  # noqa: SIM102
-            if gap >= _SYNCHRONIZED_TIMEOUT or not terminal.synchronized:
+        if gap >= FRAME_GAP_MICROS:
+            if self.mid_frame and (gap >= LONG_PAUSE or not terminal.synchronized):
                 self._end_frame()
+            if gap >= LONG_PAUSE:
+                for paused in self._listeners["paused"]:
+                    paused()
         self.seq, self.micros = seq, micros
         if isinstance(payload, Output):
             if payload.data:
@@ -122,10 +134,29 @@ class Replay:
         seq, offset, _, micros = self._open[1] if offset == self._open[0] else self._locate(offset)
         return Cause(seq, offset, piece, micros)
 
+    def find(self, sequences: re.Pattern[bytes]) -> list[Cause]:
+        """The matches in the last output. A sequence that a read has cut is found where it ends."""
+        assert self.output
+        seq, micros, payload = self.output
+        assert isinstance(payload, Output)
+        carried, began = self._carried
+        causes: list[Cause] = []
+        for match in sequences.finditer(carried + payload.data):
+            offset, piece = match.start() - len(carried), match[0].decode("latin-1")
+            if offset >= 0:
+                causes.append(Cause(seq, offset, piece, micros))
+            elif match.end() > len(carried):
+                causes.append(began._replace(piece=piece))
+        return causes
+
     def changing(self, change: Change, first: int, end: int) -> None:
         self.mid_frame = True
         for changing in self._watching[change]:
             changing(change, first, end)
+
+    def climbed(self, y: int, short_by: int) -> None:
+        for climbed in self._listeners["climbed"]:
+            climbed(y, short_by)
 
     def synchronizing(self, on: bool) -> None:
         if not on:
@@ -135,6 +166,8 @@ class Replay:
         stream = self.terminal.stream
         self.drawn_seq, self.drawn_micros, self.mid_frame = event.seq, event.micros, True
         self._recent.append((stream.fed, event))
+        self.output = event
+        self._carried = (stream.open_token.encode() if stream.open_token else b"", self._open[1])
         self.terminal.feed(data)
         self.mid_frame = self.mid_frame or not data.endswith(b"2026l")
         if stream.open_token and stream.open_offset != self._open[0]:

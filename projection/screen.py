@@ -22,6 +22,8 @@ class Screen(View):
             "rows": self.rows,
             "buffer": self.buffer,
             "cursor": self.cursor._asdict(),
+            "cursor_visible": self.cursor_visible,
+            "modes": self.modes,
             "seq": self.seq,
             "seconds": self.seconds,
             "title": self.title,

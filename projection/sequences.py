@@ -35,7 +35,8 @@ _IGNORED = {
     ("OSC", "52"): "clipboard",
     ("ESC", "\\"): "string terminator",
 }
-_NO_TEXT = re.compile(rb"\x1b(?:\[[ -?]*[@-~]|[\]P_][^\x07\x1b]*|[ -/]*[0-~])|[\x00-\x20]")
+_SEQUENCES = re.compile(rb"\x1b(?:\[[ -?]*[@-~]|[\]P_][^\x07\x1b]*|[ -/]*[0-~])")
+_NO_TEXT = re.compile(_SEQUENCES.pattern + rb"|[\x00-\x20]")
 _csi_parts = re.compile(r"([ -?]*?)([ -/]*)([@-~]?)").fullmatch
 
 
@@ -101,6 +102,11 @@ class SequenceReader:
 
 def take_apart(token: str) -> tokens.Sequence:
     return tokens.parse(token)
+
+
+def plain_text(data: bytes) -> str:
+    """What is printed, without the sequences between."""
+    return _SEQUENCES.sub(b"", data).decode(errors="replace")
 
 
 def prints_text(data: bytes) -> bool:

@@ -33,6 +33,7 @@ _PASSED_ON = (signal.SIGINT, signal.SIGQUIT)
 _HANDLED = (*_ENDING, *_PASSED_ON, signal.SIGWINCH, signal.SIGCHLD, signal.SIGTSTP, signal.SIGCONT)
 _GRACE = 1.0  # between asking the child to end, hanging up on it, and killing it
 _QUIET = 0.25
+_FLOOD_READ = 1024  # asking the PTY for its state after each of these would slow a flood down
 _MOST_UNSENT = 1 << 20
 
 
@@ -164,7 +165,13 @@ class InteractiveRecorder:
                 self._writer.append(Input(b"\x04", "script"))
                 self._had_keys = False
 
+    def _note_changes(self) -> None:
+        for change in self._child.changes():
+            self._writer.append(change)
+
     def _show(self, data: bytes) -> None:
+        if len(data) < _FLOOD_READ:
+            self._note_changes()
         self._writer.append_read(data)
         if self._showing:
             try:
@@ -205,6 +212,7 @@ class InteractiveRecorder:
                 self._chord_deadline = time.monotonic() + CHORD_WAITS
 
     def _type(self, keys: bytes) -> None:
+        self._note_changes()
         at_a_secret = self._child.asks_for_a_secret()
         self._child.send(keys)
         self._had_keys = True

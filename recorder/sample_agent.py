@@ -30,6 +30,11 @@ FAULTS = {
     "forget-history": "prints nothing of the old conversation when resumed",
     "unanswered-query": "asks for the keyboard protocol, and waits 1.5 s for a reply",
     "split-character": "writes a style change into the middle of a character",
+    "leave-rows": "erases one row too few when an answer ends, and so leaves the composer's top",
+    "garble-status": "writes a shorter status over a longer one, with no erase",
+    "leave-modes": "never closes a synchronized update, and exits with the cursor hidden",
+    "leak-reply": "asks what the terminal is while echo is still on",
+    "jump-scroll": "erases history and prints it again when an answer ends",
     "crash": "exits on the first resize",
 }
 READY = "Type a message"
@@ -52,7 +57,8 @@ class Agent:
         self.composer_rows = 0
 
     def write(self, text: str, synchronized: bool = True) -> None:
-        text = f"\x1b[?2026h{text}\x1b[?2026l" if synchronized else text
+        if synchronized:
+            text = "\x1b[?2026h" + text + ("" if "leave-modes" in self.faults else "\x1b[?2026l")
         sys.stdout.buffer.write(text.encode(errors="surrogateescape"))
         sys.stdout.buffer.flush()
 
@@ -87,10 +93,17 @@ class Agent:
         if self.alternate or "flicker" in self.faults:
             self.repaint_all(synchronized="flicker" not in self.faults)
             return
-        erase = "\r" + "\x1b[A" * (self.composer_rows - 1) + "\x1b[J"
+        answer_ends = bool(lines) and not self.unsaid
+        if answer_ends and "jump-scroll" in self.faults:
+            self.repaint_all()
+            return
+        up = self.composer_rows - (2 if answer_ends and "leave-rows" in self.faults else 1)
+        erase = "\r" + "\x1b[A" * up + "\x1b[J"
         if lines and "lose-rows" in self.faults and len(self.transcript) % 24 == 0:
             erase += "\x1b[S\x1b[A"
         self.repaint(erase, list(lines))
+        if answer_ends and "garble-status" in self.faults:
+            self.write("\rAll done.")
 
     def resized(self) -> None:
         if "crash" in self.faults:
@@ -142,6 +155,8 @@ class Agent:
         if "unanswered-query" in self.faults:
             self.write("\x1b[?u", synchronized=False)
             select.select([0], [], [], 1.5)
+        if "leave-modes" in self.faults:
+            self.write("\x1b[?25l")
         if "split-character" in self.faults:
             self.write("\udce2\udc94\x1b[0m\udc80\r\n")
         self.repaint("\x1b[?1049h" if self.alternate else "", self.transcript)
@@ -170,6 +185,10 @@ def main() -> None:
     agent = Agent(set(arguments.fault), arguments.alt, arguments.save)
     if arguments.resume and agent.saved and "forget-history" not in agent.faults:
         agent.transcript = json.loads(agent.saved.read_text())
+    if "leak-reply" in agent.faults:
+        agent.write("\x1b[c", synchronized=False)
+        time.sleep(0.5)
+        agent.write("\r\n", synchronized=False)
     attributes = termios.tcgetattr(0)
     tty.setraw(0, termios.TCSANOW)
     try:

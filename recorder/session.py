@@ -71,6 +71,7 @@ class PtySession(LiveRun):
         data = keys.encode() if isinstance(keys, str) else keys
         with self._changed:
             self.require_running("send to")
+            self._note_changes()
             self.append(self._privacy.event(data, "script", self._child.asks_for_a_secret()))
             self._send(data)
 
@@ -123,6 +124,10 @@ class PtySession(LiveRun):
             self.kill()
             super().close(reason)
 
+    def _note_changes(self) -> None:
+        for change in self._child.changes():
+            self.append(change)
+
     def _send(self, data: bytes) -> None:
         self._child.send(data)
         if self._child.unsent:
@@ -144,6 +149,7 @@ class PtySession(LiveRun):
                 with self._changed:
                     child.send()
                     if data := child.read():
+                        self._note_changes()
                         self.append(events.Output(data))
                     if mailbox.descriptor in ready:
                         for name in mailbox.read_marks():

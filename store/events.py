@@ -121,6 +121,25 @@ class Reset:
 
 
 @dataclass(frozen=True, slots=True)
+class Foreground:
+    """Another process group has the PTY. This tells where a program ends inside a shell."""
+
+    kind: ClassVar[str] = "foreground"
+    group: int
+    is_a_job: bool  # false if it is the recorded program's own
+
+
+@dataclass(frozen=True, slots=True)
+class LineDiscipline:
+    """The PTY's settings have changed. Until the first of these, all three are on."""
+
+    kind: ClassVar[str] = "line-discipline"
+    echo: bool = True
+    canonical: bool = True
+    onlcr: bool = True  # a line feed in the output gets a carriage return
+
+
+@dataclass(frozen=True, slots=True)
 class Window:
     """The native window's bounds and state."""
 
@@ -241,6 +260,8 @@ Payload = (
     | Input
     | Resize
     | Reset
+    | Foreground
+    | LineDiscipline
     | Window
     | Screenshot
     | Observation

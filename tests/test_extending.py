@@ -11,7 +11,7 @@ from support import ROOT, cli, cli_json, write_cast
 
 # For each recipe: its table, the line to add, and the line that it goes in front of.
 LISTINGS = [
-    ("audit/rules/table.py", "bells.Bells,", "flicker.Flicker,"),
+    ("audit/rules/table.py", "bells.Bells,", "modes.ModesLeftOn,"),
     ("store/formats/table.py", "lines.FORMAT,", "raw.FORMAT,"),
     ("projection/engines/table.py", '"narrow": "narrow",', '"pyte":'),
     ("recorder/lab/hosts/table.py", '"fixed": "fixed.Fixed",', "WINDOW: "),
@@ -31,9 +31,7 @@ def test_each_recipe_is_one_file_and_one_line(monkeypatch):
     for (file, code), (table, line, before) in zip(recipes, LISTINGS, strict=True):
         (copy / file).write_text(code)
         text = (copy / table).read_text().replace(before, f"{line} {before}", 1)
-        (copy / table).write_text(
-            text.replace("from . import ", f"from . import {Path(file).stem}, ")
-        )
+        (copy / table).write_text(re.sub(r"(from \. import \(?)", rf"\1{Path(file).stem}, ", text))
     monkeypatch.setenv("PYTHONPATH", os.fspath(copy.parent))
 
     assert (

@@ -24,8 +24,8 @@ SAMPLES = [
 # When a digest changes, raise the version that goes with it, and then write both here.
 DIGESTS = {
     "projection/replay.py: VERSION": (2, "c87de339a633"),
-    "projection/checkpoints.py: FORMAT": (1, "44296aef9a0a"),
-    "audit/__init__.py: VERSION": (2, "5fb9ed6b81f1"),
+    "projection/checkpoints.py: FORMAT": (2, "616bad7dafda"),
+    "audit/__init__.py: VERSION": (3, "75dde23da8dc"),
 }
 
 
@@ -95,4 +95,4 @@ def test_only_the_projection_reaches_into_the_emulator():
         for path in sources
         if re.search(r"terminal\.(machine|stream)\b", path.read_text())
     ]
-    assert sorted(reaching) == ["blame.py", "geometry.py", "repaints.py"]
+    assert reaching == []

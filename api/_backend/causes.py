@@ -13,7 +13,6 @@ from ...audit.explain.shrink import Shrinker
 from ...audit.options import DEFAULTS, AuditOptions
 from ...audit.reports import html as reporting
 from ...audit.verdict import Audit, Finding, gravest
-from ...projection.replay import Replay
 from ...store.base.errors import RefusedError
 from ..runs import Run, judge
 from .configuration import Configuration
@@ -23,8 +22,12 @@ __all__ = ["CLOCKS_AND_SPINNERS", "AuditOptions", "blame", "diff", "report", "sc
 
 
 def blame(run: Run, text: str) -> list[blaming.Happening]:
-    terminal = Replay.of(run.recording, run.options).terminal
-    return blaming.blame(terminal, run.tracked(run.events(), "following the line in"), text)
+    return blaming.blame(
+        run.recording,
+        run.options,
+        text,
+        lambda events: run.tracked(events, "following the line in"),
+    )
 
 
 def shrink(

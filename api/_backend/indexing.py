@@ -3,9 +3,11 @@
 import json
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import astuple
 from typing import TYPE_CHECKING, Any
 
 from ...audit import VERSION as RULES_VERSION
+from ...audit.tolerances import TOLERANCES
 from ...projection import checkpoints, replay
 from ...projection.checkpoints import Checkpoint, Checkpointer
 from ...projection.rendered import LineCollector, RenderedLine
@@ -29,7 +31,7 @@ _PROJECTION = f"builtin {replay.VERSION}"
 STAMPS: dict[CachePart, str] = {
     "checkpoints": f"{_PROJECTION}, format {checkpoints.FORMAT}",
     "projection": _PROJECTION,
-    "audit": f"{_PROJECTION}, rules {RULES_VERSION}",
+    "audit": f"{_PROJECTION}, rules {RULES_VERSION}, tolerances {astuple(TOLERANCES)}",
 }
 
 

@@ -1,20 +1,30 @@
 """Tells the life of a line: each copy's printing, scrolling, rewrapping and end.
 
-The run is replayed one sequence at a time, so each change has its byte.
+It asks the ledger. While the text is in play, output is applied one sequence at a time, and each is
+a paint of its own. So each change has its byte.
 """
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import accumulate
 
 from ...projection.identity import without_layout
-from ...projection.sequences import SequenceReader, meaning, spell
-from ...projection.terminal import Row, Terminal
+from ...projection.ledger import Copy, Ledger, Paint, Reflow
+from ...projection.replay import Replay
+from ...projection.sequences import Piece, SequenceReader, meaning, spell
 from ...store.base.errors import PtyscopeError
-from ...store.events import Event, Output, Reset, Resize
+from ...store.events import Event, Output, Reset, Resize, TerminalOptions
+from ...store.recording import Recording
 
+_ENDINGS = {
+    "wipe": "wiped with history",
+    "scroll": "dropped without being saved",
+    "delete": "dropped without being saved",
+    "push": "dropped without being saved",
+    "overwrite": "overwritten",
+}
 _FOLDED_FROM = 3
 
 
@@ -32,183 +42,193 @@ class Happening:
     repeats: int = 1
 
 
-@dataclass(slots=True)
-class _Copy:
+@dataclass(slots=True, eq=False)
+class _Occurrence:
+    """The text, in the one or more lines that it was wrapped into."""
+
     number: int
-    rows: list[Row]
-    cells: list[str]
-    line: str
+    lines: list[Copy]
+    rows: list[str]
     alternate: bool
-    history_number: int | None = None  # None while it is on screen
+    in_history: bool = False
 
 
-def blame(terminal: Terminal, events: Iterable[Event], text: str) -> list[Happening]:
-    if not without_layout(text):
+def blame(
+    recording: Recording,
+    options: TerminalOptions,
+    text: str,
+    track: Callable[[Iterable[Event]], Iterable[Event]] = iter,
+) -> list[Happening]:
+    wanted = without_layout(text)
+    if not wanted:
         raise PtyscopeError("the text to follow has nothing but spaces and borders")
-    biographer, reader = _Biographer(terminal, text), SequenceReader()
-    for event in events:
-        if isinstance(event.payload, Output):
-            for offset, piece, is_token in reader.read(event.payload.data):
-                biographer.step(event, max(offset, 0), piece, is_token)
-        elif isinstance(event.payload, Resize | Reset):
-            biographer.rearrange(event, event.payload)
-    return _fold(biographer.life)
+    life = _Life(Replay.of(recording, options), wanted, set())
+    life.follow(track(recording.events()))
+    if life.unforeseen:  # such as a wipe, or text that was written cell by cell
+        life = _Life(Replay.of(recording, options), wanted, life.unforeseen)
+        life.follow(track(recording.events()))
+    return _fold(life.happenings)
 
 
-class _Biographer:
-    def __init__(self, terminal: Terminal, text: str) -> None:
-        self._terminal, self._machine = terminal, terminal.machine
-        self._wanted = without_layout(text)
-        self.life: list[Happening] = []
-        self._copies: list[_Copy] = []
+class _Life:
+    def __init__(self, replay: Replay, wanted: str, foreseen: set[int]) -> None:
+        self._replay, self._wanted, self._foreseen = replay, wanted, foreseen
+        self._ledger = ledger = Ledger(replay, rewraps_history=True)
+        replay.follow(ledger)
+        ledger.on_paint.append(self._note_paint)
+        ledger.on_reflow.append(self._note_reflow)
+        self.happenings: list[Happening] = []
+        self.unforeseen: set[int] = set()  # the events that were applied whole, and yet mattered
+        self._standing: list[_Occurrence] = []
         self._printed = 0
+        self._text_before = ""
         self._where: tuple[Event, int, str] | None = None
 
-    def step(self, event: Event, offset: int, piece: str, is_token: bool) -> None:
-        machine = self._machine
-        normal, scrolled, y = machine.normal, machine.normal.scrolled, machine.buffer.y
-        had_history = len(normal.history)
-        self._terminal.feed(piece.encode())
+    def follow(self, events: Iterable[Event]) -> None:
+        reader = SequenceReader()
+        for event in events:
+            if isinstance(event.payload, Output):
+                self._follow_output(event, list(reader.read(event.payload.data)))
+            elif isinstance(event.payload, Resize | Reset):
+                self._apply(event, 0, "")
+
+    def _follow_output(self, event: Event, pieces: list[Piece]) -> None:
+        text = self._text_before + without_layout("".join(p.text for p in pieces if not p.is_token))
+        self._text_before = text[-len(self._wanted) :]
+        on_screen = any(not each.in_history for each in self._standing)
+        if on_screen or self._wanted in text or event.seq in self._foreseen:
+            for offset, piece, is_token in pieces:
+                part = event._replace(payload=Output(piece.encode()))
+                if is_token and piece.endswith("m"):  # a style changes no row
+                    self._replay.apply(part)
+                else:
+                    self._apply(part, max(offset, 0), piece)
+        else:
+            known = len(self.happenings)
+            whole = "".join(piece.text for piece in pieces)
+            self._apply(event._replace(payload=Output(whole.encode())), 0, "")
+            if len(self.happenings) > known:
+                self.unforeseen.add(event.seq)
+
+    def _apply(self, event: Event, offset: int, piece: str) -> None:
         self._where = event, offset, piece
-        moved = machine.normal.scrolled - scrolled if machine.normal is normal else 0
-        if not is_token:
-            buffer = machine.buffer
-            reach = buffer.y - y + max(moved, 0) + len(self._wanted) // buffer.columns + 3
-            above = [
-                buffer.history[-n] for n in range(min(reach - buffer.y, len(buffer.history)), 0, -1)
-            ]
-            self._find_new(
-                [*above, *buffer.screen[max(buffer.y - reach, 0) : buffer.y + 1]], len(above)
-            )
-        for copy in self._copies[:]:
-            if copy.history_number is None:
-                self._follow_on_screen(copy, moved, is_token)
-            elif had_history and not machine.normal.history:
-                self._end(copy, "wiped with history")
-            elif copy.history_number < machine.normal.scrolled - len(machine.normal.history):
-                self._end(copy, "passed the history limit")
+        self._replay.apply(event)
+        self._ledger.close()
+        self._follow_into_history()
 
-    def rearrange(self, event: Event, change: Resize | Reset) -> None:
-        self._where = event, 0, ""
-        if isinstance(change, Reset):
-            self._terminal.reset()
-        else:
-            self._terminal.resize(change.columns, change.rows)
-        normal = self._machine.normal
-        rows = [*normal.history, *normal.screen]
-        copies = [copy for copy in self._copies if not copy.alternate or isinstance(change, Reset)]
-        order = {row: index for index, row in enumerate(rows)}
-        matches = self._matches(rows) if copies else []
-        for copy in sorted(copies, key=lambda copy: order.get(copy.rows[0], len(rows))):
-            near = order.get(copy.rows[0])  # reflow keeps a line's first rows, not what is in them
-            found = min(matches, key=lambda m: abs(m[0] - (near or m[0])), default=None)
-            if found is None or (near is None and len(matches) < len(copies)):
-                self._end(copy, "cleared by the host" if isinstance(change, Reset) else "destroyed")
-                continue
-            matches.remove(found)
-            first, end = found
-            before, was_in_history = copy.cells, copy.history_number is not None
-            copy.rows, copy.history_number = (
-                rows[first:end],
-                first if first < len(normal.history) else None,
-            )
-            copy.cells = [row.cells for row in copy.rows]
-            if [cells.rstrip("\0") for cells in before] != [
-                cells.rstrip("\0") for cells in copy.cells
-            ]:
-                self._note(copy, "rewrapped")
-            if was_in_history != (copy.history_number is not None):
-                self._note(
-                    copy, "pulled back on screen" if was_in_history else "scrolled into history"
-                )
-
-    def _follow_on_screen(self, copy: _Copy, moved: int, is_token: bool) -> None:
-        machine = self._machine
-        buffer = machine.alternate if copy.alternate else machine.normal
-        if any(row.cells is not cells for row, cells in zip(copy.rows, copy.cells, strict=True)):
-            copy.cells = [row.cells for row in copy.rows]
-            if not self._matches(copy.rows):
-                self._end(copy, "erased" if is_token else "overwritten")
-                return
-            copy.line = self._line(copy.rows)
-            for born in self.life[-3:]:  # the rest of the line may come in later pieces
-                born.line = copy.line if born.copy == copy.number else born.line
-        if copy.rows[0] in buffer.screen:
-            return
-        recent = [buffer.history[-n] for n in range(1, min(moved + 9, len(buffer.history)) + 1)]
-        if not copy.alternate and copy.rows[0] in recent:
-            copy.history_number = buffer.scrolled - 1 - recent.index(copy.rows[0])
-            self._note(copy, "scrolled into history")
-        else:
-            self._end(
-                copy,
-                "dropped without being saved"
-                if buffer.screen
-                else "left with the alternate screen",
-            )
-
-    def _find_new(self, rows: list[Row], in_history: int) -> None:
-        taken = {row for copy in self._copies for row in copy.rows}
-        for first, end in self._matches(rows):
-            if (
-                rows[first] not in taken
-                and rows[end - 1] not in taken
-                and (first >= in_history or end > in_history or not taken)
-            ):
+    def _note_paint(self, paint: Paint) -> None:
+        matches = self._matches(self._around(paint.printed)) if paint.printed else []
+        removed = {*paint.removed, *paint.remnants}
+        for each in [each for each in self._standing if removed.intersection(each.lines)]:
+            still = next((lines for lines in matches if lines[0].row == each.lines[0].row), None)
+            if still:
+                self._update(each, still)
+            elif not self._still_stands(each):
+                how = next((line.ended_by for line in each.lines if line.ended_by), None)
+                self._end(each, _ENDINGS.get(how or "", "erased"))
+        taken = (
+            {line for each in self._standing for line in each.lines[:1]} if matches else set[Copy]()
+        )
+        for lines in matches:
+            if lines[0] not in taken and any(line.paint == paint.number for line in lines):
                 self._printed += 1
-                mine = rows[first:end]
-                copy = _Copy(
-                    self._printed,
-                    mine,
-                    [r.cells for r in mine],
-                    self._line(mine),
-                    self._terminal.alternate,
-                )
-                self._copies.append(copy)
-                self._note(copy, "printed again" if self._printed > 1 else "printed")
+                new = _Occurrence(self._printed, lines, self._rows_of(lines), paint.alternate)
+                self._standing.append(new)
+                self._note(new, "printed again" if self._printed > 1 else "printed")
 
-    def _matches(self, rows: list[Row]) -> list[tuple[int, int]]:
-        """The rows of each occurrence, however it is wrapped."""
-        texts = [without_layout(self._machine.glyphs.to_text(row.cells)) for row in rows]
+    def _note_reflow(self, reflow: Reflow) -> None:
+        payload = reflow.event.payload
+        for each in self._standing[:]:
+            if isinstance(payload, Reset):
+                self._end(each, "cleared by the host")
+            elif not self._still_stands(each):
+                resized = isinstance(payload, Resize)
+                self._end(each, "destroyed" if resized else "left with the alternate screen")
+            elif not each.alternate and (rows := self._rows_of(each.lines)) != each.rows:
+                each.rows = rows
+                self._note(each, "rewrapped")
+
+    def _follow_into_history(self) -> None:
+        top, alternate = self._ledger.screen_top, self._replay.terminal.alternate
+        for each in [each for each in self._standing if each.alternate == alternate]:
+            row = each.lines[0].row
+            if alternate:
+                if row < top:
+                    self._end(each, "dropped without being saved")
+                continue
+            if (row < top) != each.in_history:
+                each.in_history = row < top
+                self._note(each, "scrolled into history" if row < top else "pulled back on screen")
+            if row < self._ledger.oldest_row:
+                self._end(each, "passed the history limit")
+
+    def _still_stands(self, each: _Occurrence) -> bool:
+        return bool(self._matches([line for line in each.lines if line.stands]))
+
+    def _around(self, printed: list[Copy]) -> list[Copy]:
+        """The printed lines, with all between them and enough on each side to hold the text."""
+        last = printed[-1]
+        reach = last.row + last.height + len(self._wanted) // self._replay.terminal.columns + 2
+        lines: list[Copy] = []
+        letters_above = 0
+        for line in self._ledger.upwards(reach):
+            if letters_above >= len(self._wanted):
+                break
+            lines.append(line)
+            if line.row < printed[0].row:
+                letters_above += len(without_layout(line.text)) or 1
+        return lines[::-1]
+
+    def _matches(self, lines: list[Copy]) -> list[list[Copy]]:
+        """The lines of each occurrence, however it is wrapped."""
+        texts = [without_layout(line.text) for line in lines]
         joined = "".join(texts)
         if self._wanted not in joined:
             return []
         ends = list(accumulate(map(len, texts)))
         spans = (match.span() for match in re.finditer(re.escape(self._wanted), joined))
-        return list(
-            dict.fromkeys((bisect_right(ends, a), bisect_left(ends, b) + 1) for a, b in spans)
-        )
+        places = dict.fromkeys((bisect_right(ends, a), bisect_left(ends, b) + 1) for a, b in spans)
+        return [lines[first:end] for first, end in places]
 
-    def _line(self, rows: list[Row]) -> str:
-        return " ".join(row.text.strip() for row in self._terminal.read(rows))
+    def _rows_of(self, lines: list[Copy]) -> list[str]:
+        return [row for line in lines for row in self._ledger.row_texts(line)]
 
-    def _end(self, copy: _Copy, what: str) -> None:
-        self._copies.remove(copy)
-        self._note(copy, what)
+    def _update(self, each: _Occurrence, lines: list[Copy]) -> None:
+        """The rest of a line may come in later pieces."""
+        each.lines, each.rows = lines, self._rows_of(lines)
+        for happening in self.happenings[-3:]:
+            if happening.copy == each.number:
+                happening.line = _text_of(each)
 
-    def _note(self, copy: _Copy, what: str) -> None:
+    def _end(self, each: _Occurrence, what: str) -> None:
+        self._standing.remove(each)
+        self._note(each, what)
+
+    def _note(self, each: _Occurrence, what: str) -> None:
         assert self._where
         event, offset, piece = self._where
         payload = event.payload
-        named = (
-            f"resize to {payload.columns}x{payload.rows}"
-            if isinstance(payload, Resize)
-            else payload.kind
-        )
-        sequence, means = (spell(piece), meaning(piece)) if piece else (named, "")
-        self.life.append(
+        if isinstance(payload, Resize):
+            sequence = f"resize to {payload.columns}x{payload.rows}"
+        else:
+            sequence = spell(piece) if piece else payload.kind
+        self.happenings.append(
             Happening(
-                what,
-                copy.number,
-                event.seq,
-                offset,
-                event.seconds,
-                sequence,
-                means,
-                copy.line,
-                len(self._copies),
+                what=what,
+                copy=each.number,
+                seq=event.seq,
+                offset=offset,
+                seconds=event.seconds,
+                sequence=sequence,
+                meaning=meaning(piece) if piece else "",
+                line=_text_of(each),
+                copies=len(self._standing),
             )
         )
+
+
+def _text_of(each: _Occurrence) -> str:
+    return " ".join(line.text.strip() for line in each.lines)
 
 
 def _fold(life: list[Happening]) -> list[Happening]:

@@ -20,9 +20,11 @@ from ...projection.sequences import SequenceReader, take_apart
 from ...store.base.terminal_queries import QUERY
 from ...store.events import (
     Event,
+    Foreground,
     Mark,
     Output,
     Payload,
+    ProcessEnded,
     Reset,
     Resize,
     RunEnded,
@@ -30,7 +32,8 @@ from ...store.events import (
     TerminalOptions,
 )
 from ...store.recording import ListRecording, Recording
-from ..rows.intent import CLEARED_ON_REQUEST, Intent
+from ..models.clear_requests import CLEARED_ON_REQUEST, ClearRequests
+from ..rules.modes import ModesLeftOn
 from ..rules.queries import QueryUnanswered
 from ..verdict import Audit
 
@@ -63,24 +66,27 @@ def scrub(recording: Recording, options: TerminalOptions, original: Audit) -> Re
 class _Scrubber:
     def __init__(self, started: RunStarted, original: Audit, keeps_mark_names: bool) -> None:
         self._terminal = new_terminal(started.columns, started.rows, started.options)
-        self._reader, self._intent, self._key = SequenceReader(), Intent(), os.urandom(16)
+        self._reader, self._requests, self._key = SequenceReader(), ClearRequests(), os.urandom(16)
         self._marker = re.compile(original.marker) if original.marker else None
         self._stalls = {
             found.seq for found in original.findings if found.rule == QueryUnanswered.name
         }
         self._keeps_mark_names = keeps_mark_names
+        self._keeps_endings = any(found.rule == ModesLeftOn.name for found in original.findings)
         self._garbled = False
         self._shuffled = lru_cache(maxsize=50_000)(self._shuffle)
 
     def take(self, event: Event) -> Payload:
-        payload, asked = event.payload, self._intent.requests
-        self._intent.note(event)
+        payload, asked = event.payload, self._requests.count
+        self._requests.note(event)
         if isinstance(payload, Output):
             return Output("".join(self._output(event.seq, payload.data)).encode())
         if isinstance(payload, Resize | Reset):
             apply(self._terminal, payload)
             return payload
-        if self._intent.requests > asked:  # or the `clear` that is dropped would read as a fault
+        if isinstance(payload, ProcessEnded | Foreground) and self._keeps_endings:
+            return payload
+        if self._requests.count > asked:  # or the `clear` that is dropped would read as a fault
             return Mark(CLEARED_ON_REQUEST)
         if isinstance(payload, Mark):
             return payload if self._keeps_mark_names else Mark(f"mark-{event.seq}")

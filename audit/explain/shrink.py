@@ -4,10 +4,20 @@ from collections.abc import Callable, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from ...projection.identity import key_of
+from ...projection.identity import key_of, outline_of
 from ...projection.sequences import SequenceReader
 from ...store.base.errors import RefusedError
-from ...store.events import Input, Output, Payload, Reset, Resize, RunStarted, TerminalOptions
+from ...store.events import (
+    Input,
+    Mark,
+    Output,
+    Payload,
+    ProcessEnded,
+    Reset,
+    Resize,
+    RunStarted,
+    TerminalOptions,
+)
 from ...store.formats.timeline import numbered
 from ...store.recording import ListRecording, Recording
 from ..auditor import audit
@@ -33,13 +43,16 @@ class Shrinker:
         self._started = RunStarted(
             recording.started.columns, recording.started.rows, options=options
         )
-        self._original = "".join(map(key_of, target.lines))
+        self._lines = {_identity(line) for line in target.lines}
         self._best = list(_atoms(recording))
         if not self._holds(self._best):
             raise RefusedError(
                 f"{target.rule} is not found in what a cast can hold; "
                 "if it rests on the lab's marker, give that with --marker"
             )
+        self._needs_a_resize = target.resize_seq is not None and not self._holds_unresized(
+            self._best
+        )
 
     @property
     def result(self) -> Recording:
@@ -74,23 +87,26 @@ class Shrinker:
 
     def _try(self, atoms: list[_Atom]) -> bool:
         better = 0 < len(atoms) < len(self._best) and self._holds(atoms)
+        if better and self._needs_a_resize:
+            better = not self._holds_unresized(atoms)
         self._best = atoms if better else self._best
         return better
 
     def _holds(self, atoms: list[_Atom]) -> bool:
         return any(map(self._is_the_same, audit(self._build(atoms), chosen=self._chosen).findings))
 
+    def _holds_unresized(self, atoms: list[_Atom]) -> bool:
+        """If the fault is there with no resize too, then the resize is not its cause."""
+        unresized = self._build([atom for atom in atoms if not isinstance(atom.content, Resize)])
+        findings = audit(unresized, chosen=self._chosen).findings
+        return any(found.rule == self._target.rule for found in findings)
+
     def _is_the_same(self, found: Finding) -> bool:
-        """With one of the same lines, or cutting could make a new fault of the same kind."""
-        target = self._target
-        if (found.rule, found.kind, found.severity) != (target.rule, target.kind, target.severity):
+        """By the same mechanism, to one of the same lines. Or cutting could make a new fault."""
+        if _mechanism(found) != _mechanism(self._target):
             return False
-        if found.rule not in ("rows-lost", "rows-duplicated", "history-wiped"):
-            return True
-        return any(
-            len(key := key_of(line)) >= min(len(self._original), 6) and key in self._original
-            for line in found.lines
-        )
+        names_lines = found.rule.startswith(("rows-", "history-")) and self._lines
+        return not names_lines or any(_identity(line) in self._lines for line in found.lines)
 
     def _build(self, atoms: list[_Atom]) -> Recording:
         timed: list[tuple[int, Payload]] = []
@@ -104,6 +120,15 @@ class Shrinker:
         return ListRecording(numbered(self._started, timed), "shrunk")
 
 
+def _mechanism(found: Finding) -> tuple[object, ...]:
+    sequence = "text" if found.sequence.startswith("text") else found.sequence
+    return found.rule, found.kind, found.severity, sequence, found.resize_seq is not None
+
+
+def _identity(line: str) -> str:
+    return key_of(line) or outline_of(line)
+
+
 def _atoms(recording: Recording) -> Iterator[_Atom]:
     reader = SequenceReader()
     for event in recording.events():
@@ -112,5 +137,7 @@ def _atoms(recording: Recording) -> Iterator[_Atom]:
             yield from (_Atom(event.seq, event.micros, p.text) for p in reader.read(payload.data))
         elif isinstance(payload, Reset):
             yield _Atom(event.seq, event.micros, "\x1bc")
-        elif isinstance(payload, Resize) or (isinstance(payload, Input) and not payload.withheld):
+        elif isinstance(payload, Resize | Mark | ProcessEnded) or (
+            isinstance(payload, Input) and not payload.withheld
+        ):
             yield _Atom(event.seq, event.micros, payload)

@@ -19,11 +19,15 @@ def to_junit(audits: Iterable[Audit]) -> bytes:
             reason = _text(check.full_reason)
             if check.outcome == "not-applicable" or check.accepted:
                 ElementTree.SubElement(case, "skipped", message=reason)
-            elif check.outcome == "fail":
+            elif audit.fails(check):
                 found = (
                     f for f in audit.findings if (f.rule, f.state) == (check.rule, check.state)
                 )
-                details = [line for f in found for line in (f.place, f.explanation, *f.lines[:50])]
+                details = [
+                    line
+                    for f in found
+                    for line in (f.place, f.explanation, f.advice, *f.lines[:50])
+                ]
                 failure = ElementTree.SubElement(case, "failure", message=reason)
                 failure.text = "\n".join(map(_text, details))
             elif check.outcome == "warn":

@@ -27,6 +27,10 @@ class BrokenText(Rule):
     """
 
     name = "broken-text"
+    party = "unknown"
+    advice = (
+        "Decode output as one stream, not chunk by chunk, and write a character's bytes together."
+    )
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
@@ -54,7 +58,7 @@ class BrokenText(Rule):
             return
         match = next((m for m in pattern.finditer(joined) if m.end() > len(tail)), None)
         if match and kind in self._by_kind:
-            self._by_kind[kind].repeats += 1
+            self.repeat(self._by_kind[kind])
         elif match:
             offset = match.start() - len(tail)
             where, offset = (

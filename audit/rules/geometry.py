@@ -1,35 +1,30 @@
-"""The program's half of stale-geometry: after a resize it keeps drawing for the old width.
-
-Only what was drawn edge to edge counts: a rule, a border, or a bar in its own colours. Text that
-happens to be as wide as the terminal was says nothing.
-"""
+"""stale-geometry."""
 
 from dataclasses import dataclass, field
+from itertools import takewhile
 
-from ...projection.identity import key_of
+from ...projection.ledger import Copy, Paint
 from ...projection.replay import Cause
-from ...projection.terminal import Change, Row
-from ...store.events import Event, Mark, Output, Reset, Resize
+from ...store.events import Event, Mark, Reset, Resize
 from ..evidence import Evidence
+from ..models.excuses import Excuses
 from ..rule import Context, Rule
+from ..tolerances import TOLERANCES
 from ..verdict import Judgement
 from .renderer import without_an_observation
 
-_TIME_TO_CATCH_UP = 700_000
-EMPTY = "\0"
-_MARGIN = 2  # columns that a full-width row may leave free
 _EDGES = frozenset("|+-=_#*~]") | frozenset(map(chr, range(0x2500, 0x25A0)))
 
 
 @dataclass(slots=True)
 class _Watch:
+    """From a resize until the program has drawn for the new width."""
+
     resize: Event
-    widths: set[int]  # of the full-width rows before it
+    widths: set[int]  # of the full-width lines before it
     old_columns: int
-    first: Cause | None = None
-    last_micros: int = 0
-    last_seq: int = 0
-    frames: int = 0
+    first: Cause | None = None  # the first paint at an old width
+    last: Paint | None = None
     lines: list[str] = field(default_factory=list[str])
     reported: bool = False
 
@@ -37,26 +32,54 @@ class _Watch:
 class StaleGeometry(Rule):
     """The program draws for a size that the terminal no longer has.
 
-    After a resize it keeps drawing rules or borders for the old width. With the lab, the PTY must also
-    have the renderer's size; a probe's log alone has no PTY, and is not judged on that.
+    A rule, a border or a coloured bar reached from edge to edge before a resize, and the program goes on
+    redrawing it at that width. Text of a fixed width that is printed or paged through says nothing.
+
+    With the lab, the PTY must also have the renderer's size. A probe's log alone has no PTY, and is not
+    judged on that.
     """
 
     name = "stale-geometry"
+    advice = (
+        "Read the terminal's size again on SIGWINCH. A host must pass each new size on to the PTY."
+    )
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self._replay, self._machine = self.replay, self.replay.terminal.machine
-        self.judged: set[int] = set()  # the resizes after which the width that was drawn is known
+        self._excuses = context.shared(Excuses)
         self._watch: _Watch | None = None
-        self._rows: dict[Row, str] = {}
-        self._redraw: Cause | None = None
+        self._redrawn = False
+        self.ledger.on_paint.append(self._note)
 
     def judge(self, seen: Evidence) -> Judgement:
-        sizes, redrawn = self._compare_sizes(seen), bool(self.judged)
-        self.judged.clear()
+        sizes, redrawn = self._compare_sizes(seen), self._redrawn
+        self._redrawn = False
         if redrawn and sizes.outcome != "fail":
             return Judgement.passed("the program drew for the new width")
         return sizes
+
+    def before(self, event: Event) -> None:
+        payload, watch, columns = event.payload, self._watch, self.replay.terminal.columns
+        if watch and isinstance(payload, Mark | Reset | Resize):
+            self._conclude(watch, event.micros)
+        if isinstance(payload, Reset):
+            self._watch = None
+        elif isinstance(payload, Resize) and payload.columns != columns:
+            if watch is None:
+                top = self.ledger.screen_top
+                on_screen = takewhile(lambda copy: copy.row >= top, self.ledger.upwards())
+                widths = {w for w in map(self._framed_width, on_screen) if _is_full(w, columns)}
+                watch = _Watch(event, widths, columns)
+            fits = _is_full(max(watch.widths, default=payload.columns), payload.columns)
+            self._watch = (
+                None
+                if fits
+                else _Watch(event, watch.widths, watch.old_columns, reported=watch.reported)
+            )
+
+    def finish(self) -> None:
+        if self._watch:
+            self._conclude(self._watch, self.replay.micros)
 
     def _compare_sizes(self, seen: Evidence) -> Judgement:
         observed, view = seen.state.observation, seen.state.view
@@ -69,85 +92,46 @@ class StaleGeometry(Rule):
             return Judgement.failed(f"the PTY is {pty} and the renderer {renderer}")
         return Judgement.passed(f"the PTY and the renderer are both {pty}")
 
-    def before(self, event: Event) -> None:
-        payload, watch, columns = event.payload, self._watch, self._replay.terminal.columns
-        if isinstance(payload, Mark | Reset | Resize) and watch:
-            self._conclude(watch, event.micros)
-        if isinstance(payload, Reset):
-            self._watch = None
-        elif isinstance(payload, Resize) and payload.columns != columns:
-            if watch:  # the program has not caught up with the resize before
-                widths, old = watch.widths, watch.old_columns
-            else:
-                drawn = (width for width, _ in self._framed(self._machine.buffer.screen))
-                widths, old = {w for w in drawn if columns - _MARGIN <= w <= columns}, columns
-            same = payload.columns - _MARGIN <= max(widths, default=0) <= payload.columns
-            self._watch = _Watch(event, widths, old) if widths and not same else None
-            if self._watch and watch:
-                self._watch.reported = watch.reported
-
-    def after(self, event: Event) -> None:
-        if self._watch and not isinstance(event.payload, Output) and event is self._watch.resize:
-            self._rows = {row: row.cells for row in self._machine.buffer.screen}
-
-    def changing(self, change: Change, first: int, end: int) -> None:
-        if self._watch and self._redraw is None:
-            self._redraw = self._replay.cause()
-
-    def frame(self) -> None:
-        watch, redraw, self._redraw = self._watch, self._redraw, None
+    def _note(self, paint: Paint) -> None:
+        watch, terminal = self._watch, self.replay.terminal
         if watch is None:
             return
-        screen, columns = self._machine.buffer.screen, self._replay.terminal.columns
-        before, self._rows = self._rows, {row: row.cells for row in screen}
-        framed = self._framed([row for row in screen if row.cells is not before.get(row)])
-        if any(columns - _MARGIN <= width <= columns for width, _ in framed):
-            self.judged.add(watch.resize.seq)
-            self._watch = None
-        elif redraw and (stale := [text for width, text in framed if width in watch.widths]):
-            watch.first, watch.frames = watch.first or redraw, watch.frames + 1
-            watch.last_micros, watch.last_seq = self._replay.drawn_micros, self._replay.drawn_seq
-            watch.lines = watch.lines or [text for text in stale if key_of(text)] or stale[:1]
-
-    def finish(self) -> None:
-        if self._watch:
-            self._conclude(self._watch, self._replay.micros)
-
-    def _conclude(self, watch: _Watch, micros: int) -> None:
-        """A stale frame right after a resize may have been under way. Then a true one must follow."""
-        since = watch.resize.micros
-        if watch.first is None or watch.reported or micros - since < _TIME_TO_CATCH_UP:
+        widths = {copy: self._framed_width(copy) for copy in paint.printed[-2 * terminal.rows :]}
+        if any(_is_full(width, terminal.columns) for width in widths.values()):
+            self._watch, self._redrawn = None, True
             return
-        if (
-            watch.last_micros - since < _TIME_TO_CATCH_UP
-            and micros - watch.last_micros < _TIME_TO_CATCH_UP
-        ):
+        in_a_pager = self._excuses.paging or (paint.alternate and terminal.keypad_is_on)
+        stale = [c for c, width in widths.items() if width in watch.widths and c in paint.reprinted]
+        if stale and paint.cause and not in_a_pager:
+            watch.first, watch.last = watch.first or paint.cause, paint
+            watch.lines = (
+                watch.lines or [copy.text for copy in stale if copy.key] or [stale[0].text]
+            )
+
+    def _conclude(self, watch: _Watch, now: int) -> None:
+        """A stale paint right after a resize may have been under way. Then a true one must follow."""
+        if watch.first is None or watch.last is None or watch.reported:
+            return
+        patience = TOLERANCES.answer_to_a_resize
+        if watch.last.began - watch.resize.micros < patience and now - watch.last.began < patience:
             return
         watch.reported = True
+        text = (
+            f"After the resize from {watch.old_columns} to {self.replay.terminal.columns} columns, "
+            f"the program still draws {max(watch.widths)} columns wide."
+        )
+        details = {"resize_seq": watch.resize.seq}
         self.report(
-            "old-width",
-            watch.first,
-            f"After the resize from {watch.old_columns} to {self._replay.terminal.columns} columns, "
-            f"the program still draws {max(watch.widths)} columns wide.",
-            watch.lines,
-            resize_seq=watch.resize.seq,
-            shown_seq=watch.last_seq,
+            "old-width", watch.first, text, watch.lines, "error", watch.last.last_seq, **details
         )
 
-    def _framed(self, rows: list[Row]) -> list[tuple[int, str]]:
-        """The width and text of each line that ends in an edge."""
-        columns, machine = self._replay.terminal.columns, self._machine
-        lines: list[tuple[str, str]] = []
-        for row in rows:
-            cells, styles = lines.pop() if row.wrapped and lines else ("", "")
-            lines.append((cells + row.cells[:columns], styles + row.styles[:columns]))
-        framed: list[tuple[int, str]] = []
-        for cells, styles in lines:
-            width = len(cells.rstrip(EMPTY))
-            last = machine.pens.by_key[styles[width - 1]].style() if width else None
-            if not (last and (last.inverse or last.background is not None)):
-                width = len(cells.rstrip(EMPTY + " "))
-                if not width or cells[width - 1] not in _EDGES:
-                    continue
-            framed.append((width, machine.glyphs.to_text(cells).rstrip(" ")))
-        return framed
+    def _framed_width(self, copy: Copy) -> int:
+        """Of a line that ends in an edge, or is a bar in its own colours. For any other it is 0."""
+        spans = self.ledger.spans(copy)
+        if spans and all(span.style.inverse or span.style.background is not None for span in spans):
+            return sum(span.cells for span in spans)
+        return self.replay.terminal.text_width(copy.text) if copy.text[-1] in _EDGES else 0
+
+
+def _is_full(width: int, columns: int) -> bool:
+    return columns - TOLERANCES.margin <= width <= columns

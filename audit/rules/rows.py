@@ -1,66 +1,44 @@
-"""The rules on rows that go missing, stand twice or stand out of order."""
+"""The rules on rows. The models find the faults; a rule makes findings of those that are its own."""
 
-from collections import Counter
+from collections.abc import Callable
 
-from ...projection.replay import Follower
+from ...projection.ledger import Copy
 from ...store.base.wording import counted
+from ...store.events import Resize
 from ..evidence import Evidence
-from ..rows.duplicated import Duplicates
-from ..rows.lost import Losses
-from ..rows.markers import Markers
-from ..rows.numbering import Numbering
-from ..rows.repaints import Tracer
+from ..models import faults
+from ..models.faults import Fault, have_one_cause
+from ..models.rows import Rows
 from ..rule import Context, Rule
 from ..verdict import Finding, Judgement
+from .size import is_degenerate
 
-
-class Rows(Follower):
-    """What these rules share."""
-
-    def __init__(self, context: Context) -> None:
-        replay, chosen = context.replay, context.chosen
-        pattern = chosen.marker or (context.plan and context.plan.marker_pattern)
-        self._replay, self.markers = replay, Markers(pattern, chosen.guess_markers)
-        self._tracer = Tracer(replay, self.markers)
-        self._losses = Losses(replay, self._tracer, self.markers)
-        self._duplicates = Duplicates(replay, self._tracer, self.markers)
-        self._numbering = Numbering(replay, self.markers)
-        replay.follow(self._tracer, self._losses, self._duplicates, self._numbering)
-        self.copies: Counter[str] = Counter()
-        self.skipped: tuple[str, ...] = ()
-
-    @property
-    def findings(self) -> list[Finding]:
-        return self._losses.findings + self._duplicates.findings + self._numbering.findings
-
-    def reach(self, seen: Evidence) -> None:
-        lines, normal = seen.lines(), seen.state.view.buffer == "normal"
-        self.markers.learn(lines)
-        self.copies = Counter(self.markers.find_all(lines))
-        if self.markers.given and (seen.state.step or normal):
-            self._duplicates.account_for(lines, self._numbering.cause_of)
-        if self.markers.given and normal:
-            self._numbering.look_at(lines, self._losses.missed_markers())
-        skipped = [
-            f"{counted(n, 'repaint')}, where {why}" for why, n in self._tracer.skipped.items()
-        ]
-        self._tracer.skipped.clear()
-        if self._replay.frames <= 1 and self._losses.saw_removals:
-            skipped.append("erased text, since the recording has no times to tell frames by")
-        self.skipped = tuple(skipped)
+_GUESSED = " Its markers were guessed (see --marker and --no-markers)."
 
 
 class _OnRows(Rule):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self.rows = context.shared(Rows)
+        self._read = 0
+        self._series: _Series | None = None  # the last
 
     def judge(self, seen: Evidence) -> Judgement:
-        self.findings = [found for found in self.rows.findings if found.rule == self.name]
-        for found in self.findings:
-            if found.markers and not self.rows.markers.given and not found.markers_guessed:
-                found.markers_guessed = True
-                found.explanation += " Its markers were guessed (see --marker and --no-markers)."
+        confirmed = self.rows.faults.confirmed
+        own = [fault for fault in confirmed[self._read :] if fault.rule == self.name]
+        self._read = len(confirmed)
+        changed: list[_Series] = []
+        for fault in own:
+            if self._series and have_one_cause(self._series.last, fault):
+                self._series.add(fault)
+                self.repeat(self._series.finding)
+            else:
+                finding = self.report(fault.kind, fault.cause, "", [], "warning", fault.shown_seq)
+                self._series = _Series(fault, finding, self._identity_of)
+            if self._series not in changed[-1:]:
+                changed.append(self._series)
+        for series in changed:
+            self._describe(series)
         return self.judge_the_state(seen)._replace(skipped=self.rows.skipped)
 
     def judge_the_state(self, seen: Evidence) -> Judgement:
@@ -70,41 +48,165 @@ class _OnRows(Rule):
             return Judgement.not_applicable("the alternate screen has no history")
         return Judgement.passed("none since the state before")
 
+    def _identity_of(self, copy: Copy) -> str:
+        """A marker line is the same line at any width, wherever the program has wrapped it."""
+        return " ".join(self.rows.markers.find(copy.text)) or copy.identity
+
+    def _describe(self, series: "_Series") -> None:
+        first, found, markers = series.first, series.finding, self.rows.markers
+        found.explanation = first.explanation.replace("{lines}", counted(len(first.copies), "line"))
+        if len(found.lines) > len(first.copies):
+            found.explanation += (
+                f" With its repeats that makes {counted(len(found.lines), 'line')}."
+            )
+        found.markers += markers.find_all(series.take_new_lines())
+        if found.markers and not markers.given:
+            found.markers_guessed = True
+            found.explanation += _GUESSED
+        found.party = first.party or found.party
+        if first.resize and isinstance(size := first.resize.event.payload, Resize):
+            found.resize_seq = first.resize.event.seq
+            if is_degenerate(size.columns, size.rows) or is_degenerate(*first.resize.old_size):
+                found.party = "host"
+
+
+class _Series:
+    """The faults that have one cause, and the one finding that stands for them."""
+
+    def __init__(self, first: Fault, finding: Finding, identity_of: Callable[[Copy], str]) -> None:
+        self.first = self.last = first
+        self.finding, self._identity_of = finding, identity_of
+        self._known: set[str] = set()
+        self._taken = 0
+        self.add(first)
+
+    def add(self, fault: Fault) -> None:
+        found, self.last = self.finding, fault
+        identities = [self._identity_of(copy) for copy in fault.copies]
+        for copy, identity in zip(fault.copies, identities, strict=True):
+            if identity not in self._known:
+                found.lines.append(copy.text)
+        self._known.update(identities)
+        if fault.severity == "error":
+            found.severity = "error"
+
+    def take_new_lines(self) -> list[str]:
+        taken, self._taken = self._taken, len(self.finding.lines)
+        return self.finding.lines[taken:]
+
 
 class RowsLost(_OnRows):
-    """Finished lines went missing, and were not printed again."""
+    """Finished lines went missing, and were not printed again.
 
-    name = "rows-lost"
+    A dialog or a status line is meant to go, so a loss needs a mechanism that the bytes prove:
+
+    - a scroll saved nothing to history (`CSI S`, `CSI M` at the top, or a line feed in a region);
+    - the screen was cleared, and the program drew its live region again but not what stood above;
+    - an erase took lines that were there before the command, or that a program which redraws its whole
+      live region had been leaving alone;
+    - a resize made the last paint take fewer rows, and the erase still counted the old ones.
+
+    With `--marker`, any marker line that goes is lost, and a gap in their numbers is a warning.
+    """
+
+    name = faults.LOST
+    advice = (
+        "Erase only the rows that the last paint takes at the present width, and make room with line "
+        "feeds, which save rows to history."
+    )
 
 
 class HistoryWiped(_OnRows):
-    """The program erased history that it did not print again, unasked."""
+    """The program erased history, unasked, and did not print it again.
 
-    name = "history-wiped"
+    `CSI 3 J` and `ESC c` take all that the user could scroll back to, the shell's earlier output too.
+    A command that does nothing else is a `clear`. A program that starts this way gets a warning.
+    """
+
+    name = faults.WIPED
+    advice = "Do not send CSI 3 J or ESC c unless the user asks. Repaint only the live region."
 
 
 class RowsDuplicated(_OnRows):
-    """A repaint left an old copy of lines behind."""
+    """A repaint printed finished lines again, and left their old copy behind.
 
-    name = "rows-duplicated"
+    Output that really repeats is no fault, so this needs a mechanism: the old copy is in history, where
+    no erase can reach; a resize or a wide character made the last paint take more rows than were erased;
+    or all that the terminal held came again by itself. With `--marker`, any second copy is an error.
+    """
+
+    name = faults.DUPLICATED
+    advice = (
+        "Print a finished line once, and leave it to the terminal. Keep the live region shorter than "
+        "the screen, and count its rows at the present width."
+    )
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._blamed: dict[str, None] = {}  # the markers of the findings, while they stand twice
 
     def judge_the_state(self, seen: Evidence) -> Judgement:
-        copies = self.rows.copies
-        if any(copies[marker] > 1 for found in self.findings for marker in found.markers):
-            doubled = sum(count > 1 for count in copies.values())
-            return Judgement.failed(f"{doubled} of {len(copies)} marker lines stand more than once")
-        if copies and max(copies.values()) == 1:
-            return Judgement.passed(f"each of {counted(len(copies), 'marker line')} stands once")
+        tally = self.rows.tally
+        if tally.doubled and any(tally.copies[marker] > 1 for marker in self._blamed):
+            return Judgement.failed(
+                f"{tally.doubled} of {len(tally.copies)} marker lines stand more than once"
+            )
+        if tally.copies and not tally.doubled:
+            return Judgement.passed(
+                f"each of {counted(len(tally.copies), 'marker line')} stands once"
+            )
         return super().judge_the_state(seen)
+
+    def _describe(self, series: _Series) -> None:
+        known = len(series.finding.markers)
+        super()._describe(series)
+        self._blamed |= dict.fromkeys(series.finding.markers[known:])
+
+
+class RowsLeftBehind(_OnRows):
+    """A stale spinner, bar, box, prompt or answered dialog stays in the transcript.
+
+    The erase stopped short of the top of the live region, and the region was drawn again below. It is an
+    error if the line wrapped, if a resize made the region taller, or if the program redraws its whole
+    live region each time. Otherwise it is a warning.
+    """
+
+    name = faults.LEFT_BEHIND
+    advice = (
+        "Count the live region's rows as the terminal shows them, with wrapped lines and wide "
+        "characters, and again after a resize. Or cut its lines to the width."
+    )
+
+
+class RowsGarbled(_OnRows):
+    """New text is mixed with old, or stands where it does not belong.
+
+    - A shorter line was written over a longer one with no erase, or old letters show between words.
+    - Other output was glued to the end of a progress bar.
+    - Lines step to the right like a staircase, since line feeds came with no carriage return.
+    - A row of a box was padded by its characters, not by its cells.
+    - The tail of a control sequence shows as text.
+    - The cursor came to rest one row off, so a renderer that writes only changes has lost its place.
+    """
+
+    name = faults.GARBLED
+    advice = (
+        "End each redrawn row with CSI K, and each line with CR LF in raw mode. Measure text in cells, "
+        "and send all output through the code that draws the live region."
+    )
 
 
 class RowsOutOfOrder(_OnRows):
-    """A marker line stands below one with a higher number (a warning)."""
+    """A marker line stands below one with a higher number (a warning).
 
-    name = "rows-out-of-order"
+    It is judged only for the lines that `--marker` names. A list that counts down is no fault.
+    """
+
+    name = faults.OUT_OF_ORDER
+    advice = "Pass each chunk of output on in the order in which it was read, through one queue."
 
     def judge_the_state(self, seen: Evidence) -> Judgement:
         rows = self.rows
-        if rows.markers.given and len(rows.copies) > 1 and seen.state.view.buffer == "normal":
+        if rows.markers.given and len(rows.tally.copies) > 1 and seen.state.view.buffer == "normal":
             return Judgement.passed("no more marker lines are out of order")
         return Judgement.not_applicable("it needs lines that --marker names, on the normal screen")

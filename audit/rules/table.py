@@ -1,7 +1,19 @@
 """The rules, in the order of their checks."""
 
 from ..rule import Rule
-from . import artifacts, broken_text, flicker, geometry, queries, renderer, rows, steps
+from . import (
+    artifacts,
+    broken_text,
+    full_repaints,
+    geometry,
+    modes,
+    queries,
+    renderer,
+    replies,
+    rows,
+    size,
+    steps,
+)
 
 RULES: tuple[type[Rule], ...] = (
     artifacts.ArtifactsValid,
@@ -18,7 +30,13 @@ RULES: tuple[type[Rule], ...] = (
     rows.RowsDuplicated,
     rows.HistoryWiped,
     rows.RowsOutOfOrder,
-    flicker.Flicker,
+    rows.RowsLeftBehind,
+    rows.RowsGarbled,
+    modes.ModesLeftOn,
+    replies.ReplyLeaked,
+    size.SizeDegenerate,
+    full_repaints.ScrollJump,
+    full_repaints.Flicker,
     queries.QueryUnanswered,
     broken_text.BrokenText,
 )

@@ -34,7 +34,8 @@ def command(
         source.load(run), rule, seq, markers.chosen, budget, progress
     )
     small = causes.scrub(small, warn, markers.chosen) if scrub else small
-    cast = b"".join(export(small.recording, "cast", warn))
+    has_an_exit = any(small.recording.of_kind("process-ended"))  # which version 2 cannot hold
+    cast = b"".join(export(small.recording, "cast3" if has_an_exit else "cast", warn))
     write_bytes([cast], output)
     size = f"{counted(small.recording.last_seq - 1, 'event')}, {len(cast)} bytes"
     note = "" if minimal else "; a larger --budget may cut more"

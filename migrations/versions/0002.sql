@@ -20,3 +20,28 @@ WHEN NEW.seq IS NOT (SELECT coalesce(max(seq) + 1, 0) FROM log_events WHERE run 
         OR EXISTS (SELECT 1 FROM hidden_runs WHERE run = NEW.run))
     OR 'run-ended' IS (SELECT kind FROM log_events WHERE run = NEW.run AND seq = NEW.seq - 1)
 BEGIN SELECT RAISE(ABORT, 'the log is append-only: an event must be the next of an open run'); END;
+
+-- A finding says who is at fault, how to mend it, and how often it struck.
+
+ALTER TABLE cache_findings ADD COLUMN party TEXT NOT NULL DEFAULT 'unknown';
+ALTER TABLE cache_findings ADD COLUMN advice TEXT NOT NULL DEFAULT '';
+ALTER TABLE cache_findings ADD COLUMN repeats INTEGER NOT NULL DEFAULT 1;
+
+DROP VIEW findings;
+CREATE VIEW findings AS
+SELECT
+    r.id AS run_id,
+    f.rule,
+    f.severity,
+    f.state,
+    f.seq,
+    f."offset",
+    f.sequence,
+    f.resize_seq,
+    json_array_length(f.lines) AS line_count,
+    f.lines,
+    f.explanation,
+    f.party,
+    f.advice,
+    f.repeats
+FROM cache_findings f JOIN log_runs r ON r.key = f.run;

@@ -126,7 +126,7 @@ class Interpreter:
                     and len(row.cells) <= columns
                     and not row.wide
                 ):
-                    keep = x * first
+                    keep = x if first else 0
                     if keep < len(row.cells):
                         if watcher is not None:
                             buffer.x, buffer.y = x, y
@@ -140,6 +140,8 @@ class Interpreter:
                     x = x if x < columns else columns - 1
                     y -= first
                     row = screen[y]
+                    if watcher is not None:
+                        watcher.climbed(y, 0)
                 elif kind == _FORWARD and absolute:
                     x = x + first if x + first < columns else columns - 1
                 elif kind == _DOWN and absolute and y + first <= bottom:
@@ -190,7 +192,7 @@ def _plan(token: str) -> Plan:
         if name in _MOVES:
             return _MOVES[name], values[0] or 1, None
         if name == "K" and values[0] in (0, 2):
-            return _ERASE_LINE, int(values[0] == 0), None
+            return _ERASE_LINE, values[0] == 0, None
         if name in ("?h", "?l") and values in ((CURSOR_VISIBLE,), (SYNCHRONIZED,)):
             return _SWITCH, set[int].add if name == "?h" else set[int].discard, values[0]
     elif kind == "control" and name[0] == "\r":

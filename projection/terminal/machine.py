@@ -35,6 +35,9 @@ class Watcher(Protocol):
     def changing(self, change: Change, first: int, end: int) -> None:
         """Called just before the screen rows from `first` up to `end` are changed."""
 
+    def climbed(self, y: int, short_by: int) -> None:
+        """Called after a relative move up to row `y`, which the top stopped `short_by` rows early."""
+
     def synchronizing(self, on: bool) -> None:
         """Called just after synchronized output has begun or ended."""
 
@@ -64,6 +67,9 @@ class Machine:
         self.last_width = 0  # of the character just printed, which a combining mark or REP follows
         self.mid_text = False  # the last thing parsed was text
         self.title = ""
+        # The kitty keyboard protocol's stacks, for the normal and the alternate screen. xterm.js
+        # ignores it, but other terminals send other keys for as long as a program leaves it on.
+        self.keyboard_flags: list[list[int]] = [[], []]
         self.replies: list[str] = []
         self.answers_status = False
         self.watcher: Watcher | None = None

@@ -12,7 +12,7 @@ from .machine import (
     SYNCHRONIZED,
     Machine,
 )
-from .styles import PLAIN, PROTECTED, Pen, select_graphic_rendition
+from .styles import PLAIN, PROTECTED, Pen, Style, select_graphic_rendition
 from .tokens import Parameters
 
 ALTERNATE_BUFFER = {47, 1047, 1049}
@@ -24,6 +24,16 @@ _SOFT = {
     _FOCUS, _BRACKETED_PASTE, SYNCHRONIZED,
 }  # fmt: skip
 SWITCHES = _SOFT | _MOUSE_PROTOCOLS | _MOUSE_ENCODINGS | {CURSOR_BLINK, CURSOR_VISIBLE}
+_NAMES = {
+    "application-cursor": {APPLICATION_CURSOR},
+    "application-keypad": {APPLICATION_KEYPAD},
+    "bracketed-paste": {_BRACKETED_PASTE},
+    "focus-reports": {_FOCUS},
+    "mouse-reports": _MOUSE_PROTOCOLS,
+    "origin": {ORIGIN},
+    "synchronized-output": {SYNCHRONIZED},
+}
+_DEEPEST_KEYBOARD_STACK = 16
 
 
 def set_ansi(machine: Machine, parameters: Parameters, on: bool) -> None:
@@ -62,6 +72,41 @@ def switch(machine: Machine, mode: int, on: bool) -> None:
         motion.place(machine, 0, 0)
     elif mode == SYNCHRONIZED and on != was_on and machine.watcher is not None:
         machine.watcher.synchronizing(on)
+
+
+def push_keyboard_flags(machine: Machine, parameters: Parameters) -> None:
+    stack = _keyboard_stack(machine)
+    stack[:] = [*stack, parameters.values[0]][-_DEEPEST_KEYBOARD_STACK:]
+
+
+def pop_keyboard_flags(machine: Machine, parameters: Parameters) -> None:
+    del _keyboard_stack(machine)[-(parameters.values[0] or 1) :]
+
+
+def set_keyboard_flags(machine: Machine, parameters: Parameters) -> None:
+    stack = _keyboard_stack(machine)
+    flags, how = (*parameters.values, 1)[:2]
+    current = stack.pop() if stack else 0
+    stack.append({2: current | flags, 3: current & ~flags}.get(how, flags))
+
+
+def names_of_those_on(machine: Machine) -> tuple[str, ...]:
+    """What differs from a new terminal, but for the cursor's visibility."""
+    buffer, stack = machine.buffer, _keyboard_stack(machine)
+    on = {name: bool(numbers & machine.modes) for name, numbers in _NAMES.items()}
+    on["alternate-screen"] = buffer is machine.alternate
+    on["no-autowrap"] = AUTOWRAP not in machine.modes
+    on["insert"] = machine.insert_mode
+    on["kitty-keyboard"] = bool(stack and stack[-1])
+    on["scroll-region"] = (buffer.top, buffer.bottom) != (0, buffer.rows - 1)
+    on["graphics-set"] = machine.charset == "0"
+    on["style"] = machine.pen != PLAIN and machine.current_pen.style() != Style()
+    return tuple(sorted(name for name, is_on in on.items() if is_on))
+
+
+def _keyboard_stack(machine: Machine) -> list[int]:
+    normal, alternate = machine.keyboard_flags
+    return alternate if machine.buffer is machine.alternate else normal
 
 
 def set_keypad(machine: Machine, _: Parameters, on: bool) -> None:
@@ -121,6 +166,7 @@ def full_reset(machine: Machine, _: Parameters) -> None:
     machine.normal, machine.alternate = machine.new_buffers(old.columns, old.rows)
     machine.normal.epoch = epoch + 1
     machine.buffer = machine.normal
+    machine.keyboard_flags = [[], []]
     machine.modes -= _MOUSE_PROTOCOLS | _MOUSE_ENCODINGS
     _reset_modes(machine)
 

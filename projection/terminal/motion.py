@@ -28,7 +28,10 @@ def _move(machine: Machine, right: int, down: int) -> None:
 
 def up(machine: Machine, parameters: Parameters) -> None:
     room = machine.buffer.y - machine.buffer.top
-    _move(machine, 0, -(min(room, count(parameters)) if room >= 0 else count(parameters)))
+    rows = min(room, count(parameters)) if room >= 0 else count(parameters)
+    _move(machine, 0, -rows)
+    if machine.watcher is not None:
+        machine.watcher.climbed(machine.buffer.y, count(parameters) - rows)
 
 
 def down(machine: Machine, parameters: Parameters) -> None:
@@ -116,6 +119,8 @@ def reverse_index(machine: Machine, _: Parameters) -> None:
     else:
         buffer.y -= 1
         clamp(machine)
+        if machine.watcher is not None:
+            machine.watcher.climbed(buffer.y, 0)
 
 
 def backspace(machine: Machine, _: Parameters) -> None:

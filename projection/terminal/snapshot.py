@@ -13,7 +13,7 @@ from .terminal import Terminal
 
 _MACHINE = (
     *("pen", "insert_mode", "newline_mode", "charsets", "charset_level", "charset"),
-    *("last_width", "mid_text", "title"),
+    *("last_width", "mid_text", "title", "keyboard_flags"),
 )
 _BUFFER = (
     *("capacity", "x", "y", "top", "bottom", "saved_x", "saved_y", "saved_charset"),

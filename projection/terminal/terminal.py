@@ -5,7 +5,16 @@ from itertools import islice
 
 from . import controls, modes, reflow
 from .interpreter import Interpreter
-from .machine import MIN_COLUMNS, MIN_ROWS, SYNCHRONIZED, Machine, Options
+from .machine import (
+    APPLICATION_CURSOR,
+    APPLICATION_KEYPAD,
+    CURSOR_VISIBLE,
+    MIN_COLUMNS,
+    MIN_ROWS,
+    SYNCHRONIZED,
+    Machine,
+    Options,
+)
 from .row import Row
 from .stream import Stream
 from .styles import PLAIN, Pens
@@ -69,6 +78,8 @@ class Terminal:
             history=rows[: len(past)],
             history_rows=self.history_rows,
             title=self.machine.title,
+            cursor_visible=self.cursor_visible,
+            modes=self.modes,
         )
 
     def read(self, rows: Sequence[Row], styles: bool = False) -> list[RowView]:
@@ -113,6 +124,23 @@ class Terminal:
     @property
     def history_rows(self) -> int:
         return 0 if self.alternate else len(self.machine.buffer.history)
+
+    @property
+    def cursor_visible(self) -> bool:
+        return CURSOR_VISIBLE in self.machine.modes
+
+    @property
+    def modes(self) -> tuple[str, ...]:
+        """By name, such as "mouse-reports". A colour or an attribute that is in force is "style"."""
+        return modes.names_of_those_on(self.machine)
+
+    @property
+    def has_a_style_on(self) -> bool:
+        return self.machine.pen != PLAIN
+
+    @property
+    def keypad_is_on(self) -> bool:
+        return not self.machine.modes.isdisjoint((APPLICATION_CURSOR, APPLICATION_KEYPAD))
 
     @property
     def in_graphics_set(self) -> bool:

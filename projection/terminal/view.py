@@ -1,7 +1,7 @@
 """What a terminal shows at one moment, as plain values."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Literal, NamedTuple
 
@@ -40,6 +40,9 @@ class View:
     history: Sequence[RowView] = ()
     history_rows: int = 0  # how many there are, even if they were not asked for
     title: str = ""
+    # The other engines do not tell these two, and are compared without them.
+    cursor_visible: bool | None = field(default=None, compare=False, repr=False)
+    modes: tuple[str, ...] | None = field(default=None, compare=False, repr=False)
 
     @property
     def text(self) -> str:

@@ -20,10 +20,10 @@ from typing import Any
 import ptyprocess  # pyright: ignore[reportMissingTypeStubs]
 
 from ...store.base.errors import PtyscopeError
-from ...store.events import ProcessEnded, Resize
+from ...store.events import Foreground, LineDiscipline, ProcessEnded, Resize
 from .inheritance import SignalState, signals_blocked
 
-LOCAL_FLAGS = 3  # the index in what `termios.tcgetattr` returns
+OUTPUT_FLAGS, LOCAL_FLAGS = 1, 3  # indexes in what `termios.tcgetattr` returns
 _ALLOWED_ENVIRONMENT = (
     *("TERM", "COLORTERM", "TERM_PROGRAM", "TERM_PROGRAM_VERSION", "NO_COLOR", "FORCE_COLOR"),
     *("LANG", "LC_ALL", "LC_CTYPE", "SHELL", "CI"),
@@ -88,6 +88,7 @@ class Child:
         self.pid: int = self._spawned.pid
         self.descriptor: int = self._spawned.fd
         self.unsent = bytearray()
+        self._group, self._discipline = self.pid, (True, True, True)
         os.set_blocking(self.descriptor, False)
         os.set_inheritable(self.descriptor, False)
 
@@ -133,6 +134,24 @@ class Child:
             return termios.tcgetattr(self.descriptor)[LOCAL_FLAGS]
         except termios.error:
             return 0
+
+    def changes(self) -> list[Foreground | LineDiscipline]:
+        """Since the last call. The system gives no notice of them, so ask at each read and key."""
+        found: list[Foreground | LineDiscipline] = []
+        try:
+            group, flags = os.tcgetpgrp(self.descriptor), termios.tcgetattr(self.descriptor)
+        except (OSError, termios.error):
+            return found
+        if group > 0 and group != self._group:
+            self._group = group
+            found.append(Foreground(group, is_a_job=group != self.pid))
+        local, output = flags[LOCAL_FLAGS], flags[OUTPUT_FLAGS]
+        onlcr = bool(output & termios.OPOST and output & termios.ONLCR)
+        discipline = bool(local & termios.ECHO), bool(local & termios.ICANON), onlcr
+        if discipline != self._discipline:
+            self._discipline = discipline
+            found.append(LineDiscipline(*discipline))
+        return found
 
     def asks_for_a_secret(self) -> bool:
         """A password prompt has ECHO off and ICANON on. Raw-mode programs turn both off."""

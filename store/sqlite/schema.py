@@ -121,4 +121,7 @@ cache_findings = Table(
     Column("resize_seq", Integer),
     Column("lines", Text, nullable=False),
     Column("explanation", Text, nullable=False),
+    Column("party", Text, nullable=False, server_default="unknown"),
+    Column("advice", Text, nullable=False, server_default=""),
+    Column("repeats", Integer, nullable=False, server_default="1"),
 )

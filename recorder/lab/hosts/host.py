@@ -95,6 +95,9 @@ class Host(ABC):
 class PtyHost(Host):
     """A host whose program runs in a PTY of our own."""
 
+    faults: ClassVar[Mapping[str, str]] = {
+        "collapse": "makes the terminal 2x1 before each resize, as when a hidden pane is fitted"
+    }
     session: PtySession
     renderer: Renderer | None = None  # what answers queries in place of the projection
 
@@ -113,6 +116,11 @@ class PtyHost(Host):
     def restart(self, command: Command) -> None:
         self.session.append(Reset())
         self.session.start(command.words, command.environment)
+
+    def resize_the_pty(self, size: Size, pixels: Size = (0, 0)) -> None:
+        if "collapse" in self.setup.faults:
+            self.session.resize(2, 1)
+        self.session.resize(*size, pixels)
 
     def send(self, keys: str) -> None:
         self.session.send(keys)

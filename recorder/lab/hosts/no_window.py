@@ -34,4 +34,4 @@ class NoWindow(PtyHost):
             columns, rows = columns + _WINDOW_GAINS[0], rows + _WINDOW_GAINS[1]
         screen = self.run.screen(history=False)
         if (columns, rows) != (screen.columns, screen.rows):
-            self.session.resize(columns, rows)
+            self.resize_the_pty((columns, rows))

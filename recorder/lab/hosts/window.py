@@ -25,6 +25,7 @@ from .host import Ability, Command, HostSetup, PtyHost, Scroll, Size, WindowStat
 
 PAGE = Path(__file__).parent / "page"
 FAULTS = {
+    **PtyHost.faults,
     "no-fit": "never fits the terminal to its card",
     "stale-pty": "resizes the terminal and does not tell the PTY",
     "stretched": "scales the terminal, so that it no longer matches its cells",
@@ -184,7 +185,7 @@ class Window(PtyHost):
             if message["kind"] == "data":
                 self._pass_on(session, message["text"].encode(errors="replace"))
             elif message["kind"] == "fit":
-                session.resize(message["columns"], message["rows"], tuple(message["pixels"]))
+                self.resize_the_pty((message["columns"], message["rows"]), tuple(message["pixels"]))
             else:
                 self._note_observation(session, message)
         except PtyscopeError as error:

@@ -77,9 +77,9 @@ def test_claudes_doubled_lines_are_found_without_their_numbers():
     )
     audit = load_run("a.cast").audit()
     assert audit.marker is None
-    assert [(f.rule, f.seq) for f in audit.findings] == [
-        ("rows-duplicated", s) for s in (37, 41, 51, 54, 57, 61)
-    ]
+    assert {found.rule for found in audit.findings} == {"rows-duplicated"}
+    # The three resizes of the burst are one cause.
+    assert [(f.seq, f.repeats) for f in audit.findings] == [(37, 1), (41, 1), (51, 3), (61, 1)]
 
 
 def test_the_public_codex_recording_loses_three_lines_and_stalls_on_three_queries():
@@ -206,21 +206,28 @@ def test_a_split_character_is_broken_text(steps):
 
 
 @pytest.mark.parametrize(
-    ("fault", "rule"),
+    ("fault", "expected"),
     [
-        ("flicker", "flicker"),
-        ("unanswered-query", "query-unanswered"),
-        ("split-character", "broken-text"),
+        ("flicker", {("flicker", "warning"), ("scroll-jump", "warning")}),
+        ("unanswered-query", {("query-unanswered", "warning")}),
+        ("split-character", {("broken-text", "warning")}),
+        ("jump-scroll", {("scroll-jump", "warning")}),
+        ("leave-rows", {("rows-left-behind", "error")}),
+        ("garble-status", {("rows-garbled", "error")}),
+        ("leak-reply", {("reply-leaked", "error")}),
+        ("leave-modes", {("modes-left-on", "error")}),
     ],
 )
-def test_the_sample_agents_lesser_faults_are_warnings(fault, rule):
+def test_each_switch_of_the_sample_agent_breaks_its_rule(fault, expected):
     with Session(sample_agent.command([fault])) as session:
         session.wait_for(sample_agent.READY)
         session.send("30 lines\r")
         session.wait_for("SCROLL-030")
         session.wait_until_settled()
-    audit = session.audit()
-    assert (audit.passed, [found.rule for found in audit.findings]) == (True, [rule])
+        session.mark("answered")
+        session.send("\x04")
+        session.wait_for_exit()
+    assert {(found.rule, found.severity) for found in session.audit().findings} == expected
 
 
 def test_a_shell_that_repaints_its_prompt_after_a_resize_raises_no_error():

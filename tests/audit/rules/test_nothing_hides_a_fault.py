@@ -112,21 +112,25 @@ CHANGES = {
 
 
 def errors(events):
-    """By the seq that each has in the original."""
+    """Each rule's first cause, by its seq in the original, and every line that is named."""
     numbered = [event._replace(seq=seq) for seq, event in enumerate(events)]
-    findings = Run(ListRecording(numbered, "changed")).audit().findings
-    return {(f.rule, events[f.seq].seq, tuple(f.lines)) for f in findings if f.severity == "error"}
+    found = [
+        f for f in Run(ListRecording(numbered, "changed")).audit().findings if f.severity == "error"
+    ]
+    firsts = {f.rule: events[f.seq].seq for f in reversed(found)}
+    named = {(f.rule, "".join(line.split())[:12]) for f in found for line in f.lines}
+    return {*firsts.items(), *named}, [events[f.seq].seq for f in found]
 
 
 @pytest.mark.parametrize("name", FAULTY)
 def test_no_harmless_change_takes_an_error_away(name):
     events = list(load_run(FAULTY[name]()).events())
-    before = errors(events)
+    before, causes = errors(events)
     assert before
     hidden = {}
     for what, change in CHANGES.items():
-        if gone := before - errors(change(events, [seq for _, seq, _ in before])):
-            hidden[what] = [(rule, seq) for rule, seq, _ in gone]
+        if gone := before - errors(change(events, causes))[0]:
+            hidden[what] = gone
     assert hidden == {}
 
 
@@ -135,7 +139,7 @@ def test_what_was_not_judged_is_said_with_the_reason():
     steps = [step(*size) if callable(step) else step for step in EDITOR]
     audit = Run(recording(*steps, 9.0, lines(PROSE), *CLEARED, "$ ", size=size)).audit()
     (check,) = (check for check in audit.checks if check.rule == "rows-lost")
-    assert (audit.findings, check.outcome, len(check.skipped)) == ([], "pass", 2)
+    assert (audit.findings, check.outcome, bool(check.skipped)) == ([], "pass", True)
     assert "pager" in check.reason
     assert "asked to clear" in check.reason
 

@@ -88,6 +88,12 @@ def test_without_a_window_the_windows_rules_do_not_apply():
         ("lose-rows", "settled", "rows-lost", "fail"),
         ("duplicate-rows", "settled narrow", "rows-duplicated", "fail"),
         ("wipe-history", "settled narrow", "history-wiped", "fail"),
+        ("leave-rows", "settled", "rows-left-behind", "fail"),
+        ("garble-status", "settled", "rows-garbled", "fail"),
+        ("leave-modes", "settled", "modes-left-on", "fail"),
+        ("leak-reply", "", "reply-leaked", "fail"),
+        ("jump-scroll", "settled", "scroll-jump", "warn"),
+        ("collapse", "settled narrow", "size-degenerate", "fail"),
     ],
 )
 def test_a_fault_of_the_agent_is_caught(fault, steps, rule, outcome):

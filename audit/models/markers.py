@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterable
 
 from ...store.base.errors import PtyscopeError
+from ..rule import Context
+from ..tolerances import TOLERANCES
 
 _NUMBERED = re.compile(
     r"^[^\w\n]*+([A-Za-z][A-Za-z0-9_-]{0,30}?[-_]?)(0\d{1,5})(?![\w]|\.\w)", re.M
 )
 _has_a_candidate = re.compile(r"0(?<=[A-Za-z_-]0)\d").search  # ten times as fast
-_RUN_NEEDED = 3
 
 
 class Markers:
@@ -19,9 +20,10 @@ class Markers:
     the buffer together and count up by one. A counter that is rewritten in place is none.
     """
 
-    def __init__(self, pattern: str | None, guess: bool) -> None:
+    def __init__(self, context: Context) -> None:
+        pattern = context.chosen.marker or (context.plan.marker_pattern if context.plan else None)
         self.given = pattern is not None
-        self._guessing = guess and not self.given
+        self._guessing = context.chosen.guess_markers and not self.given
         self._families: dict[str, int] = {}
         try:
             self._pattern = None if pattern is None else re.compile(pattern)
@@ -49,10 +51,12 @@ class Markers:
             return
         runs: dict[str, tuple[int, int]] = {}
         text = "\n".join(texts)
-        for prefix, digits in _NUMBERED.findall(text) if _has_a_candidate(text) else ():
+        if not _has_a_candidate(text):
+            return
+        for prefix, digits in _NUMBERED.findall(text):
             last, length = runs.get(prefix, (-2, 0))
             runs[prefix] = int(digits), length + 1 if int(digits) == last + 1 else 1
-            if runs[prefix][1] >= _RUN_NEEDED and (len(digits) > 2 or prefix[-1] in "-_"):
+            if runs[prefix][1] >= TOLERANCES.a_series and (len(digits) > 2 or prefix[-1] in "-_"):
                 self._families.setdefault(prefix, len(digits))
         if self._families:
             choices = (rf"{re.escape(name)}\d{{{size},}}" for name, size in self._families.items())

@@ -1,0 +1,1 @@
+"""What several rules need to know of a run. Each is made once, by `Context.shared`."""

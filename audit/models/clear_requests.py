@@ -1,0 +1,66 @@
+"""Whether the user has just asked for the screen to be cleared."""
+
+import re
+import tomllib
+from collections.abc import Iterable
+from pathlib import Path
+
+from ...store.events import Event, Input, Mark, StepStarted
+from ..tolerances import TOLERANCES
+
+CLEARED_ON_REQUEST = "cleared-on-request"  # the mark that scrubbing leaves for a dropped `clear`
+_COMMANDS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text())
+_SHELL, _AGENTS = ("|".join(_COMMANDS[kind]) for kind in ("shell", "agents"))
+_TYPED = re.compile(rf"(?:^|[;&|])\s*(?:(?:{_SHELL})(?:\s*$|\s*[;&|]|\s+-)|(?:{_AGENTS})(?:\s|$))")
+_ECHOED = re.compile(
+    rf"(?:^\W*|[$#%>❯›➜λ»)\];&]\s*)(?:{_SHELL}|{_AGENTS})(?:[\s│|]*$|\s*[;&]|\s+-\w+$)"
+)
+_KEYS_THAT_PRINT_NOTHING = re.compile(r"\x1b\[[ -?]*[@-~]|\x1bO.|\x1b")
+_CTRL_L = re.compile(r"\x0c|\x1b\[108;5u|\x1b\[27;5;108~")
+
+
+class ClearRequests:
+    def __init__(self) -> None:
+        self.count = 0
+        self._typed = ""
+        self._until = -1
+
+    def holds_at(self, micros: int) -> bool:
+        return micros < self._until
+
+    def note(self, event: Event) -> None:
+        payload = event.payload
+        by_the_lab = isinstance(payload, StepStarted) and payload.action == "clear"
+        if by_the_lab or (isinstance(payload, Mark) and payload.name == CLEARED_ON_REQUEST):
+            self._request(event.micros)
+        elif isinstance(payload, Input) and payload.source != "terminal":
+            self._note_keys(payload.data[-4096:].decode(errors="replace"), event.micros)
+
+    def note_echo(self, texts: Iterable[str], micros: int) -> None:
+        """A command that was recalled, completed or not recorded as keys still shows on screen."""
+        if any(_ECHOED.search(text) for text in texts):
+            self._until = max(self._until, micros + TOLERANCES.grace)
+
+    def note_done(self, micros: int) -> None:
+        self._until = min(self._until, micros + TOLERANCES.grace)
+
+    def _note_keys(self, keys: str, micros: int) -> None:
+        if _CTRL_L.search(keys):
+            self._request(micros)
+        for key in _KEYS_THAT_PRINT_NOTHING.sub("", keys.replace("\x1b[13u", "\r")):
+            if key in "\r\n":
+                if _TYPED.search(self._typed):
+                    self._request(micros)
+                elif self._typed:  # the next command is not covered by the last one's request
+                    self._until = -1
+                self._typed = ""
+            elif key in "\x7f\b":
+                self._typed = self._typed[:-1]
+            elif key in "\x15\x03\x0c":
+                self._typed = ""
+            else:
+                self._typed = self._typed[-200:] + key
+
+    def _request(self, micros: int) -> None:
+        self._until = micros + TOLERANCES.clearing
+        self.count += 1

@@ -1,0 +1,111 @@
+"""What the user's markers show at a state: lines that stand twice, never came, or came out of turn."""
+
+from collections import Counter, defaultdict
+from itertools import pairwise
+
+from ...projection.ledger import Copy
+from ...projection.replay import Cause, Follower
+from ...store.base.wording import counted
+from ...store.events import Event, Output
+from ..rule import Context
+from ..verdict import Severity
+from .faults import DUPLICATED, LOST, OUT_OF_ORDER, Fault, Faults
+from .marker_tally import MarkerTally, Sighting
+from .markers import Markers, split_number
+
+
+class Numbering(Follower):
+    def __init__(self, context: Context) -> None:
+        self._replay, self._markers = context.replay, context.shared(Markers)
+        self._tally, self._faults = context.shared(MarkerTally), context.shared(Faults)
+        self._printed_by: dict[str, Cause] = {}
+        self._blamed: set[str] = set()  # the markers that a fault names already
+        self._numbers: dict[str, set[int]] = defaultdict(set)  # all that ever stood, by family
+        self._reported: set[tuple[str, str, str]] = set()
+        self._faults_read = 0
+
+    def after(self, event: Event) -> None:
+        if self._markers.given and isinstance(event.payload, Output):
+            data = event.payload.data
+            offset = 0
+            for marker in self._markers.find(data.decode(errors="replace")):
+                offset = max(data.find(marker.encode(), offset), 0)
+                self._printed_by[marker] = Cause(event.seq, offset, marker, event.micros)
+
+    def look(self, in_order: bool) -> None:
+        """After the tally has counted. On the alternate screen, markers may be out of view."""
+        known = self._faults.confirmed[self._faults_read :] + self._faults.waiting
+        self._faults_read = len(self._faults.confirmed)
+        for marker in self._markers.find_all(copy.text for fault in known for copy in fault.copies):
+            self._blamed.add(marker)
+            if split := split_number(marker):
+                self._numbers[split[0]].add(split[1])
+        self._find_copies()
+        if in_order:
+            for family, standing in self._by_family().items():
+                self._numbers[family].update(standing)
+                self._find_gaps(standing, self._numbers[family])
+                self._find_disorder(standing)
+
+    def _find_copies(self) -> None:
+        """A given marker is printed once, so any other copy is a fault, whatever made it."""
+        tally = self._tally
+        doubled = {
+            each.marker: each.copy
+            for each in tally.recent
+            if tally.lines[each.with_its_lead] > 1 and each.marker not in self._blamed
+        }
+        if doubled:
+            self._blamed.update(doubled)
+            text = "The output printed {lines} again, and the old copy is still there."
+            self._add(
+                DUPLICATED, "unexplained", "error", next(iter(doubled)), [*doubled.values()], text
+            )
+
+    def _by_family(self) -> dict[str, dict[int, Sighting]]:
+        families: dict[str, dict[int, Sighting]] = defaultdict(dict)
+        tally = self._tally
+        on_a_line = Counter(each.copy for each in tally.recent)
+        for each in filter(None, (tally.last_before_recent, *tally.recent)):
+            is_alone = on_a_line[each.copy] <= 1 and tally.copies[each.marker] == 1
+            if is_alone and (split := split_number(each.marker)):
+                families[split[0]][split[1]] = each
+        return families
+
+    def _find_gaps(self, standing: dict[int, Sighting], seen: set[int]) -> None:
+        steps = Counter(after - before for before, after in pairwise(sorted(standing)))
+        if not steps or steps.most_common(1)[0][0] != 1:
+            return  # these markers do not count one by one
+        for before, after in pairwise(sorted(standing)):
+            if after - before > 1 and before + 1 not in seen and after - 1 not in seen:
+                missing = counted(after - before - 1, "line")
+                first, second = standing[before], standing[after]
+                text = f"The markers go from {first.marker} to {second.marker}, with {missing} missing."
+                self._add_once(LOST, "gap", first, second, text)
+
+    def _find_disorder(self, standing: dict[int, Sighting]) -> None:
+        backwards = [(before, after) for before, after in pairwise(standing) if after < before]
+        if 2 * len(backwards) > len(standing):
+            return  # a list that counts down
+        for before, after in backwards:
+            first, second = standing[before], standing[after]
+            self._add_once(
+                OUT_OF_ORDER,
+                "order",
+                first,
+                second,
+                f"{second.marker} stands below {first.marker}.",
+            )
+
+    def _add_once(self, rule: str, kind: str, above: Sighting, below: Sighting, text: str) -> None:
+        if (kind, above.marker, below.marker) not in self._reported:
+            self._reported.add((kind, above.marker, below.marker))
+            self._add(rule, kind, "warning", below.marker, [above.copy, below.copy], text)
+
+    def _add(
+        self, rule: str, kind: str, severity: Severity, marker: str, copies: list[Copy], text: str
+    ) -> None:
+        replay = self._replay
+        cause = self._printed_by.get(marker) or Cause(replay.drawn_seq, 0, "", replay.drawn_micros)
+        fault = Fault(rule, kind, severity, cause, copies, text, replay.drawn_seq, party="unknown")
+        self._faults.confirmed.append(fault)

@@ -1,1 +1,0 @@
-"""What the rules on rows share: how lines are followed, and what excuses a change."""

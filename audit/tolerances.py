@@ -1,0 +1,28 @@
+"""Every limit that a verdict depends on. The cache's stamp names them. Times are in microseconds."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Tolerances:
+    # A line that is back this soon was never lost, and a copy that is gone this soon was no fault.
+    # Faults that follow each other this closely have one cause.
+    grace: int = 1_000_000
+    # A repaint this soon after the first that answered a resize answers it too.
+    answer_to_a_resize: int = 700_000
+    # An agent may ask its server before it clears the screen as it was told to.
+    clearing: int = 5_000_000
+    # A program that is silent this long after a query was waiting for the reply.
+    stall: int = 900_000
+    # A line with fewer letters and digits is too slight to miss.
+    fewest_letters: int = 3
+    # So many in a row are no accident: repaints, numbered lines, or lines that come again.
+    a_series: int = 3
+    # No program can draw in a terminal with fewer columns or rows.
+    fewest_columns: int = 8
+    fewest_rows: int = 2
+    # A row that is drawn from edge to edge may leave this many columns free.
+    margin: int = 2
+
+
+TOLERANCES = Tolerances()
