@@ -23,6 +23,7 @@ class Context:
         self.recording, self.replay, self.chosen = recording, replay, chosen
         self.plan: LabPlan | None = recording.started.lab
         self.keys_recorded = any(recording.of_kind(Input.kind))
+        self.untimed = recording.event(recording.last_seq).micros == 0  # as raw output is
         self.ledger = Ledger(replay)
         replay.follow(self.ledger)
         self._models: dict[object, Any] = {}

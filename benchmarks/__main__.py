@@ -12,6 +12,7 @@ sys.path.append(str(Path(__file__).parent.parent / "tests"))  # for the generate
 import asking
 import emulator
 import recording
+import scoring
 import seeking
 
 BENCHMARKS = {
@@ -26,6 +27,7 @@ BENCHMARKS = {
     "kill": recording.kill,
     "waiting": recording.waiting,
     "audit": asking.audit,
+    "scoreboard": scoring.scoreboard,
     "search": asking.search,
 }
 

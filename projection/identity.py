@@ -16,7 +16,7 @@ _layout = re.compile(rf"[\s\0{BORDERS}]+")
 _not_a_letter = re.compile(r"[\W_]+")
 _not_of_a_key = re.compile(r"[^\w\0]+|_+")
 _number = re.compile(r"\d+")
-_not_a_word = re.compile(r"[\W\d_]+")
+_after_a_number = re.compile(r"(?<=\d)(?!\d)").split
 _repeats = re.compile(r"(.)\1+")
 _spinner = re.compile("[\u2801-\u28ff◐-◓◜-◟◴-◷✢✳✶✻✽]")
 _few_signs = re.compile(r" *[!-~]{1,4}").fullmatch
@@ -36,7 +36,7 @@ def key_of(text: str) -> str:
 
     A line of a few signs, such as "```" or "}", goes by those. A rule or a spinner has no key.
     """
-    key = _not_of_a_key.sub("", _number.sub("\\g<0>\0", text))
+    key = _not_of_a_key.sub("", "\0".join(_after_a_number(text)))
     return key or (text.strip() if _few_signs(text) else "")
 
 
@@ -48,6 +48,7 @@ def alike(one: str, other: str) -> bool:
     return matcher.quick_ratio() > 0.7 and matcher.ratio() > 0.7
 
 
+@lru_cache(maxsize=256)
 def outline_of(text: str) -> str:
     """The identity of a line with no letters, such as a border: its signs, at any width."""
     return _repeats.sub(r"\1", _spinner.sub("*", "".join(text.split())))
@@ -56,7 +57,7 @@ def outline_of(text: str) -> str:
 @lru_cache(maxsize=4096)
 def words_of(text: str) -> str:
     """What stays the same while a status line counts and spins."""
-    return _not_a_word.sub("", text)
+    return "".join(filter(str.isalpha, text))
 
 
 def numbers_in(text: str) -> list[str]:

@@ -73,7 +73,7 @@ def blame(
 class _Life:
     def __init__(self, replay: Replay, wanted: str, foreseen: set[int]) -> None:
         self._replay, self._wanted, self._foreseen = replay, wanted, foreseen
-        self._ledger = ledger = Ledger(replay, rewraps_history=True)
+        self._ledger = ledger = Ledger(replay, thorough=True)
         replay.follow(ledger)
         ledger.on_paint.append(self._note_paint)
         ledger.on_reflow.append(self._note_reflow)

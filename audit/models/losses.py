@@ -41,7 +41,11 @@ class Losses:
         self._commands, self._excuses = context.shared(Commands), context.shared(Excuses)
         self._faults, self._markers = context.shared(Faults), context.shared(Markers)
         self._keys_recorded = context.keys_recorded
-        self._untimed = context.recording.event(context.recording.last_seq).micros == 0
+        self._untimed = context.untimed
+        if self._markers.given:  # a line that differs only in its number is then another line
+            context.ledger.thorough = True
+        self._newest: Copy | None = None  # the last line that pushed the live region down
+        self._newest_since = 0
         self._page = 0  # the last paint that cleared the screen, and stayed within it
         context.shared(Painter).on_repaint.append(self._judge)
         context.ledger.on_reflow.append(self._judge_reflow)
@@ -57,6 +61,10 @@ class Losses:
             self._weigh(repaint, missing)
         if paint.cleared and self._ledger.screen_top <= paint.screen_top:
             self._page = paint.number
+        if repaint.restored and paint.printed[0].row <= repaint.restored[0].row:
+            first = paint.printed[0]
+            if paint.successors[repaint.restored[0]].row > first.row:
+                self._newest, self._newest_since = first, paint.began
 
     def _missing(self, repaint: Repaint) -> list[Copy]:
         successors = repaint.paint.successors
@@ -163,7 +171,7 @@ class Losses:
         ):
             self._report(repaint, left_alone, "warning")
         elif self._took_the_newest_line(repaint, head, finished):
-            self._report(repaint, finished, "warning")
+            self._report(repaint, head, "warning")
         elif finished and paint.from_top and len(repaint.restored) > 1 and len(finished) > 1:
             self._weigh_a_clear(repaint, finished)
         elif finished and self._prompt_took_their_place(repaint, finished):
@@ -180,16 +188,19 @@ class Losses:
     def _took_the_newest_line(
         self, repaint: Repaint, head: list[Copy], finished: list[Copy]
     ) -> bool:
-        """The last paint put a line above the live region, where such lines have stayed before."""
-        if not (len(head) == len(finished) == 1 and repaint.restored and repaint.redraws_all):
+        """The last paint put a line above the live region, and this one only moved that up again."""
+        paint = repaint.paint
+        if not (len(head) == 1 and head[0].key and repaint.restored and repaint.redraws_all):
             return False
-        above = next(self._ledger.upwards(repaint.paint.top), None)
-        stayed = above is not None and not above.appended and not above.redrawn
-        return (
-            stayed
-            and bool(head[0].key)
-            and bool(repaint.restored[0].redrawn)
-            and not repaint.paint.keys
+        if paint.keys or not repaint.restored[0].redrawn or looks_transient(head[0].text):
+            return False
+        above = next(self._ledger.upwards(paint.top), None)
+        others_stayed = above is not None and not above.appended and not above.redrawn
+        only_flashed = (
+            head[0] is self._newest and paint.began - self._newest_since < TOLERANCES.grace
+        )
+        return (others_stayed and bool(finished)) or (
+            only_flashed and len(paint.reprinted) == len(paint.printed)
         )
 
     def _rows_shrank(self, repaint: Repaint) -> bool:
@@ -210,7 +221,7 @@ class Losses:
         """One fault for each way that the lines went, blamed on the sequence that took the first."""
         paint = repaint.paint
         if paint.cleared or paint.wiped:  # it may have taken two copies of a line, and printed one
-            printed = {copy.key for copy in paint.printed}
+            printed = "".join(copy.key for copy in paint.printed)
             lost = [copy for copy in lost if copy.key not in printed]
         stale = {copy for fault in self._faults.recent() for copy in fault.copies}
         lost = [copy for copy in lost if copy not in stale]
@@ -283,7 +294,11 @@ class Losses:
         for fault in self._faults.waiting[-50:] if new else ():
             if fault.rule in (LOST, WIPED):
                 back = align(fault.copies, new, edits=False).successors
-                fault.copies = [copy for copy in fault.copies if copy not in back]
+                fault.copies = [
+                    copy  # one border is like another, so only that on its own row is the same
+                    for copy in fault.copies
+                    if copy not in back or not (copy.key or back[copy].row == copy.row)
+                ]
 
 
 def _any_left(lost: list[Copy]) -> list[Copy] | None:

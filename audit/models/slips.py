@@ -112,8 +112,8 @@ class Slips:
 
     def _report_the_cursor(self, paint: Paint, line: Copy, moved: int) -> None:
         text = (
-            f"The cursor came to rest 1 row {'lower' if moved > 0 else 'higher'} than after the last "
-            f"{self._times} paints, though its line did not move. What follows is drawn one row off."
+            f"The cursor came to rest 1 row {'lower' if moved > 0 else 'higher'} than after the "
+            "paints before, though its line did not move. What follows is drawn one row off."
         )
         cause = _last_move_up(paint)
         self._faults.add(

@@ -4,6 +4,7 @@ Output that really repeats looks the same in the end. So a copy counts only if t
 printing again what stands just above it, and something explains why its erase fell short.
 """
 
+from dataclasses import replace
 from itertools import islice, takewhile
 
 from ...projection.identity import has_a_spinner, key_of, numbers_in, words_of
@@ -27,7 +28,7 @@ class StaleCopies:
         self._ledger, self._terminal = context.ledger, context.replay.terminal
         self._faults, self._markers = context.shared(Faults), context.shared(Markers)
         self._commands = context.shared(Commands)
-        self._keys_recorded = context.keys_recorded
+        self._keys_recorded, self._untimed = context.keys_recorded, context.untimed
         self._series = False  # each paint so far has printed these lines once more
         self._cursor_was_hidden = False
         context.shared(Painter).on_repaint.append(self._judge)
@@ -37,9 +38,7 @@ class StaleCopies:
         if not paint.printed or repaint.excuse or paint.wiped:
             return
         if twins := self._twins(paint):
-            self._report(
-                repaint, twins, "beside", "error" if has_a_spinner(twins[0].text) else "warning"
-            )
+            self._report_a_twin(repaint, twins)
         elif repaint.erased or repaint.resize:
             if stale := self._find(repaint):
                 self._weigh(repaint, stale)
@@ -65,6 +64,14 @@ class StaleCopies:
             and (has_a_spinner(old.text) or (paint.climbs and looks_transient(old.text)))
         ][:1]
 
+    def _report_a_twin(self, repaint: Repaint, twins: list[Copy]) -> None:
+        if not has_a_spinner(twins[0].text):
+            self._report(repaint, twins, "beside", "warning")
+            return
+        fault = self._report(repaint, twins, "beside")
+        # A later paint may erase both, and so hide it. What follows is one row off all the same.
+        fault.slip = fault.slip or replace(fault, severity="warning")
+
     def _find(self, repaint: Repaint) -> list[Copy]:
         """The lines just above a paint that it printed again."""
         paint = repaint.paint
@@ -74,6 +81,9 @@ class StaleCopies:
             new = [copy for copy in paint.printed if copy not in paint.reprinted]
         if not (new or cut):
             return self._heads_of_rewrapped_lines(repaint)
+        patient = repaint.from_the_top_or_for_a_resize
+        if not (patient or cut or self._may_be_stale(paint, new)):
+            return []
         above = list(islice(self._ledger.upwards(paint.printed[0].row), 2 * len(new) + _LOOK_PAST))
         successors = align(above[::-1], new, edits=False).successors
         matched = {*cut, *successors}
@@ -82,7 +92,6 @@ class StaleCopies:
             if any(_is_the_same_status(old, other) for other in new[:_LOOK_PAST]):
                 matched.add(old)
         # Of the stretches that end at the paint, take the one with most letters matched rather than not.
-        patient = repaint.from_the_top_or_for_a_resize
         score = best = reach = 0
         for distance, copy in enumerate(above, start=1):
             score += len(copy.identity) if copy in matched else -len(copy.identity)
@@ -91,6 +100,14 @@ class StaleCopies:
             elif not patient and not copy.redrawn and self._ledger.outlived(copy):
                 break
         return _once_each([copy for copy in above[:reach] if copy in matched], successors)
+
+    def _may_be_stale(self, paint: Paint, new: list[Copy]) -> bool:
+        """Most paints stand below a finished line that is none of theirs. That is quick to see."""
+        nearest = next(self._ledger.upwards(paint.printed[0].row), None)
+        if nearest is None or nearest.redrawn or not self._ledger.outlived(nearest):
+            return nearest is not None
+        words = words_of(nearest.text)
+        return words in "".join(words_of(copy.text) for copy in new)
 
     def _is_printed_again(self, remnant: Copy, paint: Paint) -> bool:
         start = words_of(remnant.text)[:20] or remnant.text[:1]
@@ -257,6 +274,8 @@ class StaleCopies:
         start = f" that starts with {spell(cause.piece)}" if cause.piece else ""
         what = "printed {lines} again" if rule == DUPLICATED else "left {lines} of the paint before"
         text = f"The repaint{start}{when} {what}. {self._mechanism(repaint, stale, kind, bool(resize))}"
+        if self._untimed:  # then one paint cannot be told from the next for certain
+            severity = "warning"
         fault = Fault(rule, kind, severity, cause, marked or stale, text, paint.last_seq, resize)
         fault.review = still_standing
         self._faults.add(fault)

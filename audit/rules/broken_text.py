@@ -46,7 +46,7 @@ class BrokenText(Rule):
         if not isinstance(event.payload, Output) or not (data := event.payload.data):
             return
         last, self._last = self._last, (event, data)
-        if data.isascii():
+        if not self.replay.terminal.met_a_replacement:
             return
         tail = last[1][-32:] if last else b""
         joined = tail + data

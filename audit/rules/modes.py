@@ -37,7 +37,8 @@ _MODES = {
     "graphics-set": _Mode(r"\x1b[()]0", "the line-drawing set on", "ESC ( B"),
     _STYLE: _Mode(r"\x1b\[[\d;:]*[1-9][\d;:]*m", "a colour or an attribute on", "CSI 0 m"),
 }
-_SWITCHES = re.compile(rb"\x1b(?:\[(?:\?[\d;]+[hl]|[>=][\d;]+u|[\d;]+r)|[()]0)")
+_SWITCHES = re.compile(rb"\x1b(?:\[(?:\?(?!25[hl])[\d;]+[hl]|[>=][\d;]+u|[\d;]++r)|[()]0)")
+_HIDING = re.compile(rb"\x1b\[\?25l")  # which many programs send with each frame
 _STYLES = re.compile(_MODES[_STYLE].set_by.encode())
 _BEGIN_AN_UPDATE, _END_AN_UPDATE = "\x1b[?2026h", "\x1b[?2026l"
 _KILLED = 9  # SIGKILL, which Windows does not name
@@ -96,7 +97,8 @@ class ModesLeftOn(Rule):
     def after(self, event: Event) -> None:
         if not (isinstance(event.payload, Output) and event.payload.data):
             return
-        for switch in self.replay.find(_SWITCHES):
+        terminal = self.replay.terminal
+        for switch in () if terminal.only_drew else self.replay.find(_SWITCHES):
             if switch.piece == _BEGIN_AN_UPDATE:
                 self._update = self._update or switch
             elif switch.piece == _END_AN_UPDATE:
@@ -106,7 +108,9 @@ class ModesLeftOn(Rule):
                 if "2004" in switch.piece:
                     is_on = switch.piece.endswith("h")
                     self._paste_set = [*self._paste_set[-2:], switch] if is_on else []
-        if not self.replay.terminal.has_a_style_on:
+        if not terminal.cursor_visible:
+            self._switched.update((cause.piece, cause) for cause in self.replay.find(_HIDING))
+        if not terminal.has_a_style_on:
             self._styled = None
         elif self._styled is None:
             self._styled = next(reversed(self.replay.find(_STYLES)), None)

@@ -59,7 +59,7 @@ class QueryUnanswered(Rule):
 
     def _read(self, event: Event, data: bytes) -> None:
         self._since = event.micros
-        queries = self.replay.find(QUERY)
+        queries = [] if self.replay.terminal.only_drew else self.replay.find(QUERY)
         self.asked |= bool(queries)
         if b"\n" in data:
             self._printed_at = event.micros

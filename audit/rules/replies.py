@@ -58,7 +58,7 @@ class ReplyLeaked(Rule):
         if query and (self._ends or b"^[" in data):
             self._shown = self._shown[-100:] + plain_text(data)
             self._look_at(query, event)
-        if queries := self.replay.find(QUERY):
+        if not self.replay.terminal.only_drew and (queries := self.replay.find(QUERY)):
             self._query, self._asked = queries[-1], True
 
     def _look_at(self, query: Cause, event: Event) -> None:

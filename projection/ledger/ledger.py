@@ -13,13 +13,21 @@ from .sheet import Sheet
 _READ_SIZE = 1024  # a PTY cuts a long write at a multiple of this, or one byte short of it
 _BETWEEN_READS = 10_000  # the reads of one paint follow each other more closely
 _EVENTS_KEPT = 64
+_ROUTINE_AFTER = 2  # paints of one shape, which listeners hear
 _DISCARDS = ("scroll", "delete", "push")
 
 
 class Ledger(Follower):
-    def __init__(self, replay: Replay, rewraps_history: bool = False) -> None:
-        """Unless `rewraps_history`, a resize leaves copies deep in history with their old rows."""
-        self._rewraps_history = rewraps_history
+    def __init__(self, replay: Replay, thorough: bool = False) -> None:
+        """Unless it is `thorough`, it saves time in two ways.
+
+        A resize leaves the copies deep in history with their old rows. And once the same paint has come
+        several times, with only its numbers or its spinner changed, listeners hear no more of it.
+        """
+        self.thorough = thorough
+        self._last_shape: object = None
+        self._times_alike = 0
+        self._before_the_routine: dict[Copy, str] = {}  # the texts of the copies that it edits
         self._replay, self._terminal = replay, replay.terminal
         self._normal, self._alternate = Sheet(self._terminal, False), Sheet(self._terminal, True)
         self._sheet = self._normal
@@ -106,9 +114,11 @@ class Ledger(Follower):
         self.close()
 
     def climbed(self, y: int, short_by: int) -> None:
-        paint = self._paint
-        self._highest = min(self._highest, self._sheet.screen_top + y)
-        paint.top = min(paint.top, self._highest)
+        paint, row = self._paint, self._sheet.screen_top + y
+        if row < self._highest:
+            self._highest = row
+        if self._highest < paint.top:
+            paint.top = self._highest
         paint.climbs += 1
         paint.stopped_by += short_by
 
@@ -116,7 +126,8 @@ class Ledger(Follower):
         if self._switching:
             self._follow_the_switch()
         sheet = self._sheet
-        rows = sheet.buffer.screen[first:end]
+        buffer = sheet.buffer
+        rows = buffer.screen[first:end]
         if change == "switch" or (change == "reset" and sheet is self._alternate):
             self._note_output()
             self.close()
@@ -138,7 +149,7 @@ class Ledger(Follower):
             if change in ("wipe", "reset"):
                 self._wipe(cause)
         if change == "push":
-            paint.scrolled_back |= sheet.buffer.y == 0 and end >= sheet.buffer.rows - 1
+            paint.scrolled_back |= buffer.y == 0 and end >= buffer.rows - 1
         elif change != "wipe" and change != "scroll":
             paint.top = min(paint.top, sheet.screen_top + first if change != "reset" else paint.top)
         paint.cleared |= change in ("clear", "reset")
@@ -148,7 +159,34 @@ class Ledger(Follower):
         if self._paint.events:
             self._close_at(self._sheet.cursor)
 
+    def _is_routine(self, cursor: Position) -> bool:
+        """Whether the open paint is one more frame of a spinner. If so, it has been entered."""
+        paint, sheet = self._paint, self._sheet
+        eventful = (
+            self._keys or paint.cleared or paint.wiped or paint.stopped_by or paint.scrolled_back
+        )
+        shape = (list(sheet.touched), cursor, paint.cursor_before, paint.top, paint.climbs)
+        is_alike = shape == self._last_shape and not (eventful or self.thorough)
+        edits = sheet.edits_in_place() if is_alike else None
+        self._last_shape = shape
+        self._times_alike = 0 if edits is None else self._times_alike + 1
+        if edits is None or self._times_alike < _ROUTINE_AFTER:
+            return False
+        self.repaints += 1
+        for copy, text in edits:
+            self._before_the_routine.setdefault(copy, copy.text)
+            copy.text, copy.paint, copy.repaints_before = text, paint.number, self.repaints
+            copy.redrawn += 1
+        sheet.accept_the_edits()
+        return True
+
     def _close_at(self, cursor: Position) -> None:
+        if self._is_routine(cursor):
+            self._open_again(cursor)
+            return
+        while self._before_the_routine:
+            copy, text = self._before_the_routine.popitem()
+            copy.varying |= _changed_numbers(text, copy.text)
         paint, sheet = self._paint, self._sheet
         sheet.take(paint, self.repaints)
         paint.cursor = cursor
@@ -185,6 +223,15 @@ class Ledger(Follower):
         self._paint = Paint(self._paints, alternate, sheet.screen_top, cursor, cursor.row, b"")
         self._at_its_last_event = (cursor, cursor.row)  # the cursor and the top then
         self._highest = cursor.row  # in the event that is being applied
+
+    def _open_again(self, cursor: Position) -> None:
+        """As `_open`, at a third of the cost, after a paint that no listener has seen."""
+        paint = self._paint
+        self._paints = paint.number = self._paints + 1
+        paint.events.clear()
+        paint.cursor_before, paint.top, paint.climbs = cursor, cursor.row, 0
+        paint.cause, paint.synchronized, paint.interrupted = None, False, False
+        self._at_its_last_event, self._highest = (cursor, cursor.row), cursor.row
 
     def _note_output(self) -> None:
         paint, event = self._paint, self._replay.output
@@ -256,8 +303,7 @@ class Ledger(Follower):
                 continue
             new.redrawn, new.varying = old.redrawn + counts, old.varying
             if old.text != new.text:
-                pairs = enumerate(zip(numbers_in(old.text), numbers_in(new.text), strict=False))
-                new.varying |= {place for place, (one, other) in pairs if one != other}
+                new.varying |= _changed_numbers(old.text, new.text)
         if len(paint.removed) == len(paint.printed):  # a status may change all of its words
             for old, new in zip(paint.removed, paint.printed, strict=True):
                 recent = old.key and (old.redrawn or not self.outlived(old))
@@ -285,8 +331,13 @@ class Ledger(Follower):
             destroyed = self._normal.clear() + self._alternate.clear()
             self._sheet = self._normal
         else:
-            destroyed = self._normal.reflow(self._rewraps_history) + self._alternate.reflow()
+            destroyed = self._normal.reflow(self.thorough) + self._alternate.reflow()
         self.numbering += 1
         self._open()
         for listener in self.on_reflow:
             listener(Reflow(event, old_size, destroyed))
+
+
+def _changed_numbers(old: str, new: str) -> set[int]:
+    pairs = enumerate(zip(numbers_in(old), numbers_in(new), strict=False))
+    return {place for place, (one, other) in pairs if one != other}

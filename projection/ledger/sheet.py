@@ -2,12 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain, compress, islice
+from operator import attrgetter, ne
 
+from ..identity import words_of
 from ..replay import Cause
 from ..terminal import Change, Row, Terminal, join_wraps
 from ..terminal.buffer import Buffer
 from .records import Copy, Paint, Position
+
+_cells = attrgetter("cells")
 
 
 class Sheet:
@@ -42,7 +46,33 @@ class Sheet:
         )
 
     def has_printed(self) -> bool:
-        return self.buffer.scrolled != self._scrolled or any(map(self.is_fresh, self.buffer.screen))
+        buffer = self.buffer
+        for row in self.touched:  # the likeliest place
+            if row.cells.strip("\0 ") and row in buffer.screen:
+                return True
+        return buffer.scrolled != self._scrolled or any(map(self.is_fresh, buffer.screen))
+
+    def edits_in_place(self) -> list[tuple[Copy, str]] | None:
+        """The new texts, if the open paint has only drawn lines again with the same words."""
+        buffer, was = self.buffer, self._was
+        if not self.touched or buffer.scrolled != self._scrolled or buffer.screen != self._rows:
+            return None
+        edits: list[tuple[Copy, str]] = []
+        for row in self.touched:
+            copy = self._copies[row]
+            if len(copy.rows) > 1 or row.wrapped:
+                return None
+            text = copy.text if row.cells == was[row] else self._text(copy.rows)
+            if text != copy.text and not (words_of(text) == words_of(copy.text) != ""):
+                return None
+            edits.append((copy, text))
+        changed = compress(buffer.screen, map(ne, map(_cells, buffer.screen), was.values()))
+        return edits if all(map(self.touched.__contains__, changed)) else None
+
+    def accept_the_edits(self) -> None:
+        for row in self.touched:
+            self._was[row] = row.cells
+        self.touched = {}
 
     def holds_a_copy(self, row: Row) -> bool:
         return row in self._copies

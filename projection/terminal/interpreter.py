@@ -21,8 +21,8 @@ _LONGEST_PLANNED = 100
 # What the loop does for a token, with up to two arguments worked out once.
 Plan = tuple[int, Any, Any]
 _STYLE, _POSITION, _COLUMN, _NEW_LINE, _ERASE_LINE, _UP = range(6)
-_RETURN, _FORWARD, _DOWN, _NOTHING, _SWITCH, _GENERAL, _WHOLE = range(6, 13)
-_MOVES = {"A": _UP, "B": _DOWN, "C": _FORWARD}
+_RETURN, _FORWARD, _DOWN, _NOTHING, _SWITCH, _GENERAL, _WHOLE, _BACK = range(6, 14)
+_MOVES = {"A": _UP, "B": _DOWN, "C": _FORWARD, "D": _BACK}
 
 
 class Interpreter:
@@ -32,6 +32,7 @@ class Interpreter:
         self._pieces: list[str] = []
         self._unread: Iterator[str] = iter(())
         self._in_text = False
+        self.met_a_rare_token = False  # one that the loop does not do in line
 
     def index(self) -> int:
         """Which piece is being run. It is read off the iterator, so the loop need not count."""
@@ -148,9 +149,14 @@ class Interpreter:
                     x = x if x < columns else columns - 1
                     y += first
                     row = screen[y]
+                elif kind == _BACK and absolute:
+                    x = max((x if x < columns else columns - 1) - first, 0)
                 elif kind == _SWITCH and (watcher is None or second == CURSOR_VISIBLE):
                     first(modes, second)
-                elif kind != _NOTHING:
+                elif kind == _NOTHING:
+                    self.met_a_rare_token = True
+                else:
+                    self.met_a_rare_token = True
                     buffer.x, buffer.y, machine.pen, machine.last_width = x, y, pen, width
                     if kind == _GENERAL:
                         first(machine, second)

@@ -23,7 +23,7 @@ class Stream:
         self.open_offset = 0
         self._data: bytes = b""
         self._carried = ""
-        self._replaced = False
+        self.replaced = False
         self._pieces: list[str] = []
         self._start = self._carried_offset = 0
         self._counted = (0, 0, 0)
@@ -38,7 +38,7 @@ class Stream:
         self.undecoded = data[used:]
         self._carried, self._carried_offset = self.open_token, self.open_offset
         self._pieces = pieces = tokens.split(self.open_token + text)
-        self._counted, self._byte_ends, self._replaced = (0, 0, 0), None, "\ufffd" in text
+        self._counted, self._byte_ends, self.replaced = (0, 0, 0), None, "\ufffd" in text
         self.open_token = ""
         if len(pieces) > 1 and not pieces[-1] and not _surely_finished(pieces[-2]):
             sequence = tokens.parse(pieces[-2])
@@ -61,7 +61,7 @@ class Stream:
         self._counted = (index, characters, size)
         if characters < len(self._carried):
             return self._carried_offset
-        if not self._replaced:
+        if not self.replaced:
             return self._start + size - len(self._carried.encode())
         if self._byte_ends is None:
             self._byte_ends = [0, *accumulate(map(len, _characters(self._data)))]

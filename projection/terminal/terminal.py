@@ -32,12 +32,15 @@ class Terminal:
         self.stream = Stream()
         self._interpreter = Interpreter(self.machine)
         self.pen_limit = _FEW_PENS
+        self._met_a_replacement = False
 
     def feed(self, data: bytes) -> bytes:
         """Take a program's output, split anywhere. Returns the replies to its queries."""
-        machine = self.machine
+        machine, self._met_a_replacement = self.machine, False
+        self._interpreter.met_a_rare_token = False
         for start in range(0, len(data), _SLICE):
             pieces, inner_controls = self.stream.read(data[start : start + _SLICE])
+            self._met_a_replacement |= self.stream.replaced
             self._interpreter.run(pieces)
             if inner_controls:
                 controls.execute_controls(machine, inner_controls)
@@ -133,6 +136,16 @@ class Terminal:
     def modes(self) -> tuple[str, ...]:
         """By name, such as "mouse-reports". A colour or an attribute that is in force is "style"."""
         return modes.names_of_those_on(self.machine)
+
+    @property
+    def only_drew(self) -> bool:
+        """If true, the last output held only text, styles, moves, erases and the cursor's visibility."""
+        return not self._interpreter.met_a_rare_token
+
+    @property
+    def met_a_replacement(self) -> bool:
+        """Whether the last output held U+FFFD, or bytes that are not UTF-8."""
+        return self._met_a_replacement
 
     @property
     def has_a_style_on(self) -> bool:

@@ -86,7 +86,7 @@ class Source:
 
     def parse_json(self, text: str, first_line: int) -> Any:
         try:
-            value = json.loads(text.rstrip("\n"), parse_constant=lambda _: None)
+            value = _decode(text.rstrip("\n"))
         except json.JSONDecodeError as error:
             cause = f"is not JSON: {error.msg.removesuffix(' at')} at column {error.colno}"
             raise _NotJsonError(self.name, first_line + error.lineno - 1, cause) from None
@@ -147,11 +147,15 @@ class _Cursor(io.RawIOBase):
         return len(data)
 
 
+_decode = json.JSONDecoder(parse_constant=lambda _: None).decode
+_SCALARS = frozenset((str, int, float))
 _TOO_DEEP = object()
 
 
 def _nested_past(value: Any, levels: int) -> bool:
     if not is_list(value) and not is_object(value):
         return False
+    if levels and is_list(value) and _SCALARS.issuperset(map(type, value)):
+        return False  # as an event of a cast is
     inner: Any = value.values() if is_object(value) else value
     return levels == 0 or any(_nested_past(item, levels - 1) for item in inner)
