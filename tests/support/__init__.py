@@ -18,7 +18,7 @@ AGENTS = ROOT / "tests/data/agents"
 FAULTS = ROOT / "tests/data/faults"
 HOSTS = ROOT / "tests/data/hosts"
 PROGRAMS = ROOT / "tests/data/programs"
-HELD_OUT = DATA / "held-out"
+HELD_OUT = ROOT / "tests/data/held-out"
 REPORTED = ROOT / "tests/data/reported"
 PTYSCOPE = [sys.executable, "-m", "ptyscope.cli"]
 
