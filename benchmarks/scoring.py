@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
-from support import HELD_OUT, PROGRAMS, REPORTED
+from support import HELD_OUT, MORE_PROGRAMS, PROGRAMS, REPORTED
 from support.scoreboard import (
     Case,
     agents,
@@ -21,7 +21,13 @@ SEEDS, SEED_OF_SLIPS, SLIPS_IN_EACH = range(9000, 9010), 9000, 8
 
 
 def scoreboard(_: Path) -> None:
-    tuned = [*labelled(REPORTED), *labelled(PROGRAMS), *small_faults(), *agents()]
+    tuned = [
+        *labelled(REPORTED),
+        *labelled(PROGRAMS),
+        *labelled(MORE_PROGRAMS),
+        *small_faults(),
+        *agents(),
+    ]
     held_out = list(labelled(HELD_OUT))
     score("Recordings that the rules were written from", tuned)
     score("Generated sessions", generated(SEEDS))
@@ -48,7 +54,9 @@ def score(title: str, cases: Iterable[Case]) -> None:
             total["healthy"] += 1
             total["errors" if has_an_error else "warnings"] += int(bool(findings))
     print(f"\n{title}: {share(total['named'], total['faulty'])} faults named by a right rule")
-    print(f"  of {total['healthy']} healthy, {total['errors']} got an error and {total['warnings']} a warning")
+    print(
+        f"  of {total['healthy']} healthy, {total['errors']} got an error and {total['warnings']} a warning"
+    )
     print(f"  {'rule':20}{'precision':20}recall")
     for rule in sorted(wanted | reported):
         precision = share(reported[rule] - wrong[rule], reported[rule])
@@ -62,7 +70,9 @@ def score_slips(title: str, cases: list[Case]) -> None:
         planted += 1
         found += int(bool(seqs))
         at_the_event += int(slip.seq in seqs)
-    print(f"\n{title}: {share(found, planted)} found, {share(at_the_event, planted)} at the very event")
+    print(
+        f"\n{title}: {share(found, planted)} found, {share(at_the_event, planted)} at the very event"
+    )
 
 
 def share(part: int, whole: int) -> str:

@@ -51,7 +51,7 @@ def alike(one: str, other: str) -> bool:
 @lru_cache(maxsize=256)
 def outline_of(text: str) -> str:
     """The identity of a line with no letters, such as a border: its signs, at any width."""
-    return _repeats.sub(r"\1", _spinner.sub("*", "".join(text.split())))
+    return _repeats.sub(r"\1", _spinner.sub("*", _number.sub("", "".join(text.split()))))
 
 
 @lru_cache(maxsize=4096)

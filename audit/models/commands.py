@@ -7,6 +7,7 @@ other recording still shows a prompt, a line typed after it, and the prompt's re
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import takewhile
 
 from ...projection.ledger import Copy, Paint
 from ...projection.replay import Follower
@@ -25,6 +26,7 @@ class Command:
     seq: int
     modes_before: frozenset[str]  # at the prompt
     lines_printed: int = 0
+    is_a_multiplexer: bool | None = None  # None until a prompt shows on its screen
 
 
 class Commands(Follower):
@@ -37,7 +39,8 @@ class Commands(Follower):
         self._sign = ""
         self._line: Copy | None = None  # the prompt that the cursor stands at
         self._bare_line = ""  # its text before anything was typed
-        self._modes: frozenset[str] = frozenset()
+        self._modes: frozenset[str] = frozenset()  # at the bare prompt
+        self._modes_at_a_key: frozenset[str] = frozenset()
         self._foreign_through = self._last_start = self._paint = 0
         self._entered = self._a_job_runs = self._prompt_is_due = False
         context.ledger.on_paint.append(self._note)
@@ -56,9 +59,16 @@ class Commands(Follower):
         payload = event.payload
         if isinstance(payload, Foreground):
             self._a_job_runs, self._prompt_is_due = payload.is_a_job, not payload.is_a_job
+            if payload.is_a_job and not self.running:  # from a prompt that did not look like one
+                self._foreign_through = self._last_start = self._paint
+                self.running, self._line = (
+                    Command(self._line, event.seq, self._modes_at_a_key),
+                    None,
+                )
         elif isinstance(payload, Input) and payload.source != "terminal":
             self._entered |= payload.withheld or b"\r" in payload.data or b"\n" in payload.data
             self._confirm_the_return()
+            self._modes_at_a_key = self.modes_now()
 
     def after(self, event: Event) -> None:
         if isinstance(event.payload, Output) and b"\x1b]133;A" in event.payload.data:
@@ -124,10 +134,22 @@ class Commands(Follower):
             return lowest is line and not paint.alternate
         if sign not in _SIGNS_OF_SHELLS:
             return lowest is line and text == self.prompt
-        last_row = self._ledger.screen_top + self._replay.terminal.rows - 1
-        in_a_multiplexer = paint.alternate and lowest is not line and lowest.row == last_row
         same = text.endswith(self.prompt) or (sign in self.prompt and text[:2] == self.prompt[:2])
-        return same and not in_a_multiplexer
+        return same and not (paint.alternate and self._is_in_a_multiplexer(line, paint))
+
+    def _is_in_a_multiplexer(self, prompt: Copy, paint: Paint) -> bool:
+        """Its first prompt comes with the whole screen, or with only a status line below it.
+
+        A shell that gets the alternate screen from a program that died prints among what that has left.
+        """
+        if self.running and self.running.is_a_multiplexer is None:
+            below = list(takewhile(lambda copy: copy is not prompt, self._ledger.upwards()))
+            at_the_top = prompt.row == self._ledger.screen_top and len(below) <= 1
+            last_row = self._ledger.screen_top + self._replay.terminal.rows - 1
+            over_a_status = [copy.row for copy in below] == [last_row]
+            with_the_screen = bool(below) and below[0] in paint.printed
+            self.running.is_a_multiplexer = at_the_top or over_a_status or with_the_screen
+        return bool(self.running and self.running.is_a_multiplexer)
 
     def _confirm_the_return(self) -> None:
         """Output can end like a prompt too. It is one if the program waits there, or keys show there."""

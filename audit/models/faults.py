@@ -14,7 +14,7 @@ from ..verdict import Party, Severity
 LOST, WIPED, GARBLED = "rows-lost", "history-wiped", "rows-garbled"
 DUPLICATED, LEFT_BEHIND, OUT_OF_ORDER = "rows-duplicated", "rows-left-behind", "rows-out-of-order"
 LOST_ITS_PLACE, BLANK_ROW = "lost-its-place", "blank-row"
-_WRONG_ERASES = {"erase", "overwrite", "out-of-reach", "short-erase"}
+_WRONG_ERASES = {"erase", "overwrite", "out-of-reach", "short-erase", "shifted"}
 
 
 @dataclass(slots=True, eq=False)
@@ -66,8 +66,7 @@ class Faults(Follower):
                     earlier.slip = fault
                     return
         for earlier in self.waiting[-3:]:
-            same_paint = earlier.kind == BLANK_ROW and earlier.shown_seq == fault.shown_seq
-            if same_paint or earlier.kind == LOST_ITS_PLACE != fault.kind:
+            if earlier.kind == LOST_ITS_PLACE != fault.kind:
                 fault.cause, fault.slip = earlier.cause, earlier
                 self.waiting.remove(earlier)
         self._name_alike(fault)

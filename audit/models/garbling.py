@@ -4,7 +4,7 @@ import re
 from itertools import islice, pairwise
 
 from ...projection.identity import words_of
-from ...projection.ledger import Copy, Paint
+from ...projection.ledger import SHORTEST_PART, Copy, Paint
 from ...projection.sequences import plain_text
 from ..rule import Context
 from ..tolerances import TOLERANCES
@@ -38,7 +38,9 @@ class Garbling:
         by_row = {copy.row: copy for copy in paint.printed}
         for old in paint.removed:
             new = by_row.get(old.row)
-            if new and old.ended_by == "overwrite":
+            if new and old.ended_by and self._is_glued_within(old, new, by_row):
+                self._report_gluing(paint, old, new, "")
+            elif new and old.ended_by == "overwrite":
                 self._judge_overwriting(paint, old, new)
             elif new and old.ended_by is None and not paint.keys:
                 self._judge_gluing(paint, old, new)
@@ -102,12 +104,20 @@ class Garbling:
             added[:1].isalnum() and len(added.split()) > 1 and paint.cursor.row > new.row
         )
         if is_live and is_other_output and not old.text.endswith(("…", "...")):
-            text = (
-                "Other output was glued to the end of a live row, which is left behind in {lines}."
-            )
-            self._report(
-                paint, "glued", "error" if old.varying else "warning", [new], text, added.split()[0]
-            )
+            self._report_gluing(paint, old, new, added.split()[0])
+
+    def _is_glued_within(self, old: Copy, new: Copy, by_row: dict[int, Copy]) -> bool:
+        """Fast frames run together, so one paint may draw a bar, glue to it, and draw it again below."""
+        below, words = by_row.get(new.row + new.height), words_of(old.text)
+        if not (below and old.redrawn and len(words) >= TOLERANCES.fewest_letters):
+            return False
+        longer = words_of(new.text)
+        glued = longer.startswith(words) and len(longer) >= len(words) + SHORTEST_PART
+        return glued and words_of(below.text) == words and looks_transient(below.text)
+
+    def _report_gluing(self, paint: Paint, old: Copy, new: Copy, piece: str) -> None:
+        text = "Other output was glued to the end of a live row, which is left behind in {lines}."
+        self._report(paint, "glued", "error" if old.varying else "warning", [new], text, piece)
 
     def _judge_steps(self, paint: Paint, new_lines: list[Copy]) -> None:
         if not any(copy.text.startswith("  ") for copy in new_lines):

@@ -7,7 +7,7 @@ wipe of history, or an erase that began above the live region and then drew that
 from itertools import groupby, takewhile
 
 from ...projection.identity import without_layout
-from ...projection.ledger import Copy, Paint, Reflow, align
+from ...projection.ledger import Copy, Paint, Reflow
 from ...projection.replay import Cause
 from ...projection.sequences import spell
 from ...store.base.wording import counted
@@ -69,20 +69,27 @@ class Losses:
     def _missing(self, repaint: Repaint) -> list[Copy]:
         successors = repaint.paint.successors
         if not self._markers.given:
-            return [c for c in repaint.erased if c not in successors and _would_be_missed(c)]
+            return [c for c in repaint.erased if self._is_gone(c, repaint) and _would_be_missed(c)]
         texts = [copy.text for copy in repaint.paint.printed]
         printed, rewrapped = set(self._markers.find_all(texts)), without_layout("".join(texts))
         missing: list[Copy] = []
         for copy in repaint.erased:
             markers = self._markers.find(copy.text)
             if not markers:
-                is_gone = copy not in successors and _would_be_missed(copy)
+                is_gone = self._is_gone(copy, repaint) and _would_be_missed(copy)
             else:  # a narrow program may have cut the marker in two
                 in_pieces = copy in successors and without_layout(markers[0]) in rewrapped
                 is_gone = markers[0] not in printed and not in_pieces
             if is_gone:
                 missing.append(copy)
         return missing
+
+    def _is_gone(self, copy: Copy, repaint: Repaint) -> bool:
+        """A line from before the command is not the command's to edit, however much of it is left."""
+        successor = repaint.paint.successors.get(copy)
+        if successor and copy.ended_by == "overwrite" and self._commands.is_foreign(copy):
+            return not successor.key.startswith(copy.key) and successor.key not in copy.key
+        return successor is None
 
     def _weigh(self, repaint: Repaint, missing: list[Copy]) -> None:
         paint = repaint.paint
@@ -92,13 +99,11 @@ class Losses:
         if self._untimed and not (paint.wiped or self._scrolled_off_the_top(missing[0], paint)):
             self._excuses.note_skipped(UNTIMED)
             return
-        if scrolled := [c for c in missing if c.key and self._scrolled_off(c, paint)]:
+        if scrolled := [c for c in missing if self._scrolled_off(c, paint)]:
             self._report(repaint, scrolled, "error")
             return
-        above = set(takewhile(lambda copy: copy not in paint.successors, repaint.erased))
+        above = set(takewhile(lambda copy: self._is_gone(copy, repaint), repaint.erased))
         head = [copy for copy in missing if copy in above and copy.ended_by != "push"]
-        if paint.wiped or paint.cleared:
-            head = [copy for copy in head if copy.key]  # a border of the old width may well go
         if head and paint.wiped:
             self._weigh_a_wipe(repaint, head)
         elif head and paint.cleared:
@@ -190,7 +195,7 @@ class Losses:
     ) -> bool:
         """The last paint put a line above the live region, and this one only moved that up again."""
         paint = repaint.paint
-        if not (len(head) == 1 and head[0].key and repaint.restored and repaint.redraws_all):
+        if not (len(head) == 1 and repaint.restored and repaint.redraws_all):
             return False
         if paint.keys or not repaint.restored[0].redrawn or looks_transient(head[0].text):
             return False
@@ -290,14 +295,15 @@ class Losses:
             )
 
     def _strike_off(self, paint: Paint) -> None:
+        """What is printed again in time was never lost. A border is the same only on its own row."""
         new = [copy for copy in paint.printed if copy not in paint.reprinted]
+        text, places = "".join(copy.key for copy in new), {(c.identity, c.row) for c in new}
         for fault in self._faults.waiting[-50:] if new else ():
             if fault.rule in (LOST, WIPED):
-                back = align(fault.copies, new, edits=False).successors
                 fault.copies = [
-                    copy  # one border is like another, so only that on its own row is the same
+                    copy
                     for copy in fault.copies
-                    if copy not in back or not (copy.key or back[copy].row == copy.row)
+                    if not (copy.key in text if copy.key else (copy.identity, copy.row) in places)
                 ]
 
 
@@ -306,5 +312,4 @@ def _any_left(lost: list[Copy]) -> list[Copy] | None:
 
 
 def _would_be_missed(copy: Copy) -> bool:
-    is_a_border = not copy.key and len(copy.text.strip()) > 10
-    return is_a_border or len(copy.key) >= TOLERANCES.fewest_letters
+    return len(copy.key) >= TOLERANCES.fewest_letters

@@ -7,8 +7,11 @@ from ...projection.ledger import Copy, Paint, Reflow
 from ...store.events import Event, Resize
 from ..rule import Context
 from ..tolerances import TOLERANCES
-from .commands import Command, Commands
+from .commands import SIGNS_OF_PROMPTS, Command, Commands
 from .excuses import Excuses
+
+UP_KEYS, DOWN_KEYS = (b"\x1b[A", b"\x1bOA"), (b"\x1b[B", b"\x1bOB")
+ARROWS = UP_KEYS + DOWN_KEYS
 
 
 @dataclass(slots=True)
@@ -24,6 +27,13 @@ class Repaint:
     redraws_all: bool
     excuse: str | None
     first_after_the_resize: bool
+    keys_recorded: bool
+
+    def may_follow_an_enter_at(self, line: Copy) -> bool:
+        """After Enter, a prompt stays and the next is drawn."""
+        if self.keys_recorded:
+            return b"\r" in self.paint.keys
+        return line.text.endswith(tuple(SIGNS_OF_PROMPTS))
 
     @property
     def restored(self) -> list[Copy]:
@@ -50,12 +60,13 @@ class Repaint:
 
 class Painter:
     def __init__(self, context: Context) -> None:
-        self._ledger = context.ledger
+        self._ledger, self._keys_recorded = context.ledger, context.keys_recorded
         self._commands, self._excuses = context.shared(Commands), context.shared(Excuses)
         self.on_repaint: list[Callable[[Repaint], None]] = []
         self._resize: Reflow | None = None
         self._last_resize: Reflow | None = None
         self._answered_at: int | None = None
+        self._printed_since = False  # the last resize
         self._command: Command | None = None
         self._redraws_all = False
         context.ledger.on_paint.append(self._note)
@@ -64,7 +75,7 @@ class Painter:
     def _note_reflow(self, reflow: Reflow) -> None:
         if isinstance(reflow.event.payload, Resize):
             self._resize = self._last_resize = reflow
-            self._answered_at = None
+            self._answered_at, self._printed_since = None, False
 
     def _note(self, paint: Paint) -> None:
         if paint.alternate:
@@ -72,7 +83,10 @@ class Painter:
         if self._commands.running is not self._command:
             self._command, self._redraws_all = self._commands.running, False
         erased = [copy for copy in paint.removed if copy.ended_by]
-        unanswered = self._answered_at is None
+        is_the_first, self._printed_since = (
+            not self._printed_since,
+            self._printed_since or bool(paint.printed),
+        )
         resize = self._resize_answered_by(paint, erased) if self._resize else None
         excuse = self._excuses.excuse_for(paint, resize is not None)
         repaint = Repaint(
@@ -82,7 +96,8 @@ class Painter:
             self._last_resize,
             self._redraws_all,
             excuse,
-            bool(resize) and unanswered,
+            bool(resize) and is_the_first,
+            self._keys_recorded,
         )
         for listener in self.on_repaint:
             listener(repaint)

@@ -9,6 +9,7 @@ from .losses import Losses
 from .marker_tally import MarkerTally
 from .markers import Markers
 from .numbering import Numbering
+from .shifts import Shifts
 from .slips import Slips
 from .stale_copies import StaleCopies
 
@@ -17,7 +18,13 @@ class Rows:
     def __init__(self, context: Context) -> None:
         self.markers, self.tally = context.shared(Markers), context.shared(MarkerTally)
         self.faults, self._excuses = context.shared(Faults), context.shared(Excuses)
-        for finder in (Slips, Losses, StaleCopies, Garbling):  # a slip may explain what follows
+        for finder in (
+            Slips,
+            Losses,
+            StaleCopies,
+            Shifts,
+            Garbling,
+        ):  # a slip may explain what follows
             context.shared(finder)
         self._numbering, self._ledger = context.shared(Numbering), context.ledger
         self.skipped: tuple[str, ...] = ()

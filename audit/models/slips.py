@@ -1,7 +1,12 @@
-"""Finds a paint that was one row off, by where its cursor or its lines came to be.
+"""Finds a cursor that has lost its place by one row.
 
-These need no text to be lost or doubled, so they also see a slip into a blank row, and one by a
-renderer that writes only the cells that have changed.
+A renderer that moves relative to the cursor goes on one row off from there. This needs no text to be
+lost or doubled, so it also sees a renderer that writes only the cells that have changed. There are three
+signs, each where the cursor comes to rest after a paint:
+
+- it has left the place by its line where it rested before, and nothing gave it a reason to;
+- it went one cell right, as after a typed letter, and yet changed its row;
+- it stands where a new prompt ends, but on the row next to that.
 """
 
 import re
@@ -10,10 +15,12 @@ from typing import NamedTuple
 from ...projection.ledger import Copy, Paint, Reflow
 from ...projection.replay import Cause
 from ..rule import Context
-from .faults import BLANK_ROW, GARBLED, LEFT_BEHIND, LOST, LOST_ITS_PLACE, Fault, Faults
-from .painter import Painter, Repaint
+from .faults import GARBLED, LOST_ITS_PLACE, Fault, Faults
+from .painter import DOWN_KEYS, UP_KEYS, Painter, Repaint
 
 _UP = re.compile(rb"\x1b\[\d*[AF]")
+_TO_A_ROW = re.compile(rb"\x1b\[[\d;]*[Hfd]")
+_ENDS_ITS_LINE = re.compile(rb"\n\r?(?:\x1b\[[\d;?]*[JKhlm])*\Z")
 
 
 class _Rest(NamedTuple):
@@ -22,50 +29,58 @@ class _Rest(NamedTuple):
     paint: Paint
     line: Copy | None  # that it stood on, or else the nearest above
     rows_below: int
-    moved: int | None  # from its last place by its last line, if that tells anything
+    moved: int | None  # from its last place by its last line, if that is known
+    visible: bool
+    prompt: Copy | None  # a new line next to its row, which ends where it stands
 
 
 class Slips:
     def __init__(self, context: Context) -> None:
         self._ledger, self._faults = context.ledger, context.shared(Faults)
-        self._keys_recorded = context.keys_recorded
+        self._terminal, self._keys_recorded = context.replay.terminal, context.keys_recorded
         self._line: Copy | None = None
-        self._rows_below = self._times = 0
-        self._at_the_margin = False
+        self._rows_below = self._row = self._x = self._times = 0
         self._unsure: _Rest | None = None  # the cursor may yet be parked elsewhere
-        self._climbing: Paint | None = None  # the last paint since then that moved up or removed
         self._stays_through_keys = False  # arrows move a selection, and not the cursor
-        self._had_a_control_key = False
-        self._telling = True  # nothing since the last rest gave the cursor a reason to move
-        self._margin: int | None = None  # the blank rows at the top of the live region
+        self._since_the_rest()
         context.shared(Painter).on_repaint.append(self._judge)
         context.ledger.on_reflow.append(self._forget)
 
+    def _since_the_rest(self) -> None:
+        self._climbing: Paint | None = None  # the last paint that moved up or removed
+        self._keys = b""
+        self._steady = True  # no Enter, no clear and no move to a numbered row
+        self._grew = False
+
     def _forget(self, reflow: Reflow) -> None:
-        self._line = self._margin = self._unsure = None
+        self._line = self._unsure = None
 
     def _judge(self, repaint: Repaint) -> None:
         paint = repaint.paint
         if self._unsure and (paint.removed or paint.printed):
             self._come_to_rest(self._unsure)
         if self._line and not self._line.stands:
-            self._line = paint.successors.get(self._line)
-        steady = not (repaint.excuse or repaint.resize or paint.cleared or paint.wiped)
-        self._telling &= steady and b"\r" not in paint.keys and not self._grew(paint)
-        self._had_a_control_key |= repaint.answers_a_control_key
-        if paint.climbs or (paint.removed and not self._climbing):
+            self._line = paint.successors.get(self._line) or self._in_its_place(self._line, paint)
+        self._keys += paint.keys
+        self._steady &= not (repaint.excuse or paint.cleared or paint.wiped or b"\r" in paint.keys)
+        self._grew |= self._has_grown(paint)
+        if paint.climbs or (
+            paint.removed and (repaint.erased or paint.keys) and not self._climbing
+        ):
             self._climbing = paint
         if not paint.interrupted:
             self._unsure = self._where_the_cursor_is(paint)
             if not paint.synchronized:
                 self._come_to_rest(self._unsure)
-        if repaint.erased and paint.printed:
-            self._follow_the_margin(repaint, steady)
 
-    def _grew(self, paint: Paint) -> bool:
+    def _in_its_place(self, line: Copy, paint: Paint) -> Copy | None:
+        """What was written over a line, if nothing else has moved, come or gone."""
+        return paint.printed[0] if paint.removed == [line] and len(paint.printed) == 1 else None
+
+    def _has_grown(self, paint: Paint) -> bool:
         """Whether a new line stands between the cursor and its line.
 
-        Where keys were not recorded, a new line anywhere may be the answer to an Enter.
+        Where keys were not recorded, new lines anywhere may be the answer to an Enter.
         """
         line = self._line
         if line is None or line.height > 1:
@@ -76,68 +91,74 @@ class Slips:
         return any(line.row < copy.row <= paint.cursor.row for copy in new)
 
     def _where_the_cursor_is(self, paint: Paint) -> _Rest:
-        row, line = paint.cursor.row, self._line
-        if line and row - line.row == self._rows_below:
-            return _Rest(paint, line, self._rows_below, 0)
-        telling = self._telling and (paint.cursor.x == 0) == self._at_the_margin
-        moved = row - line.row - self._rows_below if line and telling else None
-        line = next(self._ledger.upwards(row + 1), None)
-        return _Rest(paint, line, row - line.row if line else 0, moved)
+        row, line, visible = paint.cursor.row, self._line, self._terminal.cursor_visible
+        moved = row - line.row - self._rows_below if line else None
+        if moved != 0:
+            line = next(self._ledger.upwards(row + 1), None)
+        prompt = self._prompt_beside_the_cursor(paint) if visible else None
+        return _Rest(paint, line, row - line.row if line else 0, moved, visible, prompt)
+
+    def _prompt_beside_the_cursor(self, paint: Paint) -> Copy | None:
+        row, x = paint.cursor
+        if x < 2 or not self._climbing:
+            return None
+
+        def ends_there(copy: Copy) -> bool:
+            return x - self._terminal.text_width(copy.text) in (0, 1)
+
+        own = self._ledger.copy_at(row)
+        if own and (ends_there(own) or (own in paint.printed and len(own.text) > x)):
+            return None
+        prompts = [copy for copy in paint.printed if copy.redrawn <= 1]
+        if self._line and self._rows_below == 0 and self._keys in (b"\t", b"\x7f"):
+            prompts.append(self._line)
+        return next(
+            (copy for copy in prompts if abs(copy.row - row) == 1 and ends_there(copy)), None
+        )
 
     def _come_to_rest(self, rest: _Rest) -> None:
-        has_a_reason = self._had_a_control_key and not self._stays_through_keys
-        if (
-            rest.moved in (1, -1)
-            and self._times > 1
-            and self._line
-            and self._climbing
-            and not has_a_reason
-        ):
-            self._report_the_cursor(self._climbing, self._line, rest.moved)
-        self._stays_through_keys = rest.moved == 0 and (
-            self._stays_through_keys or self._had_a_control_key
-        )
-        self._times = self._times + 1 if rest.moved == 0 else 1
-        self._line, self._rows_below, self._at_the_margin = (
-            rest.line,
-            rest.rows_below,
-            rest.paint.cursor.x == 0,
-        )
-        self._unsure, self._climbing, self._telling, self._had_a_control_key = (
-            None,
-            None,
-            True,
-            False,
-        )
+        paint = self._climbing or rest.paint
+        if self._line and rest.moved in (1, -1) and self._has_slipped(rest, rest.moved):
+            side = "lower" if rest.moved > 0 else "higher"
+            how = f"1 row {side} than after the paints before, though its line did not move"
+            self._report(paint, self._line, how)
+        elif rest.prompt:
+            side = "below" if rest.paint.cursor.row > rest.prompt.row else "above"
+            self._report(paint, rest.prompt, f"where a line ends, but 1 row {side} it")
+        stayed = rest.moved == 0
+        self._stays_through_keys = stayed and (self._stays_through_keys or self._had_a_control_key)
+        self._times = self._times + 1 if stayed else 1
+        self._line, self._rows_below = rest.line, rest.rows_below
+        self._row, self._x = rest.paint.cursor
+        self._unsure = None
+        self._since_the_rest()
 
-    def _report_the_cursor(self, paint: Paint, line: Copy, moved: int) -> None:
-        text = (
-            f"The cursor came to rest 1 row {'lower' if moved > 0 else 'higher'} than after the "
-            "paints before, though its line did not move. What follows is drawn one row off."
-        )
-        cause = _last_move_up(paint)
+    @property
+    def _had_a_control_key(self) -> bool:
+        return any(key < 32 or key == 127 for key in self._keys)
+
+    def _has_slipped(self, rest: _Rest, moved: int) -> bool:
+        if not (self._steady and self._climbing) or rest.paint.cursor.row == self._row:
+            return False
+        x, keys = rest.paint.cursor.x, self._keys
+        if self._had_a_control_key:
+            against_the_key = keys in (DOWN_KEYS if moved < 0 else UP_KEYS)
+            if not (self._stays_through_keys or (against_the_key and x == self._x)):
+                return False
+        elif rest.visible and 0 < x - self._x <= max(len(keys), 1) and self._x:
+            return True
+        has_finished = self._rows_below == 0 and _ENDS_ITS_LINE.search(rest.paint.data)
+        if self._grew or has_finished:
+            return False
+        as_before = (x == 0) == (self._x == 0) and (self._times > 1 or x == self._x)
+        return as_before or (bool(keys) and self._rows_below > 0)
+
+    def _report(self, paint: Paint, line: Copy, how: str) -> None:
+        if _TO_A_ROW.search(paint.data):
+            return  # a program that names its rows cannot lose its place
+        moves = _UP.findall(paint.data)
+        cause: Cause = paint.find(moves[-1].decode() if moves else "", last=True)
+        text = f"The cursor came to rest {how}. What follows is drawn one row off."
         self._faults.add(
             Fault(GARBLED, LOST_ITS_PLACE, "warning", cause, [line], text, paint.last_seq)
         )
-
-    def _follow_the_margin(self, repaint: Repaint, steady: bool) -> None:
-        """The whole live region was drawn one row off, and only a blank row shows it."""
-        paint = repaint.paint
-        old, new, last = repaint.erased[0], paint.printed[0], repaint.erased[-1]
-        if paint.successors.get(old) is not new:
-            return
-        margin, moved = new.row - paint.top, new.row - old.row
-        if moved == 0:
-            self._margin = margin
-        whole = last in paint.successors and paint.successors[last].row - last.row == moved
-        if steady and repaint.redraws_all and margin == self._margin and abs(moved) == 1 and whole:
-            what = "took a blank row of the transcript" if moved < 0 else "left a blank row behind"
-            up = repaint.went_up
-            text = f"The repaint {what}. It went up {up}, and needed to go up {up + moved}."
-            rule, cause = LOST if moved < 0 else LEFT_BEHIND, paint.cause or paint.find("")
-            self._faults.add(Fault(rule, BLANK_ROW, "warning", cause, [], text, paint.last_seq))
-
-
-def _last_move_up(paint: Paint) -> Cause:
-    moves = _UP.findall(paint.data)
-    return paint.find(moves[-1].decode() if moves else "", last=True)

@@ -15,7 +15,7 @@ from ..rule import Context
 from ..tolerances import TOLERANCES
 from ..verdict import Severity
 from .appearance import is_an_open_box, looks_transient, offers_choices
-from .commands import SIGNS_OF_PROMPTS, Commands
+from .commands import Commands
 from .faults import DUPLICATED, LEFT_BEHIND, LOST, Fault, Faults, still_standing
 from .markers import Markers
 from .painter import Painter, Repaint, size_of
@@ -28,7 +28,7 @@ class StaleCopies:
         self._ledger, self._terminal = context.ledger, context.replay.terminal
         self._faults, self._markers = context.shared(Faults), context.shared(Markers)
         self._commands = context.shared(Commands)
-        self._keys_recorded, self._untimed = context.keys_recorded, context.untimed
+        self._untimed = context.untimed
         self._series = False  # each paint so far has printed these lines once more
         self._cursor_was_hidden = False
         context.shared(Painter).on_repaint.append(self._judge)
@@ -133,7 +133,9 @@ class StaleCopies:
         rows_grew = any(
             c.cut or c.grown > 0 or c.height > 1 for c in (*in_the_region, *repaint.erased)
         )
-        by_the_resize = repaint.first_after_the_resize or (repaint.resize and rows_grew)
+        by_the_resize = repaint.resize and (
+            rows_grew or (repaint.first_after_the_resize and (several or repaint.went_up > 0))
+        )
         if not repaint.erased:
             self._weigh_with_no_erase(repaint, stale, live)
         elif paint.from_top and stale[0].row < paint.screen_top:
@@ -149,7 +151,7 @@ class StaleCopies:
             or (in_the_region and restored and rows_grew)
         ):
             self._report(repaint, stale, "short-erase")
-        elif self._may_follow_an_enter(paint, stale):
+        elif repaint.may_follow_an_enter_at(stale[-1]):
             return
         elif live:
             self._report(
@@ -166,14 +168,13 @@ class StaleCopies:
         """Plain output goes on through a resize too, and its lines may differ only in a number."""
         printed = "".join(copy.key for copy in repaint.paint.printed)
         same = {copy.key for copy in stale if copy.key and copy.key in printed}
-        if live or (len(same) > 1 and not repaint.paint.removed):
+        if live:
             self._report(repaint, stale, "no-erase")
-
-    def _may_follow_an_enter(self, paint: Paint, stale: list[Copy]) -> bool:
-        """After Enter, a prompt stays and the next is drawn."""
-        if self._keys_recorded:
-            return b"\r" in paint.keys
-        return stale[-1].text.endswith(tuple(SIGNS_OF_PROMPTS))
+        elif len(same) > 1 and repaint.first_after_the_resize and not repaint.paint.removed:
+            # With no keys recorded, the user may have entered the same command again.
+            self._report(
+                repaint, stale, "no-erase", "error" if repaint.keys_recorded else "warning"
+            )
 
     def _weigh_lines_printed_once(self, repaint: Repaint, stale: list[Copy]) -> None:
         texts = [copy.text for copy in stale]

@@ -55,7 +55,7 @@ class ReplyLeaked(Rule):
         data, query = event.payload.data, self._query
         if event.micros - self._replied_at > TOLERANCES.grace:
             self._ends = []
-        if query and (self._ends or b"^[" in data):
+        if query and (self._ends or b"^" in data or "^" in self._shown):
             self._shown = self._shown[-100:] + plain_text(data)
             self._look_at(query, event)
         if not self.replay.terminal.only_drew and (queries := self.replay.find(QUERY)):

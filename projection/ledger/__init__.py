@@ -17,8 +17,8 @@ Here a spinner's frame is one paint, which removes one copy and prints its succe
 The audit's rules and `blame` listen to the paints. Neither follows a line by itself.
 """
 
-from .alignment import Alignment, align
+from .alignment import SHORTEST_PART, Alignment, align
 from .ledger import Ledger
 from .records import Copy, Paint, Position, Reflow
 
-__all__ = ["Alignment", "Copy", "Ledger", "Paint", "Position", "Reflow", "align"]
+__all__ = ["SHORTEST_PART", "Alignment", "Copy", "Ledger", "Paint", "Position", "Reflow", "align"]

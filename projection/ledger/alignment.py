@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from ..identity import alike, words_of
+from ..identity import alike, outline_of, words_of
 from .records import Copy
 
 SHORTEST_PART = 8  # a shorter key would be found inside other words
@@ -113,4 +113,4 @@ def _is_edited(old: Copy, new: Copy) -> bool:
     if before or after:  # a prompt with no letters, and the same with something typed after it
         shorter, longer = sorted((old.text, new.text), key=lambda text: len(words_of(text)))
         return old.row == new.row and longer.startswith(shorter.split("  ")[0])
-    return old.row == new.row or old.identity == new.identity
+    return old.row == new.row or outline_of(old.text) == outline_of(new.text)

@@ -298,6 +298,7 @@ class Ledger(Follower):
         paint.successors, paint.reprinted = align(paint.removed, paint.printed)
         counts = 0 if paint.cleared or paint.wiped else 1
         for old, new in paint.successors.items():
+            new.born = old.born
             if old.ended_by is None:  # text was only added to it
                 new.redrawn, new.varying, new.appended = old.redrawn, old.varying, old.appended
                 continue

@@ -20,6 +20,7 @@ class Copy:
     rows: list[Row]  # for the ledger alone
     row: int  # of its first row
     paint: int  # the number of the paint that printed it
+    born: int  # and of that which printed the first of its chain
     repaints_before: int  # how many paints had removed something when it was printed
     appended: bool  # its paint removed nothing
     redrawn: int = 0  # how often its chain was; a repaint of the whole screen does not count

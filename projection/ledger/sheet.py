@@ -120,7 +120,15 @@ class Sheet:
         appended = not any(copy.ended_by for copy in paint.removed)
         for start, end in runs:
             if text := self._text(rows[start:end]):
-                copy = Copy(text, rows[start:end], first + start, paint.number, repaints, appended)
+                copy = Copy(
+                    text,
+                    rows[start:end],
+                    first + start,
+                    paint.number,
+                    paint.number,
+                    repaints,
+                    appended,
+                )
                 self._copies.update(dict.fromkeys(copy.rows, copy))
                 paint.printed.append(copy)
         self.touched, self.wiped = {}, []
@@ -159,6 +167,7 @@ class Sheet:
             copy.stands = False
         self._copies, self._base = {}, 0
         self._settle()
+        self._was = dict.fromkeys(self._was, "")  # what the rows hold by now has been printed since
         return gone
 
     def _runs(self, rows: list[Row], fresh: list[int]) -> list[tuple[int, int]]:

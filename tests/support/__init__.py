@@ -18,6 +18,7 @@ AGENTS = ROOT / "tests/data/agents"
 FAULTS = ROOT / "tests/data/faults"
 HOSTS = ROOT / "tests/data/hosts"
 PROGRAMS = ROOT / "tests/data/programs"
+MORE_PROGRAMS = ROOT / "tests/data/more-programs"
 HELD_OUT = ROOT / "tests/data/held-out"
 REPORTED = ROOT / "tests/data/reported"
 PTYSCOPE = [sys.executable, "-m", "ptyscope.cli"]

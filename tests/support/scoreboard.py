@@ -3,13 +3,15 @@
 import json
 import random
 import re
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
 from ptyscope.api import Run, load_run
-from ptyscope.store.events import Output
+from ptyscope.store.events import Input, Output
+from ptyscope.store.formats.timeline import numbered
 from ptyscope.store.recording import ListRecording, Recording
-from support import AGENTS, FAULTS, sessions
+from support import AGENTS, FAULTS, ROOT, sessions
 
 _UP = re.compile(rb"\x1b\[(\d*)A")
 KNOWN_IN_AGENTS = {
@@ -87,15 +89,7 @@ def slips(cases, each, seed):
         for event, match, change in random.Random(f"{seed} {case.name}").sample(
             places, min(each, len(places))
         ):
-            rows = int(match[1] or 1) + change
-            move = f"\x1b[{rows}A".encode() if rows else b""
-            data = event.payload.data[: match.start()] + move + event.payload.data[match.end() :]
-            changed = [
-                *events[: event.seq],
-                event._replace(payload=Output(data)),
-                *events[event.seq + 1 :],
-            ]
-            recording = ListRecording(changed, case.name)
+            recording = with_a_slip(case.recording, event.seq, match.start(), change)
             if _settled_rows(recording) != settled:
                 yield Slip(
                     f"{case.name} seq {event.seq} byte {match.start()} {change:+}",
@@ -103,6 +97,65 @@ def slips(cases, each, seed):
                     event.seq,
                     known,
                 )
+
+
+def with_a_slip(recording, seq, offset, change):
+    events = list(recording.events())
+    data = events[seq].payload.data
+    match = _UP.match(data, offset)
+    rows = int(match[1] or 1) + change
+    move = f"\x1b[{rows}A".encode() if rows else b""
+    events[seq] = events[seq]._replace(payload=Output(data[:offset] + move + data[match.end() :]))
+    return ListRecording(events, recording.name)
+
+
+def without_input(recording):
+    """As asciinema records by default. Each event keeps its seq."""
+    return ListRecording(
+        [
+            event._replace(payload=Output(b"")) if isinstance(event.payload, Input) else event
+            for event in recording.events()
+        ]
+    )
+
+
+def at_speed(recording, speed):
+    return ListRecording([e._replace(micros=round(e.micros / speed)) for e in recording.events()])
+
+
+def cut_anywhere(recording, seed):
+    """Each read is cut in three, as another PTY might have."""
+    chance, timed = random.Random(seed), []
+    for _, micros, payload in list(recording.events())[1:-1]:
+        if isinstance(payload, Output) and (data := payload.data):
+            cuts = sorted({0, len(data), *chance.choices(range(len(data)), k=2)})
+            timed += [(micros, Output(data[start:end])) for start, end in pairwise(cuts)]
+        else:
+            timed.append((micros, payload))
+    return ListRecording(numbered(recording.started, timed))
+
+
+def recording_named(name):
+    """A path in tests/data, or "generated FAULT PAINTER SEED", and then what was done to it."""
+    source, *changes = (part.split() for part in name.split(", "))
+    if source[0] == "generated":
+        fault = None if source[1] == "healthy" else source[1]
+        recording = sessions.generate(int(source[3]), source[2], fault).recording
+    else:
+        recording = load_run(ROOT / "tests/data" / source[0]).recording
+    ways = {"slip": with_a_slip, "no-input": without_input, "speed": at_speed, "cut": cut_anywhere}
+    for way, *numbers in changes:
+        recording = ways[way](recording, *map(json.loads, numbers))
+    return recording
+
+
+def summary(recording):
+    """The findings in one line, as tests/data/findings.txt has them."""
+    return "; ".join(
+        f"{f.severity} {f.rule} {f.kind} at {f.seq}:{f.offset} x{f.repeats} lines={len(f.lines)} {f.party}"
+        + (f" resize={f.resize_seq}" if f.resize_seq else "")
+        for f in findings_of(recording)
+    )
 
 
 def found_in(slip):

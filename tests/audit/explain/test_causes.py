@@ -7,8 +7,8 @@ import pytest
 from ptyscope.api import Run, load_run, open_store
 from ptyscope.api._backend import causes
 from ptyscope.audit.options import AuditOptions
-from ptyscope.store.events import Input, Mark, Screenshot
-from support import AGENTS, FAULTS, cli, cli_json, public_data, recording, write_cast
+from ptyscope.store.events import Input, Mark, Reset, Screenshot
+from support import AGENTS, FAULTS, PROGRAMS, cli, cli_json, public_data, recording, write_cast
 from support.xterm import start_xterm
 
 CLAUDE = AGENTS / "claude-2.1.358-inline-resize.cast.gz"
@@ -174,3 +174,38 @@ def test_scrubbing_keeps_boxes_but_no_text_that_is_shown_in_the_graphics_set(shi
     written = b"".join(getattr(event.payload, "data", b"") for event in scrubbed.events()).decode()
     assert not re.search("secret|milk|TOKEN|12345|ü", written)
     assert scrubbed.screen().lines[1] == "┌──┐"
+
+
+def test_shrinking_keeps_the_resize_and_the_erase_that_made_the_fault():
+    before = load_run(PROGRAMS / "rich-panel-narrow.cast")
+    small, kept, _ = causes.shrink(before, None, None, AuditOptions(), 100)
+    (found,) = small.audit().findings
+    assert (found.sequence, found.resize_seq is not None) == (kept.sequence, True)
+    unresized = [event.payload for event in small.events() if event.payload.kind == "output"]
+    assert Run(recording(*unresized, size=(80, 24))).audit().findings == []
+
+
+def test_a_mode_left_on_survives_shrinking_and_scrubbing():
+    cli("shrink", PROGRAMS / "plant-mode-kitty.cast", "--scrub", "-o", "small.cast")
+    assert [found.kind for found in load_run("small.cast").audit().findings] == ["kitty-keyboard"]
+
+
+def test_blame_names_the_byte_of_a_text_that_was_written_cell_by_cell():
+    life = causes.blame(Run(recording("a needly", "\x1b[31m\x1b[8Ge")), "needle")
+    assert [(h.what, h.seq, h.offset) for h in life] == [("printed", 2, 9)]
+
+
+@pytest.mark.parametrize(
+    ("steps", "ending"),
+    [
+        (["\x1b[?1049hneedle", "\x1b[?1049l"], "left with the alternate screen"),
+        (["\x1b[?1049hneedle", "\n" * 9], "dropped without being saved"),
+        (["needle", "\n" * 20], "passed the history limit"),
+        (["needle", Reset()], "cleared by the host"),
+        (["\x1b[8Hneedle\x1b[H", (40, 4)], "destroyed"),
+        (["needle", "\rnoodle"], "overwritten"),
+    ],
+)
+def test_blame_tells_each_way_that_a_line_can_end(steps, ending):
+    last = causes.blame(Run(recording(*steps, scrollback=3)), "needle")[-1]
+    assert (last.what, last.seq, last.copies) == (ending, 2, 0)

@@ -232,3 +232,26 @@ def test_each_switch_of_the_sample_agent_breaks_its_rule(fault, expected):
 
 def test_a_shell_that_repaints_its_prompt_after_a_resize_raises_no_error():
     assert errors(load_run(PROGRAMS / "fish-empty-enters.cast")) == []
+
+
+def only_finding(name):
+    (found,) = load_run(PROGRAMS / name).audit().findings
+    return found
+
+
+def test_a_finding_gives_its_mechanism_in_numbers_and_says_how_to_mend_it():
+    found = only_finding("rich-panel-narrow.cast")
+    assert (
+        "took 13 rows down to the cursor after the resize; this erase went up 6"
+        in found.explanation
+    )
+    assert (found.party, "wrapped lines" in found.advice) == ("program", True)
+    assert (
+        '"│ 🚀 Deploying the service 🎉 │" wraps, because 🚀'
+        in only_finding("plant-emoji.cast").explanation
+    )
+
+
+def test_one_cause_is_one_finding_with_all_its_lines():
+    found = only_finding("ora-wide.cast")
+    assert (found.repeats, len(set(found.lines))) == (10, 10)
