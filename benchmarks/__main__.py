@@ -27,6 +27,7 @@ BENCHMARKS = {
     "kill": recording.kill,
     "waiting": recording.waiting,
     "audit": asking.audit,
+    "long-audit": asking.long_audit,
     "scoreboard": scoring.scoreboard,
     "search": asking.search,
 }

@@ -1,12 +1,17 @@
 """What an audit and a search cost."""
 
+import resource
+import shutil
+import subprocess
 from functools import partial
 from pathlib import Path
 
+import working_day
 from emulator import in_reads, on_engine
-from measuring import agent_runs, best, plain_text
+from measuring import PTYSCOPE, agent_runs, best, plain_text
 
 from ptyscope.api import Run, open_store
+from ptyscope.projection.engines.npm import xterm_modules
 from ptyscope.store.events import Event, Mark, RunEnded
 from ptyscope.store.recording import ListRecording
 from support import recording
@@ -36,6 +41,37 @@ def audit(_: Path) -> None:
         print(
             f"{label:17} {ratio:.1f} x a bare replay; 10 times the input, {long / short:.1f} times as long"
         )
+
+
+def cpu_seconds(*command: object) -> float:
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    subprocess.run([str(word) for word in command], stdout=subprocess.DEVNULL, check=False)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+def long_audit(scratch: Path) -> None:
+    """Each is a process of its own. They take turns, since the machine's speed drifts."""
+    oracle = shutil.copy(Path(__file__).with_name("oracle.mjs"), scratch)
+    (scratch / "node_modules").symlink_to(xterm_modules())
+    cast = scratch / "day.cast"
+    working_day.main(cast, "130")
+    ratios = sorted(
+        cpu_seconds(PTYSCOPE, "audit", cast) / cpu_seconds("node", oracle, cast) for _ in range(5)
+    )
+    print(f"130 turns: {ratios[2]:.1f} x xterm.js's CPU time ({ratios[0]:.1f} to {ratios[-1]:.1f})")
+
+    def marked(turns: int) -> Run:
+        steps: list[object] = []
+        for turn in range(turns):
+            lines = "".join(f"ROW-{turn * 10 + n:06} of the answer\r\n" for n in range(10))
+            steps += [f"\r\x1b[K{lines}> ", Mark(f"turn-{turn}")]
+        return Run(recording(*steps, size=(120, 40)))
+
+    for marker in (None, r"ROW-\d+"):
+        short, long = (best(partial(marked(turns).audit, marker)) for turns in (500, 2000))
+        kind = "given" if marker else "guessed"
+        print(f"4 times the marks and {kind} markers: {long / short:.1f} times as long")
 
 
 def search(scratch: Path) -> None:

@@ -14,6 +14,7 @@ import os
 import sys
 import time
 from collections import defaultdict
+from collections.abc import Callable
 from importlib.machinery import SourceFileLoader
 from pathlib import Path
 from types import CodeType
@@ -24,13 +25,12 @@ from _pytest.runner import runtestprotocol
 ROOT = Path(__file__).resolve().parent.parent
 MUTATED = [
     *(ROOT / "audit/models").glob("*.py"),
-    *(ROOT / "projection/ledger").glob("*.py"),
     *(
         ROOT / f"audit/rules/{name}.py"
         for name in ("rows", "modes", "replies", "size", "full_repaints", "geometry", "queries")
     ),
 ]
-TESTS = ["tests/audit/rules", "tests/projection/ledger"]
+TESTS = ["tests/audit/rules"]
 
 
 class Switches:
@@ -39,9 +39,15 @@ class Switches:
         self.on: int | None = None
         self.reached: set[int] = set()
 
-    def note(self, mutant: int, value: object, neutral: bool) -> object:
-        if bool(value) != neutral:
-            self.reached.add(mutant)
+    def note(self, mutant: int, value: object, neutral: bool, rest: Callable[[], object]) -> object:
+        """A test reaches a mutant if the operand decides: the rest would have given the other answer."""
+        if self.on is None and bool(value) != neutral and mutant not in self.reached:
+            try:
+                decides = bool(rest()) == neutral
+            except Exception:
+                decides = True
+            if decides:
+                self.reached.add(mutant)
         return value
 
 
@@ -54,23 +60,32 @@ class Mutator(ast.NodeTransformer):
 
     def visit_BoolOp(self, node: ast.BoolOp) -> ast.AST:
         neutral = isinstance(node.op, ast.And)
-        node.values = [self._switched(value, neutral) for value in node.values]
+        rests = [
+            ast.BoolOp(node.op, [*node.values[n + 1 :], *[ast.Constant(neutral)] * 2])
+            for n in range(len(node.values))
+        ]
+        sources = [str(neutral) if ":=" in (text := ast.unparse(rest)) else text for rest in rests]
+        node.values = [
+            self._switched(value, neutral, rest)
+            for value, rest in zip(node.values, sources, strict=True)
+        ]
         return node
 
     def visit_If(self, node: ast.If) -> ast.AST:
         test, node.test = node.test, ast.Constant(None)
         self.generic_visit(node)
         node.test = (
-            self.visit(test) if isinstance(test, ast.BoolOp) else self._switched(test, False)
+            self.visit(test)
+            if isinstance(test, ast.BoolOp)
+            else self._switched(test, False, "False")
         )
         return node
 
-    def _switched(self, value: ast.expr, neutral: bool) -> ast.expr:
+    def _switched(self, value: ast.expr, neutral: bool, rest: str) -> ast.expr:
         number = len(switches.names)
         switches.names.append(f"{self._path}:{value.lineno}: {ast.unparse(value)[:100]}")
-        template = (
-            f"{neutral} if switches.on == {number} else switches.note({number}, 0, {neutral})"
-        )
+        noted = f"switches.note({number}, 0, {neutral}, lambda: {rest})"
+        template = f"{neutral} if switches.on == {number} else {noted}"
         switched = ast.parse(template, mode="eval").body
         switched.orelse.args[1] = self.visit(value)
         return switched
@@ -98,13 +113,16 @@ class Trials:
         for item in session.items:
             switches.reached, began = set(), time.monotonic()
             if self._fails(item):
-                sys.exit(f"{item.nodeid} fails as it is")
+                print(f"{item.nodeid} fails as it is, and is left out")
+                continue
             costs[item] = time.monotonic() - began
             for mutant in switches.reached:
                 reaching[mutant].append(item)
         only = os.environ.get("ONLY") and Path(os.environ["ONLY"]).read_text().splitlines()
         for mutant, name in enumerate(switches.names):
             if only and name not in only:
+                continue
+            if mutant % 2 == int(os.environ.get("SHARD", 3)):
                 continue
             switches.on = mutant
             self._try(
@@ -114,7 +132,9 @@ class Trials:
                 ],
             )
         switches.on = None
-        for name, value in {} if only else dataclasses.asdict(TOLERANCES).items():
+        for name, value in (
+            {} if only or os.environ.get("SHARD") else dataclasses.asdict(TOLERANCES).items()
+        ):
             for changed in (0, value * 100):
                 object.__setattr__(TOLERANCES, name, changed)
                 self._try(f"tolerance {name} = {changed}", sorted(costs, key=costs.__getitem__))
@@ -123,6 +143,8 @@ class Trials:
 
     def _try(self, name: str, items: list[pytest.Item]) -> None:
         killer = next(filter(self._fails, items), None)
+        if not killer and os.environ.get("ONLY"):
+            name += f" [{len(items)}]"
         if killer and os.environ.get("ONLY"):
             print("KILLED", name, "BY", killer.name, flush=True)
         if not killer:

@@ -1,6 +1,7 @@
 """The manual's commands, queries and code, run against the demo's store."""
 
 import re
+import runpy
 import shlex
 import shutil
 from pathlib import Path
@@ -9,6 +10,7 @@ import pytest
 from typer.main import get_command
 
 from ptyscope.api import load_run, open_store
+from ptyscope.audit.rules.table import RULES
 from ptyscope.cli.main import COMMANDS, build
 from ptyscope.store.derived.user_sql import VIEWS
 from support import FAULTS, ROOT, cli
@@ -75,3 +77,10 @@ def test_the_python_and_events_examples_run():
     exec(blocks(ROOT / "docs/python.md", "python")[0], {})
     Path("mine.jsonl").write_text(blocks(ROOT / "docs/formats.md", "json")[0])
     assert load_run("mine.jsonl").screen().text.strip() == "hello"
+
+
+def test_each_rule_has_a_page_that_is_up_to_date_and_an_example_that_breaks_it():
+    page = runpy.run_path(ROOT / "scripts/rule_pages.py")["page"]
+    for rule in RULES:
+        assert (ROOT / f"docs/rules/{rule.name}.md").read_text() == page(rule), rule.name
+        assert f"(rules/{rule.name}.md)" in (ROOT / "docs/rules.md").read_text()

@@ -38,6 +38,7 @@ class Commands(Follower):
         self.prompt = ""
         self._sign = ""
         self._line: Copy | None = None  # the prompt that the cursor stands at
+        self._entered_line: Copy | None = None  # which may have come in one paint with its output
         self._bare_line = ""  # its text before anything was typed
         self._modes: frozenset[str] = frozenset()  # at the bare prompt
         self._modes_at_a_key: frozenset[str] = frozenset()
@@ -47,7 +48,7 @@ class Commands(Follower):
 
     def is_foreign(self, copy: Copy) -> bool:
         """Whether it was there before the command that runs, or ran last."""
-        return copy.paint <= self._foreign_through
+        return copy.paint <= self._foreign_through or copy is self._entered_line
 
     def modes_now(self) -> frozenset[str]:
         terminal = self._replay.terminal
@@ -107,7 +108,7 @@ class Commands(Follower):
         # What stands above a program's own prompt may be its dialog, so only older lines are foreign.
         by_a_shell = self._sign in _SIGNS_OF_SHELLS
         self._foreign_through = self._paint if by_a_shell else self._last_start
-        self._last_start = self._paint
+        self._last_start, self._entered_line = self._paint, line if by_a_shell else None
         self.running = Command(line, paint.last_seq, self._modes)
         self._line, self._entered, self._prompt_is_due = None, False, False
 

@@ -61,7 +61,8 @@ class Slips:
             self._come_to_rest(self._unsure)
         if self._line and not self._line.stands:
             self._line = paint.successors.get(self._line) or self._in_its_place(self._line, paint)
-        self._keys += paint.keys
+        if not self._keys.endswith(paint.keys):  # a paint that changes nothing leaves them pending
+            self._keys += paint.keys
         self._steady &= not (repaint.excuse or paint.cleared or paint.wiped or b"\r" in paint.keys)
         self._grew |= self._has_grown(paint)
         if paint.climbs or (
@@ -140,6 +141,8 @@ class Slips:
     def _has_slipped(self, rest: _Rest, moved: int) -> bool:
         if not (self._steady and self._climbing) or rest.paint.cursor.row == self._row:
             return False
+        if not (self._keys_recorded or rest.paint.removed or rest.paint.printed):
+            return False  # it may have followed an arrow
         x, keys = rest.paint.cursor.x, self._keys
         if self._had_a_control_key:
             against_the_key = keys in (DOWN_KEYS if moved < 0 else UP_KEYS)

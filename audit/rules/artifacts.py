@@ -21,6 +21,7 @@ class ArtifactsValid(Rule):
     """
 
     name = "artifacts-valid"
+    advice = "Read the check's reason: it names the step or the picture that failed."
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)

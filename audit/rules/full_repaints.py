@@ -20,7 +20,9 @@ class Flicker(Rule):
     """
 
     name = "flicker"
-    advice = "Write only the rows that changed, or put each repaint between CSI ? 2026 h and CSI ? 2026 l."
+    advice = (
+        "Write only the rows that changed, or put each repaint between CSI ?2026 h and CSI ?2026 l."
+    )
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)

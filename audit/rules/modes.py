@@ -26,12 +26,12 @@ def _private(numbers: str, switch: str = "h") -> str:
 
 _PASTE, _STYLE = "bracketed-paste", "style"
 _MODES = {
-    CURSOR_HIDDEN: _Mode(_private("25", "l"), "the cursor hidden", "CSI ? 25 h"),
-    "mouse-reports": _Mode(_private("9|100[023]"), "mouse reports on", "CSI ? 1000 l"),
-    "focus-reports": _Mode(_private("1004"), "focus reports on", "CSI ? 1004 l"),
-    "alternate-screen": _Mode(_private("47|104[79]"), "the alternate screen on", "CSI ? 1049 l"),
-    _PASTE: _Mode(_private("2004"), "bracketed paste on", "CSI ? 2004 l"),
-    "no-autowrap": _Mode(_private("7", "l"), "wrapping off", "CSI ? 7 h"),
+    CURSOR_HIDDEN: _Mode(_private("25", "l"), "the cursor hidden", "CSI ?25 h"),
+    "mouse-reports": _Mode(_private("9|100[023]"), "mouse reports on", "CSI ?1000 l"),
+    "focus-reports": _Mode(_private("1004"), "focus reports on", "CSI ?1004 l"),
+    "alternate-screen": _Mode(_private("47|104[79]"), "the alternate screen on", "CSI ?1049 l"),
+    _PASTE: _Mode(_private("2004"), "bracketed paste on", "CSI ?2004 l"),
+    "no-autowrap": _Mode(_private("7", "l"), "wrapping off", "CSI ?7 h"),
     "kitty-keyboard": _Mode(r"\x1b\[[>=][\d;]+u", "kitty keys on", "CSI < u"),
     "scroll-region": _Mode(r"\x1b\[[\d;]+r", "a scroll region set", "CSI r"),
     "graphics-set": _Mode(r"\x1b[()]0", "the line-drawing set on", "ESC ( B"),
@@ -122,7 +122,7 @@ class ModesLeftOn(Rule):
             text = (
                 f"A synchronized update was still open after {(now - update.micros) / 1e6:.1f} s."
             )
-            advice = "Close each update with CSI ? 2026 l, also where drawing returns early."
+            advice = "Close each update with CSI ?2026 l, also where drawing returns early."
             self.report("synchronized-output", update, text, [], advice=advice)
 
     def _command_ended(self, command: Command, modes: frozenset[str]) -> None:

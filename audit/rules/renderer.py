@@ -16,6 +16,7 @@ class GridMatchesCells(Rule):
     """
 
     name = "grid-matches-cells"
+    advice = "Do not scale or stretch the terminal's element. Change its font size, and fit it."
 
     def judge(self, seen: Evidence) -> Judgement:
         observed = seen.state.observation
@@ -43,6 +44,7 @@ class RendererMatches(Rule):
     """
 
     name = "renderer-matches"
+    advice = "Resize the terminal only once the writes before have been parsed."
 
     def judge(self, seen: Evidence) -> Judgement:
         agreement, observed = seen.agreement, seen.state.observation

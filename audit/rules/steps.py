@@ -20,6 +20,7 @@ class RowsStable(Rule):
     """
 
     name = "rows-stable"
+    advice = "Stop timers and animations while the program is idle."
 
     def judge(self, seen: Evidence) -> Judgement:
         state, plan = seen.state, seen.plan
@@ -46,6 +47,7 @@ class MarkerVisible(Rule):
     """
 
     name = "marker-visible"
+    advice = "After a resize, keep the end of the transcript on screen."
 
     def judge(self, seen: Evidence) -> Judgement:
         step = seen.state.step
@@ -70,6 +72,7 @@ class HistoryResumed(Rule):
     """
 
     name = "history-resumed"
+    advice = "Print the conversation again when it is resumed."
 
     def judge(self, seen: Evidence) -> Judgement:
         step = seen.state.step
@@ -93,6 +96,7 @@ class ColumnsChanged(Rule):
     """
 
     name = "columns-changed"
+    advice = "Fit the terminal whenever its container changes size."
 
     def judge(self, seen: Evidence) -> Judgement:
         state = seen.state
@@ -113,6 +117,7 @@ class PausePreserves(Rule):
     """
 
     name = "pause-preserves"
+    advice = "Leave the terminal as it is when its process ends."
 
     def judge(self, seen: Evidence) -> Judgement:
         state = seen.state
@@ -148,6 +153,7 @@ class ResizeLag(Rule):
     """
 
     name = "resize-lag"
+    advice = "Repaint on SIGWINCH, and do not wait for the next tick."
 
     def judge(self, seen: Evidence) -> Judgement:
         state, limit = seen.state, seen.plan.resize_lag_ms

@@ -196,10 +196,9 @@ class Ledger(Follower):
             paint.top = min(paint.top, paint.printed[0].row)
         if paint.removed:
             self._link(paint)
-        if paint.removed or paint.printed:
-            paint.keys = self._keys
-            if not paint.interrupted:
-                self._keys = b""
+        paint.keys = self._keys
+        if (paint.removed or paint.printed) and not paint.interrupted:
+            self._keys = b""
         for listener in self.on_paint:
             listener(paint)
         if any(copy.ended_by for copy in paint.removed):

@@ -3,6 +3,7 @@
 import json
 import random
 import re
+from functools import cache
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
@@ -135,6 +136,11 @@ def cut_anywhere(recording, seed):
     return ListRecording(numbered(recording.started, timed))
 
 
+@cache
+def _loaded(path):
+    return load_run(ROOT / "tests/data" / path).recording
+
+
 def recording_named(name):
     """A path in tests/data, or "generated FAULT PAINTER SEED", and then what was done to it."""
     source, *changes = (part.split() for part in name.split(", "))
@@ -142,7 +148,7 @@ def recording_named(name):
         fault = None if source[1] == "healthy" else source[1]
         recording = sessions.generate(int(source[3]), source[2], fault).recording
     else:
-        recording = load_run(ROOT / "tests/data" / source[0]).recording
+        recording = _loaded(source[0])
     ways = {"slip": with_a_slip, "no-input": without_input, "speed": at_speed, "cut": cut_anywhere}
     for way, *numbers in changes:
         recording = ways[way](recording, *map(json.loads, numbers))

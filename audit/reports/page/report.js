@@ -75,6 +75,7 @@ function drawFindings() {
     byId('findings').append(make('article', {},
       make('h3', {}, make('span', { className: found.severity }, `${found.severity} ${found.rule}`), ' at ', make('button', { onclick: () => jumpTo(found.shown_seq) }, found.place)),
       make('p', {}, found.explanation),
+      found.advice ? make('p', { className: 'quiet' }, `${found.party === 'unknown' ? '' : `The ${found.party}'s fault. `}${found.advice}`) : null,
       found.before && found.after ? make('div', { className: 'pair' }, drawPanel('Before', found.before), drawPanel('After', found.after)) : null,
       make('div', { className: 'scrolls' }, make('table', { className: 'bytes' }, ...bytes)),
       found.line_count ? make('details', {}, make('summary', {}, counted(found.line_count, 'line')), make('pre', {}, found.lines.join('\n'))) : null));

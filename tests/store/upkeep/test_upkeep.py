@@ -215,3 +215,20 @@ def test_a_store_and_an_export_of_the_first_format_open_whole(store):
                 assert all(holds(new, old) for old, new in zip(written, now, strict=True))
         assert opened.sql("SELECT DISTINCT rule FROM findings") == [{"rule": "rows-duplicated"}]
         assert "SCROLL-050" in opened.run("lab").screen("narrow").text
+
+
+def test_a_store_and_an_export_of_the_second_format_open_whole(store):
+    folder = ROOT / "tests/data/format-0002"
+    store.write_bytes(gzip.decompress((folder / "store.db.gz").read_bytes()))
+    written = list(
+        map(json.loads, gzip.decompress((folder / "shell.jsonl.gz").read_bytes()).splitlines())
+    )
+    assert {"foreground", "line-discipline"} < {event["kind"] for event in written}
+    with open_store() as opened, open_store("imported.db") as other:
+        assert upkeep.check(opened)[:2] == (1, [])
+        for run in (opened.run("shell"), other.import_file(folder / "shell.jsonl.gz")):
+            now = map(json.loads, event_lines.write(run.recording, pytest.fail))
+            assert all(holds(new, old) for old, new in zip(written, now, strict=True))
+        assert opened.sql("SELECT rule, party FROM findings") == [
+            {"rule": "modes-left-on", "party": "program"}
+        ]

@@ -1,0 +1,342 @@
+"""One small recording for each special case of the models. scripts/mutants.py lists any without one."""
+
+import pytest
+
+from ptyscope.api import Run
+from ptyscope.store.events import (
+    Foreground,
+    Input,
+    Mark,
+    ProcessEnded,
+    Reset,
+    StepStarted,
+)
+from support import recording
+
+A, B, C, D, E, F = TEXTS = (
+    "The ferry leaves at nine",
+    "Tickets are sold on board",
+    "Bicycles go for free",
+    "Dogs stay on the lower deck",
+    "A kiosk opens in summer",
+    "No boats run in a storm",
+)
+UP, DOWN, LINE, BELOW = "\x1b[A", "\x1b[B", "\r\x1b[K", "\r\x1b[J"
+CLEAR, WIPE, HIDE = "\x1b[H\x1b[2J", "\x1b[3J", "\x1b[?25l"
+ENTER, KEYS_ARE_RECORDED = Input(b"\r"), Input(b"\x1b[I", "terminal")
+BOX = "> type here\r\n? for help"
+
+
+def lines(*texts):
+    return "".join(f"{text}\r\n" for text in texts)
+
+
+def up(rows):
+    return f"\x1b[{rows}A{BELOW}"
+
+
+def shell(command="tool", prompt="~/demo$ "):
+    return [prompt, Input(f"{command}\r".encode()), f"{command}\r\n"]
+
+
+def key(text):
+    return Input(text.encode())
+
+
+def page(first, rows=7):
+    return lines(*(f"{TEXTS[n % 6]} {chr(97 + n) * 4}" for n in range(first, first + rows))) + ":"
+
+
+REGION = [lines(A, B) + BOX, up(1) + BOX, up(1) + BOX]  # below two finished lines
+LONG = lines(*TEXTS, *(text.upper() for text in TEXTS))  # with some of it in history
+PAGER = ["\x1b[?1h" + page(0)]
+SPINNER = [lines(A) + "⠋ Working (1s)", LINE + "⠙ Working (2s)", LINE + "⠹ Working (3s)"]
+BAR = [lines(A) + "Copying 10%", LINE + "Copying 20%", LINE + "Copying 30%"]
+RULE = "─" * 40
+TYPING = [lines(A) + "> ", key("a"), "a\r\n" + UP + "\x1b[4G"]
+
+LOSSES = {
+    "a first paint may cover the shell": ([lines(A), *shell(), "\x1b[HMenu\x1b[J"], ""),
+    "a program may take its own command line": ([lines(A), *shell(), up(1) + "Menu"], ""),
+    "but not while it redraws its region": ([lines(A), *shell(), BOX, up(2) + BOX], "error rows-lost erase"),
+    "nor the lines before that": ([lines(A, B), *shell(), up(2) + "Menu"], "error rows-lost erase"),
+    "the command line is written over": ([lines(A), *shell(), BOX, "\x1b[2A\r> type\r\n" + BOX], "error rows-lost overwrite"),
+    "the command line is drawn again with more": ([lines(A), *shell(), BOX, "\x1b[2A\r~/demo$ tool [ok]\r\n" + BOX], ""),
+    "a slight line is not missed": ([lines(A, "ok"), "\x1b[2;4r\x1b[4H\n\x1b[r"], ""),
+    "a redrawn line may scroll away": (["Count 1", LINE + "Count 2", "\x1b[S"], ""),
+    "a line is deleted from the middle": ([lines(A, B, C), "\x1b[2H\x1b[M"], ""),
+    "a line is pushed off the bottom": ([lines(*TEXTS, "Hi") + "The status", "\x1b[8H\x1b[L"], ""),
+    "a finished line is erased": ([*REGION, up(2) + BOX], "error rows-lost erase"),
+    "and something else is put there": ([*REGION, up(2) + lines("Quite another thing") + BOX], "warning rows-lost erase"),
+    "or it answers a backspace": ([*REGION, key("\x7f"), up(2) + BOX], "warning rows-lost erase"),
+    "or it is back within a second": ([*REGION, up(2) + BOX, 0.5, up(1) + lines(B) + BOX], ""),
+    "but not after that": ([*REGION, up(2) + BOX, 1.5, up(1) + BOX, up(1) + lines(B) + BOX], "error rows-lost erase"),
+    "a mark does not cut that second short": ([*REGION, up(2) + BOX, Mark("m"), up(1) + lines(B) + BOX], ""),
+    "two losses far apart are two findings": ([lines(A, B, C), "\x1b[S", 3.0, "\x1b[S"], "error rows-lost scroll; error rows-lost scroll"),
+    "a status that was left alone may go": ([lines(A, "Thinking... (esc to stop)") + BOX, up(1) + BOX, up(1) + BOX, up(2) + BOX], ""),
+    "a clear keeps a region and drops one line": ([lines(A) + BOX, CLEAR + BOX], "error rows-lost clear"),
+    "a clear keeps a prompt and drops three": ([lines(A, B, C) + "> type here", CLEAR + "> type here"], "error rows-lost clear"),
+    "a clear keeps a title and drops one": ([lines(A) + "> type here", CLEAR + "> type here"], ""),
+    "a page is replaced by the next": ([CLEAR + lines(A) + BOX, 2.0, CLEAR + lines(B) + BOX], ""),
+    "a command that only wipes is a clear": ([LONG, *shell("c"), CLEAR + WIPE, "~/demo$ "], ""),
+    "a command that starts with a wipe": ([LONG, *shell(), CLEAR + WIPE + "Menu"], "warning history-wiped wipe"),
+    "a command that wipes later": ([LONG, *shell(), lines("One", "Two"), CLEAR + WIPE + "Menu"], "error history-wiped wipe"),
+    "a wipe with no key": ([KEYS_ARE_RECORDED, LONG, CLEAR + WIPE + "Menu"], "error history-wiped wipe"),
+    "a wipe after a key": ([LONG, key("k"), CLEAR + WIPE + "Menu"], "warning history-wiped wipe"),
+    "a wipe where keys are not recorded": ([LONG, CLEAR + WIPE + "Menu"], "warning history-wiped wipe"),
+    "a wipe with no history": ([KEYS_ARE_RECORDED, lines(A), CLEAR + WIPE + "Menu"], ""),
+    "a prompt erases plain output": ([lines(A) + B, LINE + "~/demo$ "], "warning rows-lost erase"),
+    "but not if a key asked for it": ([lines(A) + B, key("q"), LINE + "~/demo$ "], ""),
+    "nor what a repaint had drawn": ([lines(A) + "Wait...", LINE + "Nearly there", "\r\n", up(1) + "~/demo$ "], ""),
+    "a new line only flashes": ([*REGION, up(1) + lines(C) + BOX, up(2) + BOX, up(1) + BOX], "warning rows-lost erase"),
+    "a notice stands for a while": ([*REGION, up(1) + lines(C) + BOX, 3.0, up(2) + BOX], ""),
+    "a key takes a notice away": ([*REGION, up(1) + lines(C) + BOX, key("x"), up(2) + BOX], ""),
+}  # fmt: skip
+
+EXCUSES = {
+    "a typed clear": ([LONG + "> ", key("/cleax\x7fr\r"), CLEAR + WIPE], ""),
+    "a slow clear": ([LONG + "> ", key("/clear\r"), 4.0, CLEAR + WIPE], ""),
+    "a clear that is long past": ([LONG, key("/clear\r"), 6.0, "x", CLEAR + WIPE], "error history-wiped wipe"),
+    "a clear that has been done": ([key("/clear\r"), "x", CLEAR + LONG, 1.5, CLEAR + WIPE], "error history-wiped wipe"),
+    "a clear and then another command": ([LONG, key("/clear\r"), key("go\r"), "x", CLEAR + WIPE], "error history-wiped wipe"),
+    "the lab's clear": ([KEYS_ARE_RECORDED, LONG, StepStarted("c", "clear"), CLEAR + WIPE], ""),
+    "a scrubbed clear": ([KEYS_ARE_RECORDED, LONG, Mark("cleared-on-request"), CLEAR + WIPE], ""),
+    "a clear that shows only on screen": ([LONG + "$ clear\r\n", CLEAR + WIPE], ""),
+    "a pager scrolls": ([*PAGER, key("j"), "\x1b[S"], ""),
+    "a pager may not wipe": ([LONG, *PAGER, key("j"), WIPE], "warning history-wiped wipe"),
+    "a pager has turned the keypad off": ([*PAGER, key("q"), LINE + "\x1b[?1lBye", "\x1b[S"], "error rows-lost scroll"),
+    "output goes on by itself": ([KEYS_ARE_RECORDED, *PAGER, "\r\nmore\r\n", "\x1b[S"], "error rows-lost scroll"),
+    "a pager answers a key with a line": ([*PAGER, key("j"), "\r\nmore\r\n", key("j"), "\x1b[S"], ""),
+    "a pager answers a resize with a line": ([KEYS_ARE_RECORDED, *PAGER, (41, 8), "\r\nmore\r\n", "\x1b[S"], ""),
+    "a pager where keys are not recorded": ([*PAGER, "\r\nmore\r\n", "\x1b[S"], ""),
+    "a pager redraws by itself": ([KEYS_ARE_RECORDED, *PAGER, LINE + "more\r\n:", "\x1b[S"], ""),
+    "a screenful with no keypad": ([page(0), key("j"), "\x1b[S"], "error rows-lost scroll"),
+    "an editor scrolls back": ([page(1), key("k"), "\x1b[H\x1bMFirst", key("j"), "\x1b[S"], ""),
+    "a scroll back with no key": ([page(1), "\x1b[H\x1bMFirst", "\x1b[S"], "error rows-lost scroll"),
+    "a new page": (["Hi", CLEAR + page(0), key("j"), "\x1b[S"], ""),
+    "a page that overflows is none": (["Hi", CLEAR + page(0, 9), key("j"), "\x1b[S"], "error rows-lost scroll"),
+}  # fmt: skip
+
+STALE_COPIES = {
+    "a spinner one row low": ([*SPINNER, "\r\n⠸ Working (4s)"], "error rows-left-behind beside"),
+    "and gone at once": ([*SPINNER, "\r\n⠸ Working (4s)", up(1) + "Done"], "warning rows-left-behind beside"),
+    "a spinner for the next task, after Enter": ([*SPINNER, ENTER, "\r\n⠸ Working (4s)"], ""),
+    "a spinner that was never redrawn": ([lines(A) + "⠋ Working", "\r\n⠙ Working"], ""),
+    "a bar one row high": ([lines(A, "") + "Copying 10%", LINE + "Copying 20%", UP + "\rCopying 30%"], "warning rows-left-behind beside"),
+    "a bar for the next file": ([*BAR, "\r\nCopying 0%"], ""),
+    "a live line again after a resize": ([*BAR, (39, 8), "\r\nCopying 40%"], "error rows-left-behind no-erase"),
+    "all again after a resize": ([KEYS_ARE_RECORDED, lines(A, B), (39, 8), lines(A, B)], "error rows-duplicated no-erase"),
+    "which may be an unrecorded command": ([lines(A, B), (39, 8), lines(A, B)], "warning rows-duplicated no-erase"),
+    "numbered output through a resize": ([lines("Test a 1%", "Test b 2%"), (39, 8), lines("Test a 3%", "Test b 4%")], ""),
+    "output that ends an open line": ([lines(A, B) + "Again", (39, 8), lines(":", A, B, "Again:")], ""),
+    "two lines out of reach, and a prompt": ([lines(A, B, *"1234567") + "> type here", "\x1b[H\x1b[J" + lines(A, B) + "> type here"], "error rows-duplicated out-of-reach"),
+    "one line out of reach": ([lines(A, *"1234567") + "> type here", up(8) + lines(A) + "> type here"], "error rows-duplicated out-of-reach"),
+    "one line again, from the top": ([lines(A, *"1234567") + "> type here", "\x1b[H\x1b[J" + lines(A) + "> type here"], ""),
+    "a box is left open": ([lines(A, "╭ Old ╮", "│ab│") + "╰──╯", key("c"), LINE + lines("╭ New ╮", "│xyz│") + "╰───╯"], "error rows-left-behind short-erase"),
+    "a closed box stays": ([lines(A, "╭──╮", "╰──╯") + "> ", key("c"), LINE + lines("╭───╮", "│xyz│") + "╰───╯"], ""),
+    "a status stays with no successor": ([lines(A, "Thinking… (1s)") + BOX, up(2) + lines("Thinking… (2s)") + BOX, up(1) + lines(B) + BOX], "warning rows-left-behind short-erase"),
+    "a line that ends in dots stays": ([lines(A, "Well...") + BOX, up(2) + lines("Well...") + BOX, up(1) + lines(B) + BOX], ""),
+    "a line that has been counting stays": ([lines(A, "Read 1 files") + BOX, up(2) + lines("Read 2 files") + BOX, up(1) + lines(B) + BOX], ""),
+    "an answered dialog stays": ([HIDE + lines(A, "[ Yes ] [ No ]") + "choose", ENTER, LINE + "Next"], "warning rows-left-behind short-erase"),
+    "a question with a cursor stays": ([lines(A, "[ Yes ] [ No ]") + "choose", ENTER, LINE + "Next"], ""),
+    "a dialog changes its hint": ([HIDE + lines(A, "[ Yes ] [ No ]") + "choose", key("x"), LINE + "Press y or n"], ""),
+    "everything comes again": ([lines(A, B, C, D), lines(A, B, C, D)], "warning rows-duplicated replayed"),
+    "with the command too": ([*shell(), lines(A, B, C), lines("~/demo$ tool", A, B, C)], "error rows-duplicated replayed"),
+    "only a part comes again": ([lines(E, A, B, C, D), lines(E, A, B, C)], ""),
+    "of a stale copy that is gone at once, the slip remains": ([*SPINNER, LINE + "⠸ " + "Working on " * 5, LINE + "⠼ " + "Working on " * 5, up(2) + "Done"], "warning rows-garbled lost-its-place"),
+    "but was there at a mark": ([*SPINNER, LINE + "⠸ " + "Working on " * 5, LINE + "⠼ " + "Working on " * 5, Mark("m"), up(2) + "Done"], "error rows-left-behind short-erase"),
+    "a question stays above its answer": ([lines(A, "? Pick a fruit") + "  apple\r\n  plum", ENTER, up(1) + "✔ Pick a fruit: plum"], "warning rows-left-behind shifted"),
+    "a log line comes twice": ([*REGION, up(1) + lines(C) + BOX, up(1) + BOX, up(1) + lines(C) + BOX], ""),
+}  # fmt: skip
+
+GARBLING = {
+    "a tail": (["Fetching the timetable", "\rAll is done"], "error rows-garbled tail"),
+    "a renderer that writes single cells keeps its tails": (["Fetching the timetable", "\x1b[5Gx", "\rAll is done"], ""),
+    "a tail of the next command": ([*shell(), "Wait 1", "\x1b[6G2\r\n", *shell(), "Fetching the timetable", "\rAll is done"], "error rows-garbled tail"),
+    "output glued to a bar": ([*BAR, "warning: no title\r\n"], "error rows-garbled glued"),
+    "a bar gets one word": ([*BAR, "done\r\n"], ""),
+    "a bar gets a remark": ([*BAR, ", all done\r\n"], ""),
+    "a bar goes on": ([*BAR, "of all files"], ""),
+    "the user types after a bar": ([*BAR, key("go on\r"), "go on\r\n"], ""),
+    "dots wait for their result": (["Try 1...", LINE + "Try 2...", "all done\r\n"], ""),
+    "a line of prose goes on": (["Try 1", LINE + "Try 2", "went well\r\n"], ""),
+    "a percentage in plain output": (["Up by 30%", "since last year\r\n"], ""),
+    "glued within fast frames": ([*BAR, "\rCopying 40%warning: no title\r\nCopying 50%"], "error rows-garbled glued"),
+    "a heading and its first word": (["Copying 1", LINE + "Copying 2", LINE + "Copying is finished\r\nCopying 3"], ""),
+    "a staircase": (["first\nsecond\nthird"], "error rows-garbled staircase"),
+    "indents that only happen to match": (["first\r\n\r\n     second\r\n\r\n           third"], ""),
+    "a diagonal of signs": (["ab\n\\\n\\\n\\"], ""),
+    "a box padded by characters": ([lines("│ ab │", "│ 東京 │")], "warning rows-garbled box-overflow"),
+    "a box padded by cells": ([lines("│ abcd │", "│ 東京 │")], ""),
+    "a box of wide rows": ([lines("│ 大阪 │", "│ 東京 │")], "" ),
+    "a bar after wide text": ([lines("a ab │", "a 東京 │")], ""),
+    "the tail of a sequence": (["8;5;2mHello"], "error rows-garbled cut-sequence"),
+    "a line that only reads like one": ([lines(A) + "1;", "2m is the size"], ""),
+}  # fmt: skip
+
+SLIPS = {
+    "typing lands a row low": ([*TYPING, key("b"), "\r\n\r\n" + UP + "\x1b[4Gb"], "warning rows-garbled lost-its-place"),
+    "a tab leaves the cursor beside its line": ([*TYPING, key("b"), "b\r\n" + UP + "\x1b[5G", key("c"), "c\r\n" + UP + "\x1b[6G", key("\t"), "\r\n\r\n" + UP + "\x1b[6G"], "warning rows-garbled lost-its-place"),
+    "an arrow moves the cursor with it": ([lines(A, B, C) + UP, key("\x1b[A"), UP], ""),
+    "an arrow that was not recorded": ([lines(A, B, C) + UP, UP], ""),
+    "an arrow moves it the other way": ([lines(A, B, C) + UP, key(DOWN), UP], "warning rows-garbled lost-its-place"),
+    "the same with rows named": ([lines(A, B, C) + UP, key(DOWN), "\x1b[2H"], ""),
+}  # fmt: skip
+
+COMMANDS = {
+    "a prompt that shows the folder": ([*shell("cd x; tool"), HIDE, lines(A), "~/demo/x$ "], "error modes-left-on cursor-hidden"),
+    "output that ends in a dollar": ([*shell(), HIDE, lines(A), "Price in $ "], ""),
+    "a prompt after unfinished output": ([*shell(), HIDE + "Wait", "~/demo$ ", *shell()[1:], "\x1b[?1004h" + lines(A), "~/demo$ "], "error modes-left-on cursor-hidden; error modes-left-on focus-reports"),
+    "an arrow for a prompt": ([*shell(prompt="➜  demo "), HIDE, lines(A), "➜  demo "], "error modes-left-on cursor-hidden"),
+    "a line feed for Enter": (["~/demo$ ", key("tool\n"), "tool\r\n", HIDE, lines(A), "~/demo$ "], "error modes-left-on cursor-hidden"),
+    "withheld keys": (["~/demo$ ", Input(withheld=True), "tool\r\n", HIDE, lines(A), "~/demo$ "], "error modes-left-on cursor-hidden"),
+    "no keys": (["~/demo$ ", "tool", "\r\n", HIDE, lines(A), "~/demo$ "], "error modes-left-on cursor-hidden"),
+    "a completion list is no command": (["~/demo$ ", key("t\t"), "t\r\n", HIDE, lines(A), "~/demo$ "], ""),
+    "a program's own prompt, with more below": (["> ", key("go\r"), "go\r\n", HIDE, BOX.replace("type here", "") + UP + "\x1b[3G"], ""),
+    "a first prompt on the alternate screen": (["\x1b[?1049h", *shell(), HIDE, lines(A), "~/demo$ "], ""),
+    "a job from an odd prompt": (["go ", key("tool\r"), "tool\r\n", Foreground(7, True), HIDE, Foreground(5, False), "go "], "error modes-left-on cursor-hidden"),
+    "a shell that ends after its command": ([*shell(), HIDE, "~/demo$ ", key("\x04"), ProcessEnded(0)], "error modes-left-on cursor-hidden"),
+    "paste is found on at the prompt": (["\x1b[?2004h", *shell(), "\x1b[?2004l", "\x1b[?2004h", "\x1b[?2004h~/demo$ "], "warning modes-left-on bracketed-paste"),
+}  # fmt: skip
+
+REPAINTS = {
+    "flicker": ([step for n in "123" for step in (lines(A), CLEAR + lines(A) + n)], "warning flicker full-repaints"),
+    "a slide show": ([CLEAR + text for text in TEXTS], ""),
+    "repaints for a drag": ([lines(A), *(step for n in (37, 38, 39) for step in ((n, 8), 0.01, CLEAR + lines(A)))], ""),
+    "flicker long after a resize": ([lines(A), (39, 8), 1.0, *[CLEAR + lines(A)] * 3], "warning flicker full-repaints"),
+    "a jump": ([LONG, CLEAR + WIPE + LONG], "warning scroll-jump reprinted"),
+    "a jump for a key": ([LONG, key("\x0f"), CLEAR + WIPE + LONG], ""),
+    "a jump that was asked for": ([LONG, StepStarted("c", "clear"), CLEAR + WIPE + LONG], ""),
+    "a jump at the end of a drag": ([LONG, (39, 8), "x", 2.0, CLEAR + WIPE + LONG], ""),
+    "no history to jump in": ([lines(A), CLEAR + WIPE + lines(A)], ""),
+    "an old width": ([RULE, (50, 8), 1.0, LINE + RULE], "error stale-geometry old-width"),
+    "an old width, at two marks": ([RULE, (50, 8), 1.0, LINE + RULE, Mark("a"), Mark("b")], "error stale-geometry old-width"),
+    "a paint that was under way": ([RULE, (50, 8), 0.05, LINE + RULE, Mark("a"), LINE + "─" * 50], ""),
+    "a bar in inverse": ([f"\x1b[7m{A:40}\x1b[m", (50, 8), 1.0, f"{LINE}\x1b[7m{A:40}\x1b[m"], "error stale-geometry old-width"),
+    "a bar in colour": ([f"\x1b[44m{A:40}\x1b[m", (50, 8), 1.0, f"{LINE}\x1b[44m{A:40}\x1b[m"], "error stale-geometry old-width"),
+    "text that happens to be that wide": ([f"{A:>40}", (50, 8), 1.0, f"{LINE}{A:>40}"], ""),
+    "a ruler in a pager": (["\x1b[?1049h\x1b[?1h" + RULE, (50, 8), 1.0, LINE + RULE], ""),
+    "a ruler in an inline pager": (["\x1b[?1h" + lines(*TEXTS, RULE) + ":", (50, 8), 1.0, up(1) + lines(RULE) + ":"], ""),
+    "an old width with the keypad on": (["\x1b[?1h" + RULE, (50, 8), 1.0, LINE + RULE], "error stale-geometry old-width"),
+    "an old width on the alternate screen": (["\x1b[?1049h" + RULE, (50, 8), 1.0, LINE + RULE], "error stale-geometry old-width"),
+    "the next program after a reset": ([RULE, (50, 8), Reset(), RULE, 1.0, LINE + RULE], ""),
+}  # fmt: skip
+
+QUERIES = {
+    "a stall": ([lines(A), "\x1b[6n", 1.0, B], "warning query-unanswered stall"),
+    "a short wait": ([lines(A), "\x1b[6n", 0.8, B], ""),
+    "a cut query": ([lines(A), "\x1b[6", "n", 1.0, B], "warning query-unanswered stall"),
+    "a dialog is up": (["Go on? ", "\x1b[6n", 1.0, B], ""),
+    "a dialog with a resize to answer": (["Go on? ", (39, 8), "\x1b[6n", 1.0, "\r\n" + B], "warning query-unanswered stall"),
+    "a menu with no cursor": ([HIDE + lines(A) + "\x1b[6n", 1.0, B], ""),
+    "a hidden cursor alone": ([HIDE + lines(A), "\x1b[6n", 1.0, B], "warning query-unanswered stall"),
+    "a new line alone": ([lines(A) + "\x1b[6n", 1.0, B], "warning query-unanswered stall"),
+    "the recording only ends": ([lines(A), "\x1b[6n", 2.0], ""),
+    "it waits to the end, with keys recorded": ([key("a"), lines(A), "\x1b[6n", 2.0], "warning query-unanswered stall"),
+}  # fmt: skip
+
+MARKERS = {
+    "a counter in place": ([LINE + f"ROW-{n} is in" for n in range(1, 8)], "error rows-lost erase"),
+    "other prose goes too": ([*REGION, up(2) + BOX], "error rows-lost erase"),
+    "a marker is cut in two": ([lines("ROW-1 is the first"), up(1) + lines("RO", "W-1 is the first")], ""),
+    "a marker is rewritten": ([lines("ROW-1 is the first"), up(1) + lines("Next came ROW-1")], ""),
+    "a resize destroys a marker": (["\x1b[8HROW-1\x1b[H", (40, 4)], "error rows-lost resize"),
+    "but not on the alternate screen": (["\x1b[?1049h\x1b[8HROW-1\x1b[H", (40, 4)], ""),
+    "a gap": ([lines("ROW-1", "ROW-2", "ROW-3", "ROW-5")], "warning rows-lost gap"),
+    "a loss is not a gap too": ([lines("ROW-1", "ROW-2", "ROW-3", "ROW-4"), up(1) + lines("ROW-5")], "error rows-lost erase"),
+    "a line that quotes two": ([lines("ROW-1 to ROW-9", "ROW-2", "ROW-3", "ROW-4")], ""),
+    "a gap on the alternate screen": (["\x1b[?1049h" + lines("ROW-1", "ROW-2", "ROW-3", "ROW-5")], ""),
+    "a copy is blamed once": ([lines("ROW-1", "ROW-2"), (39, 8), lines("ROW-1", "ROW-2")], "warning rows-duplicated no-erase"),
+}  # fmt: skip
+
+CASES = LOSSES | EXCUSES | STALE_COPIES | GARBLING | SLIPS | COMMANDS | REPAINTS | QUERIES
+
+
+def found(steps, **options):
+    findings = Run(recording(*steps)).audit(**options).findings
+    return "; ".join(f"{each.severity} {each.rule} {each.kind}" for each in findings)
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_a_case(name):
+    steps, expected = CASES[name]
+    assert found(steps) == expected
+
+
+@pytest.mark.parametrize("name", MARKERS)
+def test_a_case_with_markers(name):
+    steps, expected = MARKERS[name]
+    assert found(steps, marker=r"ROW-\d+") == expected
+
+
+@pytest.mark.parametrize(
+    ("output", "expected"),
+    [
+        (lines(A, B) + "\x1b[S", "error rows-lost scroll"),
+        (lines(A, B, C) + "\x1b[2;3r\x1b[3H\n", ""),
+        (lines(A) + BOX + CLEAR + BOX, ""),
+        (LONG + WIPE, "warning history-wiped wipe"),
+        ("⠋ " + "Working on " * 5 + LINE + "⠙ " + "Working on " * 5, "warning rows-left-behind short-erase"),
+    ],
+)  # fmt: skip
+def test_with_no_times_only_what_cannot_be_meant_is_an_error(output, expected):
+    assert found([0.0, output, 0.0]) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "sentence"),
+    [
+        ("a finished line is erased", "took 2 rows down to the cursor; this erase went up 2, and needed to go up 1."),
+        ("and something else is put there", "The program may have meant to remove them."),
+        ("a spinner one row low", "It drew the line 1 row below its place."),
+        ("all again after a resize", "It erased nothing first."),
+        ("one line out of reach", "The old copy begins 1 row above the screen, where no erase can reach."),
+        ("a counter in place", "With its repeats that makes 6 lines."),
+        ("a stall", "cannot prove that no reply was sent."),
+    ],
+)  # fmt: skip
+def test_an_explanation_ends_with_its_mechanism(name, sentence):
+    steps, _ = (CASES | MARKERS)[name]
+    (finding,) = Run(recording(*steps)).audit(r"ROW-\d+").findings
+    assert finding.explanation.endswith(sentence)
+
+
+@pytest.mark.parametrize(
+    ("rule", "idle", "busy"),
+    [
+        ("flicker", [], [A]),
+        ("scroll-jump", [A], [LONG]),
+        ("modes-left-on", [A], [A, ProcessEnded(0)]),
+        ("reply-leaked", [A], ["\x1b[c" + A]),
+        ("query-unanswered", [A], ["\x1b[c" + A]),
+        ("size-degenerate", [A], [A, (39, 8)]),
+        ("stale-geometry", [RULE, (50, 8)], [RULE, (50, 8), LINE + "─" * 50]),
+        ("rows-out-of-order", [lines("ROW-1")], [lines("ROW-1", "ROW-2")]),
+        ("rows-out-of-order", ["\x1b[?1049h" + lines("ROW-1", "ROW-2")], [lines("ROW-1", "ROW-2")]),
+    ],
+)
+def test_a_rule_passes_only_what_it_could_judge(rule, idle, busy):
+    def outcome(steps):
+        checks = Run(recording(*steps)).audit(r"ROW-\d+").checks
+        return next(check.outcome for check in checks if check.rule == rule)
+
+    assert (outcome(idle), outcome(busy)) == ("not-applicable", "pass")
+
+
+@pytest.mark.parametrize(
+    ("prefix", "options", "guessed"),
+    [("ROW-0", {}, True), ("ROW00", {}, True), ("ROW0", {}, False), ("ROW-0", {"guess_markers": False}, False)],
+)  # fmt: skip
+def test_markers_are_guessed_from_a_padded_number(prefix, options, guessed):
+    steps = [lines(*(f"{prefix}{n} is in" for n in (1, 2, 3, 4))), Mark("m"), "\x1b[S"]
+    (finding,) = Run(recording(*steps)).audit(**options).findings
+    assert (finding.markers_guessed, bool(finding.markers)) == (guessed, guessed)
+
+
+def test_doubled_markers_fail_each_state_while_they_stand_twice():
+    rows = lines("ROW-1", "ROW-2")
+    steps = [rows, Mark("once"), rows, Mark("twice"), Mark("still"), key("\x0c"), CLEAR + rows]
+    audit = Run(recording(*steps)).audit(r"ROW-\d+")
+    outcomes = [check.outcome for check in audit.checks if check.rule == "rows-duplicated"]
+    assert outcomes == ["pass", "fail", "fail", "pass"]
+    assert [(count.distinct, count.duplicated) for count in audit.counts] == [(2, 0), (2, 2), (2, 2), (2, 0)]
