@@ -10,7 +10,6 @@ switch. One run of the tests shows which of them reach a mutant, and only those 
 import ast
 import builtins
 import dataclasses
-import os
 import sys
 import time
 from collections import defaultdict
@@ -91,12 +90,13 @@ class Mutator(ast.NodeTransformer):
         return switched
 
 
-def load_with_mutants(
-    loader: SourceFileLoader, name: str, plain=SourceFileLoader.get_code
-) -> CodeType:
+load_plainly = SourceFileLoader.get_code
+
+
+def load_with_mutants(loader: SourceFileLoader, name: str) -> CodeType:
     path = Path(loader.path).resolve()
     if path not in MUTATED:
-        return plain(loader, name)
+        return load_plainly(loader, name)
     tree = Mutator(path).visit(ast.parse(path.read_text()))
     return compile(ast.fix_missing_locations(tree), path, "exec")
 
@@ -118,23 +118,11 @@ class Trials:
             costs[item] = time.monotonic() - began
             for mutant in switches.reached:
                 reaching[mutant].append(item)
-        only = os.environ.get("ONLY") and Path(os.environ["ONLY"]).read_text().splitlines()
         for mutant, name in enumerate(switches.names):
-            if only and name not in only:
-                continue
-            if mutant % 2 == int(os.environ.get("SHARD", 3)):
-                continue
             switches.on = mutant
-            self._try(
-                name,
-                sorted(reaching[mutant], key=costs.__getitem__)[
-                    : int(os.environ.get("MOST", 9999))
-                ],
-            )
+            self._try(name, sorted(reaching[mutant], key=costs.__getitem__))
         switches.on = None
-        for name, value in (
-            {} if only or os.environ.get("SHARD") else dataclasses.asdict(TOLERANCES).items()
-        ):
+        for name, value in dataclasses.asdict(TOLERANCES).items():
             for changed in (0, value * 100):
                 object.__setattr__(TOLERANCES, name, changed)
                 self._try(f"tolerance {name} = {changed}", sorted(costs, key=costs.__getitem__))
@@ -142,12 +130,7 @@ class Trials:
         return True
 
     def _try(self, name: str, items: list[pytest.Item]) -> None:
-        killer = next(filter(self._fails, items), None)
-        if not killer and os.environ.get("ONLY"):
-            name += f" [{len(items)}]"
-        if killer and os.environ.get("ONLY"):
-            print("KILLED", name, "BY", killer.name, flush=True)
-        if not killer:
+        if not any(map(self._fails, items)):
             self.survivors.append(name)
             print(name, flush=True)
 

@@ -1,8 +1,6 @@
 """The audit on recordings whose truth is known. benchmarks/scoring.py has the figures."""
 
 import json
-import os
-from pathlib import Path
 
 import pytest
 
@@ -11,7 +9,7 @@ from support import ROOT
 from support.scoreboard import recording_named, summary
 
 DATA = ROOT / "tests/data"
-FILE = Path(os.environ.get("POOL", DATA / "findings.txt"))
+FILE = DATA / "findings.txt"
 KNOWN = {
     name.strip(): findings.strip()
     for name, _, findings in (line.partition("|") for line in FILE.read_text().splitlines())

@@ -339,4 +339,9 @@ def test_doubled_markers_fail_each_state_while_they_stand_twice():
     audit = Run(recording(*steps)).audit(r"ROW-\d+")
     outcomes = [check.outcome for check in audit.checks if check.rule == "rows-duplicated"]
     assert outcomes == ["pass", "fail", "fail", "pass"]
-    assert [(count.distinct, count.duplicated) for count in audit.counts] == [(2, 0), (2, 2), (2, 2), (2, 0)]
+    assert [(count.distinct, count.duplicated) for count in audit.counts] == [
+        (2, 0),
+        (2, 2),
+        (2, 2),
+        (2, 0),
+    ]
