@@ -81,6 +81,8 @@ class Mutator(ast.NodeTransformer):
         return node
 
     def _switched(self, value: ast.expr, neutral: bool, rest: str) -> ast.expr:
+        if isinstance(value, ast.Constant):  # a default, as in `found or None`
+            return value
         number = len(switches.names)
         switches.names.append(f"{self._path}:{value.lineno}: {ast.unparse(value)[:100]}")
         noted = f"switches.note({number}, 0, {neutral}, lambda: {rest})"

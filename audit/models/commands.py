@@ -82,11 +82,11 @@ class Commands(Follower):
         if self._line:
             self._follow_the_line(self._line, paint)
         self._paint = paint.number
-        if not self._line and paint.printed and not self._a_job_runs:
+        if not self._line and not self._a_job_runs:
             self._look_for_a_prompt(paint)
         if self._line and self._line.text == self._bare_line:
             self._modes = self.modes_now()
-        elif self.running and not self._line:
+        elif self.running:
             self.running.lines_printed += sum(
                 copy is not self.running.line for copy in paint.printed
             )
@@ -114,7 +114,7 @@ class Commands(Follower):
 
     def _look_for_a_prompt(self, paint: Paint) -> None:
         line = self._ledger.copy_at(paint.cursor.row)
-        if line is None or line.paint != paint.number or paint.interrupted:
+        if line is None or line.paint != paint.number:
             return
         text = self._replay.terminal.text_before_cursor()
         match = _PROMPT.fullmatch(text) if text.endswith(" ") else None
@@ -122,8 +122,7 @@ class Commands(Follower):
             return
         sign = (match[1] or match[2]) if match else "$"
         if self._is_the_prompt(text, sign, line, paint):
-            if not (self.prompt and text.endswith(self.prompt)):  # output may be glued in front
-                self.prompt = text
+            self.prompt = self.prompt or text  # a later one may have output glued in front
             self._sign = "$" if self._prompt_is_due else sign
             self._line, self._bare_line, self._entered = line, line.text, False
 

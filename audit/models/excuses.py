@@ -38,7 +38,7 @@ class Excuses(Follower):
         if paint.cause and paint.removed:
             self._note_an_echoed_request(paint)
         if paint.cause and self._requests.holds_at(paint.cause.micros):
-            if paint.cleared or paint.wiped:
+            if paint.cleared:
                 self._requests.note_done(paint.cause.micros)
             return CLEARED
         return PAGING if paging and not paint.wiped else None
@@ -60,7 +60,7 @@ class Excuses(Follower):
             for copy in paint.removed[-10:]
             if "/" in copy.text and copy not in paint.successors
         ]
-        if paint.cleared or paint.wiped:
+        if paint.cleared:
             shown.append(paint.removed[-1].text)
         if shown:
             self._requests.note_echo(shown, paint.cause.micros)
@@ -81,9 +81,7 @@ class Excuses(Follower):
             )
             has_left = paint.cleared and len(paint.printed) <= 1
             self.paging = not (keypad_ended or scrolls_on or has_left)
-            return (
-                self.paging or has_left or keypad_ended
-            )  # the paint with which it leaves is its own
+            return not scrolls_on  # the paint with which it leaves is its own
         if paint.printed and not answers_a_resize:
             top = self._ledger.screen_top
             at_the_foot = paint.cursor.row == top + self._terminal.rows - 1

@@ -62,7 +62,7 @@ class Faults(Follower):
         """What follows from a cursor that has lost its place is blamed on the move that lost it."""
         if fault.kind == LOST_ITS_PLACE:
             for earlier in self.waiting[-3:]:
-                if earlier.shown_seq >= fault.cause.seq and not earlier.slip:
+                if earlier.shown_seq >= fault.cause.seq:
                     earlier.slip = fault
                     return
         for earlier in self.waiting[-3:]:
@@ -74,12 +74,10 @@ class Faults(Follower):
 
     def _name_alike(self, fault: Fault) -> None:
         """A live region that leaves more of itself with each paint is one fault, of one rule."""
-        last = next(reversed(self.waiting), None)
-        both = last and {last.rule, fault.rule} == {LEFT_BEHIND, DUPLICATED}
-        if last and both and last.kind == fault.kind:
-            for each in (*self.waiting, fault):
-                if each.rule == LEFT_BEHIND and each.kind == fault.kind:
-                    each.rule = DUPLICATED
+        alike = [each for each in (*self.waiting, fault) if each.kind == fault.kind]
+        if {each.rule for each in alike[-2:]} == {LEFT_BEHIND, DUPLICATED}:
+            for each in alike:
+                each.rule = DUPLICATED
 
     def recent(self) -> list[Fault]:
         return self.confirmed[-20:] + self.waiting[-20:]
@@ -93,8 +91,8 @@ class Faults(Follower):
             )
 
     def frame(self) -> None:
-        due = self._replay.drawn_micros - TOLERANCES.grace
-        if self.waiting and self.waiting[0].cause.micros < due:
+        if self.waiting:
+            due = self._replay.drawn_micros - TOLERANCES.grace
             self._confirm(lambda fault: fault.cause.micros < due)
 
     def finish(self) -> None:

@@ -33,17 +33,19 @@ class Garbling:
         paint = repaint.paint
         if self._commands.running is not self._command:
             self._command, self._writes_single_cells = self._commands.running, False
-        if not paint.printed or repaint.excuse:
+        if repaint.excuse:
             return
         by_row = {copy.row: copy for copy in paint.printed}
         for old in paint.removed:
             new = by_row.get(old.row)
-            if new and old.ended_by and self._is_glued_within(old, new, by_row):
-                self._report_gluing(paint, old, new, "")
-            elif new and old.ended_by == "overwrite":
-                self._judge_overwriting(paint, old, new)
-            elif new and old.ended_by is None and not paint.keys:
+            if new is None:
+                continue
+            if old.ended_by is None:
                 self._judge_gluing(paint, old, new)
+            elif self._is_glued_within(old, new, by_row):
+                self._report_gluing(paint, old, new, "")
+            elif old.ended_by == "overwrite":
+                self._judge_overwriting(paint, old, new)
         new_lines = [copy for copy in paint.printed if copy not in paint.reprinted]
         if new_lines:
             self._judge_steps(paint, new_lines)
@@ -59,7 +61,7 @@ class Garbling:
         if words_of(old.text) == words_of(new.text):
             return
         data = _STYLE.sub(b"", paint.data_from(old.cause))
-        if not self._writes_single_cells and len(new.text) == len(old.text):
+        if not self._writes_single_cells:
             self._judge_a_tail(paint, old, new, data)
         for match in _WORDS_WITH_GAPS.finditer(data.decode(errors="replace")):
             words = re.split(r"\x1b\[\d*[CG]", match[0])[:50]
@@ -77,7 +79,7 @@ class Garbling:
             (piece for piece in pieces if new.text.startswith(piece)), key=len, default=""
         )
         end, tail = len(written), new.text[len(written) :]
-        if len(words_of(written)) < 2 or not tail.strip() or tail != old.text[end:]:
+        if len(words_of(written)) < 2 or tail != old.text[end:]:
             return
         if tail.strip()[:8] in plain_text(data).replace(written, "", 1):  # it was written too
             return
@@ -103,13 +105,13 @@ class Garbling:
         is_other_output = (
             added[:1].isalnum() and len(added.split()) > 1 and paint.cursor.row > new.row
         )
-        if is_live and is_other_output and not old.text.endswith(("…", "...")):
+        if is_live and is_other_output and not (paint.keys or old.text.endswith(("…", "..."))):
             self._report_gluing(paint, old, new, added.split()[0])
 
     def _is_glued_within(self, old: Copy, new: Copy, by_row: dict[int, Copy]) -> bool:
         """Fast frames run together, so one paint may draw a bar, glue to it, and draw it again below."""
         below, words = by_row.get(new.row + new.height), words_of(old.text)
-        if not (below and old.redrawn and len(words) >= TOLERANCES.fewest_letters):
+        if not (below and len(words) >= TOLERANCES.fewest_letters):
             return False
         longer = words_of(new.text)
         glued = longer.startswith(words) and len(longer) >= len(words) + SHORTEST_PART
@@ -133,19 +135,14 @@ class Garbling:
     def _starts_at_the_end_of(self, above: Copy, copy: Copy) -> bool:
         indent = len(copy.text) - len(copy.text.lstrip(" "))
         end = self._terminal.text_width(above.text) % self._terminal.columns
-        adjacent = above.row + above.height == copy.row
-        return adjacent and indent == end > 1 and len(copy.key) >= TOLERANCES.fewest_letters
+        return indent == end > 1 and len(copy.key) >= TOLERANCES.fewest_letters
 
     def _judge_a_row_of_a_box(self, paint: Paint, copy: Copy) -> None:
         text, width = copy.text, self._terminal.text_width
         if text.lstrip()[0] not in _SIDES or width(text) == len(text):
             return
         for other in islice(self._ledger.upwards(copy.row), 3):
-            if (
-                len(other.text) == len(text)
-                and width(other.text) == len(text)
-                and other.height == 1
-            ):
+            if width(other.text) == len(text):
                 wide = next(c for c in text if width(c) != 1)
                 explanation = (
                     f"The row is padded to {len(text)} characters, but takes {width(text)} cells, "

@@ -52,7 +52,7 @@ class Losses:
 
     def _judge(self, repaint: Repaint) -> None:
         paint = repaint.paint
-        if self._faults.waiting and paint.printed:
+        if self._faults.waiting:
             self._strike_off(paint)
         missing = self._missing(repaint)
         if missing and repaint.excuse:
@@ -103,12 +103,12 @@ class Losses:
             self._report(repaint, scrolled, "error")
             return
         above = set(takewhile(lambda copy: self._is_gone(copy, repaint), repaint.erased))
-        head = [copy for copy in missing if copy in above and copy.ended_by != "push"]
-        if head and paint.wiped:
+        head = [copy for copy in missing if copy in above]
+        if paint.wiped:
             self._weigh_a_wipe(repaint, head)
-        elif head and paint.cleared:
+        elif paint.cleared:
             self._weigh_a_clear(repaint, head)
-        elif head:
+        else:
             self._weigh_an_erase(repaint, head)
 
     def _scrolled_off(self, copy: Copy, paint: Paint) -> bool:
@@ -126,7 +126,7 @@ class Losses:
             command and command.lines_printed > len(repaint.paint.printed)
         ):
             self._report(repaint, head, "error")
-        elif command and head:
+        elif command:
             # The first thing that an entered command did. If it does no more, it was a `clear`.
             for fault in self._report(repaint, head, "warning"):
                 fault.review = lambda lost: (lost or None) if command.lines_printed else None
@@ -197,10 +197,10 @@ class Losses:
         paint = repaint.paint
         if not (len(head) == 1 and repaint.restored and repaint.redraws_all):
             return False
-        if paint.keys or not repaint.restored[0].redrawn or looks_transient(head[0].text):
+        if paint.keys or looks_transient(head[0].text):
             return False
         above = next(self._ledger.upwards(paint.top), None)
-        others_stayed = above is not None and not above.appended and not above.redrawn
+        others_stayed = above is not None and not above.appended
         only_flashed = (
             head[0] is self._newest and paint.began - self._newest_since < TOLERANCES.grace
         )

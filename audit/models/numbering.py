@@ -77,7 +77,7 @@ class Numbering(Follower):
         if not steps or steps.most_common(1)[0][0] != 1:
             return  # these markers do not count one by one
         for before, after in pairwise(sorted(standing)):
-            if after - before > 1 and before + 1 not in seen and after - 1 not in seen:
+            if seen.isdisjoint((before + 1, after - 1)):
                 missing = counted(after - before - 1, "line")
                 first, second = standing[before], standing[after]
                 text = f"The markers go from {first.marker} to {second.marker}, with {missing} missing."

@@ -96,19 +96,19 @@ class Painter:
             self._last_resize,
             self._redraws_all,
             excuse,
-            bool(resize) and is_the_first,
+            is_the_first,
             self._keys_recorded,
         )
         for listener in self.on_repaint:
             listener(repaint)
-        if erased and paint.printed and not (resize or paint.cleared):
+        if paint.printed and paint.removed and not (resize or paint.cleared):
             self._learn_its_way(paint)
 
     def _resize_answered_by(self, paint: Paint, erased: list[Copy]) -> Reflow | None:
         """A program may be slow to repaint, so a resize stays open until it does, or moves on."""
         answered = self._answered_at
         over = answered is not None and paint.began - answered > TOLERANCES.answer_to_a_resize
-        if over or (b"\r" in paint.keys and not erased):
+        if over or b"\r" in paint.keys:
             self._resize = None
         elif answered is None and paint.printed and not (paint.removed and not erased):
             self._answered_at = paint.began

@@ -9,7 +9,6 @@ from ...projection.ledger import SHORTEST_PART, Copy, Paint, Reflow
 from ...store.base.wording import counted
 from ..rule import Context
 from .appearance import looks_transient
-from .commands import Commands
 from .faults import BLANK_ROW, LEFT_BEHIND, LOST, Fault, Faults, still_standing
 from .painter import ARROWS, Painter, Repaint
 
@@ -17,7 +16,6 @@ from .painter import ARROWS, Painter, Repaint
 class Shifts:
     def __init__(self, context: Context) -> None:
         self._ledger, self._faults = context.ledger, context.shared(Faults)
-        self._commands = context.shared(Commands)
         self._margin: int | None = None  # the blank rows at the top of the live region
         context.shared(Painter).on_repaint.append(self._judge)
         context.ledger.on_reflow.append(self._forget)
@@ -27,7 +25,7 @@ class Shifts:
 
     def _judge(self, repaint: Repaint) -> None:
         paint = repaint.paint
-        if not (repaint.erased and paint.printed) or repaint.excuse or paint.cleared or paint.wiped:
+        if not (repaint.erased and paint.printed) or repaint.excuse or paint.cleared:
             return
         if any(fault.shown_seq == paint.last_seq for fault in self._faults.waiting[-3:]):
             return
@@ -45,7 +43,7 @@ class Shifts:
         if new in paint.reprinted or len(new.key) < SHORTEST_PART:
             return None
         above = next(self._ledger.upwards(new.row), None)
-        if above is None or above.row + above.height != new.row or self._commands.is_foreign(above):
+        if above is None or above.row + above.height != new.row:
             return None
         if not (above.redrawn or above.born == repaint.erased[0].born):
             return None
@@ -64,12 +62,12 @@ class Shifts:
         taken = repaint.erased[: repaint.erased.index(restored[0])]
         if first is not paint.printed[0] or last.row - restored[-1].row != moved:
             return
-        if moved == 0 and not taken:
+        if moved == 0:
             self._margin = margin
         elif abs(moved) == 1 and not taken:
-            if repaint.redraws_all and margin == self._margin and not repaint.resize:
+            if repaint.redraws_all and margin == self._margin:
                 self._report(repaint, moved, [])
-        elif moved == -1 and len(taken) == 1 and self._was_to_stay(taken[0], paint):
+        elif moved == -1 and self._was_to_stay(taken[0], paint):
             self._report(repaint, moved, taken)
 
     def _was_to_stay(self, copy: Copy, paint: Paint) -> bool:
@@ -89,7 +87,8 @@ class Shifts:
             f"The repaint was drawn 1 row too {'high' if moved < 0 else 'low'}, and {what}. "
             f"It went up {counted(up, 'row')}, and needed to go up {up + moved}."
         )
-        rule, cause = LOST if moved < 0 else LEFT_BEHIND, paint.cause or paint.find("")
+        rule, cause = LOST if moved < 0 else LEFT_BEHIND, paint.cause
+        assert cause, "it has erased something"
         kind = "shifted" if copies else BLANK_ROW
         fault = Fault(rule, kind, "warning", cause, copies, text, paint.last_seq, repaint.resize)
         if copies:

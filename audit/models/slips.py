@@ -57,13 +57,13 @@ class Slips:
 
     def _judge(self, repaint: Repaint) -> None:
         paint = repaint.paint
-        if self._unsure and (paint.removed or paint.printed):
+        if self._unsure and paint.printed:
             self._come_to_rest(self._unsure)
         if self._line and not self._line.stands:
             self._line = paint.successors.get(self._line) or self._in_its_place(self._line, paint)
         if not self._keys.endswith(paint.keys):  # a paint that changes nothing leaves them pending
             self._keys += paint.keys
-        self._steady &= not (repaint.excuse or paint.cleared or paint.wiped or b"\r" in paint.keys)
+        self._steady &= not (paint.cleared or b"\r" in paint.keys)
         self._grew |= self._has_grown(paint)
         if paint.climbs or (
             paint.removed and (repaint.erased or paint.keys) and not self._climbing
@@ -84,7 +84,8 @@ class Slips:
         Where keys were not recorded, new lines anywhere may be the answer to an Enter.
         """
         line = self._line
-        if line is None or line.height > 1:
+        rewrapped = len(paint.reprinted) > len(paint.successors)
+        if line is None or line.height > 1 or rewrapped:
             return True
         new = [copy for copy in paint.printed if copy not in paint.reprinted]
         if not self._keys_recorded and len(new) > 1:
@@ -101,8 +102,6 @@ class Slips:
 
     def _prompt_beside_the_cursor(self, paint: Paint) -> Copy | None:
         row, x = paint.cursor
-        if x < 2 or not self._climbing:
-            return None
 
         def ends_there(copy: Copy) -> bool:
             return x - self._terminal.text_width(copy.text) in (0, 1)
@@ -111,14 +110,13 @@ class Slips:
         if own and (ends_there(own) or (own in paint.printed and len(own.text) > x)):
             return None
         prompts = [copy for copy in paint.printed if copy.redrawn <= 1]
-        if self._line and self._rows_below == 0 and self._keys in (b"\t", b"\x7f"):
+        if self._line and self._keys in (b"\t", b"\x7f"):
             prompts.append(self._line)
         return next(
             (copy for copy in prompts if abs(copy.row - row) == 1 and ends_there(copy)), None
         )
 
-    def _come_to_rest(self, rest: _Rest) -> None:
-        paint = self._climbing or rest.paint
+    def _judge_the_rest(self, rest: _Rest, paint: Paint) -> None:
         if self._line and rest.moved in (1, -1) and self._has_slipped(rest, rest.moved):
             side = "lower" if rest.moved > 0 else "higher"
             how = f"1 row {side} than after the paints before, though its line did not move"
@@ -126,6 +124,10 @@ class Slips:
         elif rest.prompt:
             side = "below" if rest.paint.cursor.row > rest.prompt.row else "above"
             self._report(paint, rest.prompt, f"where a line ends, but 1 row {side} it")
+
+    def _come_to_rest(self, rest: _Rest) -> None:
+        if self._climbing:
+            self._judge_the_rest(rest, self._climbing)
         stayed = rest.moved == 0
         self._stays_through_keys = stayed and (self._stays_through_keys or self._had_a_control_key)
         self._times = self._times + 1 if stayed else 1
@@ -139,16 +141,16 @@ class Slips:
         return any(key < 32 or key == 127 for key in self._keys)
 
     def _has_slipped(self, rest: _Rest, moved: int) -> bool:
-        if not (self._steady and self._climbing) or rest.paint.cursor.row == self._row:
+        if not self._steady or rest.paint.cursor.row == self._row:
             return False
-        if not (self._keys_recorded or rest.paint.removed or rest.paint.printed):
+        if not (self._keys_recorded or rest.paint.printed):
             return False  # it may have followed an arrow
         x, keys = rest.paint.cursor.x, self._keys
         if self._had_a_control_key:
             against_the_key = keys in (DOWN_KEYS if moved < 0 else UP_KEYS)
-            if not (self._stays_through_keys or (against_the_key and x == self._x)):
+            if not (self._stays_through_keys or against_the_key):
                 return False
-        elif rest.visible and 0 < x - self._x <= max(len(keys), 1) and self._x:
+        elif rest.visible and 0 < x - self._x <= max(len(keys), 1):
             return True
         has_finished = self._rows_below == 0 and _ENDS_ITS_LINE.search(rest.paint.data)
         if self._grew or has_finished:

@@ -35,7 +35,7 @@ class StaleCopies:
 
     def _judge(self, repaint: Repaint) -> None:
         paint = repaint.paint
-        if not paint.printed or repaint.excuse or paint.wiped:
+        if not paint.printed or repaint.excuse:
             return
         if twins := self._twins(paint):
             self._report_a_twin(repaint, twins)
@@ -70,7 +70,7 @@ class StaleCopies:
             return
         fault = self._report(repaint, twins, "beside")
         # A later paint may erase both, and so hide it. What follows is one row off all the same.
-        fault.slip = fault.slip or replace(fault, severity="warning")
+        fault.slip = replace(fault, severity="warning")
 
     def _find(self, repaint: Repaint) -> list[Copy]:
         """The lines just above a paint that it printed again."""

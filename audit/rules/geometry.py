@@ -64,7 +64,7 @@ class StaleGeometry(Rule):
             self._conclude(watch, event.micros)
         if isinstance(payload, Reset):
             self._watch = None
-        elif isinstance(payload, Resize) and payload.columns != columns:
+        elif isinstance(payload, Resize):
             if watch is None:
                 top = self.ledger.screen_top
                 on_screen = takewhile(lambda copy: copy.row >= top, self.ledger.upwards())
@@ -128,7 +128,7 @@ class StaleGeometry(Rule):
     def _framed_width(self, copy: Copy) -> int:
         """Of a line that ends in an edge, or is a bar in its own colours. For any other it is 0."""
         spans = self.ledger.spans(copy)
-        if spans and all(span.style.inverse or span.style.background is not None for span in spans):
+        if all(span.style.inverse or span.style.background is not None for span in spans):
             return sum(span.cells for span in spans)
         return self.replay.terminal.text_width(copy.text) if copy.text[-1] in _EDGES else 0
 

@@ -95,7 +95,7 @@ class ModesLeftOn(Rule):
             self._judge_the_update(event.micros)
 
     def after(self, event: Event) -> None:
-        if not (isinstance(event.payload, Output) and event.payload.data):
+        if not isinstance(event.payload, Output):
             return
         terminal = self.replay.terminal
         for switch in () if terminal.only_drew else self.replay.find(_SWITCHES):

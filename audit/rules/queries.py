@@ -54,7 +54,7 @@ class QueryUnanswered(Rule):
             ):
                 self._report(self._open, event.micros - self._since)
                 self._open = None
-            if isinstance(payload, Output) and payload.data:
+            if isinstance(payload, Output):
                 self._read(event, payload.data)
 
     def _read(self, event: Event, data: bytes) -> None:

@@ -50,7 +50,7 @@ class ReplyLeaked(Rule):
             self._replied_at, self._shown = event.micros, ""
 
     def after(self, event: Event) -> None:
-        if not (isinstance(event.payload, Output) and event.payload.data):
+        if not isinstance(event.payload, Output):
             return
         data, query = event.payload.data, self._query
         if event.micros - self._replied_at > TOLERANCES.grace:

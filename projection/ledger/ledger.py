@@ -333,6 +333,7 @@ class Ledger(Follower):
         else:
             destroyed = self._normal.reflow(self.thorough) + self._alternate.reflow()
         self.numbering += 1
+        self._last_shape = None  # listeners must hear the paint that answers it
         self._open()
         for listener in self.on_reflow:
             listener(Reflow(event, old_size, destroyed))

@@ -8,6 +8,7 @@ from ptyscope.store.events import (
     Input,
     Mark,
     ProcessEnded,
+    ProcessStarted,
     Reset,
     StepStarted,
 )
@@ -47,12 +48,26 @@ def page(first, rows=7):
     return lines(*(f"{TEXTS[n % 6]} {chr(97 + n) * 4}" for n in range(first, first + rows))) + ":"
 
 
+def tick(number, down=2, up=2):
+    """A renderer that writes only the cell that has changed, and goes back down."""
+    return f"\x1b[{up}A\x1b[7G{number}\r\x1b[{down}B"
+
+
+def synchronized(output):
+    return f"\x1b[?2026h{output}\x1b[?2026l"
+
+
+DIFF = [lines(A, "Count 1", B), tick(2), tick(3)]
+SPACED = [lines(A, "", "") + BOX, up(1) + BOX, up(1) + BOX]
 REGION = [lines(A, B) + BOX, up(1) + BOX, up(1) + BOX]  # below two finished lines
 LONG = lines(*TEXTS, *(text.upper() for text in TEXTS))  # with some of it in history
 PAGER = ["\x1b[?1h" + page(0)]
 SPINNER = [lines(A) + "⠋ Working (1s)", LINE + "⠙ Working (2s)", LINE + "⠹ Working (3s)"]
 BAR = [lines(A) + "Copying 10%", LINE + "Copying 20%", LINE + "Copying 30%"]
 RULE = "─" * 40
+COUNTER = [lines(A, B) + "Count 1", LINE + "Count 2"]
+REPLY = Input(b"\x1b]11;rgb:0/0/0\x07", "terminal")
+ALTERNATE = "\x1b[?1049h\x1b[H"
 TYPING = [lines(A) + "> ", key("a"), "a\r\n" + UP + "\x1b[4G"]
 
 LOSSES = {
@@ -60,7 +75,7 @@ LOSSES = {
     "a program may take its own command line": ([lines(A), *shell(), up(1) + "Menu"], ""),
     "but not while it redraws its region": ([lines(A), *shell(), BOX, up(2) + BOX], "error rows-lost erase"),
     "nor the lines before that": ([lines(A, B), *shell(), up(2) + "Menu"], "error rows-lost erase"),
-    "the command line is written over": ([lines(A), *shell(), BOX, "\x1b[2A\r> type\r\n" + BOX], "error rows-lost overwrite"),
+    "the command line is written over": ([lines(A), *shell(), BOX, "\x1b[2A\r> type\r\n" + BOX], "error rows-garbled tail; error rows-lost overwrite"),
     "the command line is drawn again with more": ([lines(A), *shell(), BOX, "\x1b[2A\r~/demo$ tool [ok]\r\n" + BOX], ""),
     "a slight line is not missed": ([lines(A, "ok"), "\x1b[2;4r\x1b[4H\n\x1b[r"], ""),
     "a redrawn line may scroll away": (["Count 1", LINE + "Count 2", "\x1b[S"], ""),
@@ -91,10 +106,27 @@ LOSSES = {
     "a new line only flashes": ([*REGION, up(1) + lines(C) + BOX, up(2) + BOX, up(1) + BOX], "warning rows-lost erase"),
     "a notice stands for a while": ([*REGION, up(1) + lines(C) + BOX, 3.0, up(2) + BOX], ""),
     "a key takes a notice away": ([*REGION, up(1) + lines(C) + BOX, key("x"), up(2) + BOX], ""),
+    "the same line is lost twice, far apart": ([lines(A, A, C), "\x1b[S", 3.0, "\x1b[S"], "error rows-lost scroll; error rows-lost scroll"),
+    "a line scrolls away and is printed below": ([lines(A, B), "\x1b[S" + lines(A)], ""),
+    "a page that overflowed is a transcript": ([CLEAR + LONG + BOX, 2.0, CLEAR + BOX], "error rows-lost clear"),
+    "a clear takes two copies and prints one": ([lines(A, B, A) + BOX, CLEAR + lines(B, A) + BOX], ""),
+    "a reset with no history": ([KEYS_ARE_RECORDED, lines(A), "\x1bcMenu"], ""),
+    "a command wipes, and prints it all again": ([LONG, *shell(), CLEAR + WIPE + "Menu", "\r\n" + LONG], ""),
+    "a region is drawn over the top row's command": ([*shell(), BOX, "\x1b[2A" + LINE + BOX.replace("\n", "\n" + LINE) + "\n" + LINE], "error rows-lost erase"),
+    "a prompt erases the top row": ([B, LINE + "~/demo$ "], "warning rows-lost erase"),
+    "a region whose first line never changes": ([lines(A, B, "> type here") + "Count 1", up(1) + "> type here\r\nCount 2", up(2) + "> type here\r\nCount 3"], "error rows-lost erase"),
+    "a full repaint shows nothing of a program's way": ([COUNTER[0], CLEAR + lines(A, B) + "Count 2", LINE + "Count 3", up(1) + "Count 4"], "warning rows-lost shifted"),
+    "nor does the command before": ([*shell(), *REGION, "\r\n", *shell(), *COUNTER, up(1) + "Count 3"], "warning rows-lost shifted"),
+    "a resize is answered with more than the prompt": ([*COUNTER, (39, 8), up(1) + "Count 3\r\nA hint"], "warning rows-lost shifted"),
+    "a resize that destroyed rows, and a new screen": ([lines(A, B) + "\x1b[8HThe status\x1b[3H", (40, 4), up(1) + "Menu"], ""),
+    "a region takes the blank row above it": ([*SPACED, up(2) + BOX], "warning rows-lost blank-row"),
+    "a region that jumps two rows has been laid out anew": ([*SPACED, up(3) + BOX], ""),
+    "a region moves up after Enter": ([*COUNTER, ENTER, up(1) + "Count 3"], ""),
+    "a region moves up after Ctrl-L": ([*COUNTER, key("\x0c"), up(1) + "Count 3"], ""),
 }  # fmt: skip
 
 EXCUSES = {
-    "a typed clear": ([LONG + "> ", key("/cleax\x7fr\r"), CLEAR + WIPE], ""),
+    "a typed clear": ([LONG, key("/cleax\x7fr\r"), CLEAR + WIPE], ""),
     "a slow clear": ([LONG + "> ", key("/clear\r"), 4.0, CLEAR + WIPE], ""),
     "a clear that is long past": ([LONG, key("/clear\r"), 6.0, "x", CLEAR + WIPE], "error history-wiped wipe"),
     "a clear that has been done": ([key("/clear\r"), "x", CLEAR + LONG, 1.5, CLEAR + WIPE], "error history-wiped wipe"),
@@ -115,6 +147,22 @@ EXCUSES = {
     "a scroll back with no key": ([page(1), "\x1b[H\x1bMFirst", "\x1b[S"], "error rows-lost scroll"),
     "a new page": (["Hi", CLEAR + page(0), key("j"), "\x1b[S"], ""),
     "a page that overflows is none": (["Hi", CLEAR + page(0, 9), key("j"), "\x1b[S"], "error rows-lost scroll"),
+    "a reply in the middle of a typed clear": ([LONG, key("/cle"), REPLY, key("ar\r"), CLEAR + WIPE], ""),
+    "another step of the lab": ([KEYS_ARE_RECORDED, LONG, StepStarted("t", "type"), CLEAR + WIPE], "error history-wiped wipe"),
+    "a clear on screen that keeps history": ([lines(A, BOX, "$ clear"), CLEAR + BOX], ""),
+    "a line that reads like a clear is erased": ([lines(A, "$ clear") + BOX, *REGION[1:], up(2) + BOX], "error rows-lost erase"),
+    "a clear that is typed but not entered": ([step.replace("type here", "/clear") for step in (*REGION, up(2) + BOX)], "error rows-lost erase"),
+    "a pager has ended": ([*PAGER, ProcessEnded(0), "\x1b[S"], "error rows-lost scroll"),
+    "a pager's page comes in two paints": (["\x1b[?1h" + lines(A, B, C), page(3, 4), key("j"), "\x1b[S"], ""),
+    "a pager's page pushes the shell up": ([lines(A, B), *PAGER, key("j"), "\x1b[S"], ""),
+    "a pager hides its cursor": ([KEYS_ARE_RECORDED, *PAGER, HIDE, "\x1b[S"], ""),
+    "a pager scrolls as it leaves": ([*PAGER, key("q"), "\x1b[S\x1b[?1l"], ""),
+    "a pager writes over its page": ([*PAGER, key("j"), "\x1b[HAll is done"], ""),
+    "a pager with no keypad goes on": (["Hi", CLEAR + page(0), key("j"), "\x1b[S", key("j"), "\x1b[S"], ""),
+    "the keypad was off again before the page": (["\x1b[?1h", "\x1b[?1l" + page(0), key("j"), "\x1b[S"], "error rows-lost scroll"),
+    "more than a page follows the keypad": (["\x1b[?1h" + page(0, 9), key("j"), "\x1b[S"], "error rows-lost scroll"),
+    "the same page again is none": ([page(0), CLEAR + page(0), key("j"), "\x1b[S"], "error rows-lost scroll"),
+    "nor is the answer to a resize": (["Hi", (39, 8), CLEAR + page(0), key("j"), "\x1b[S"], "error rows-lost scroll"),
 }  # fmt: skip
 
 STALE_COPIES = {
@@ -147,6 +195,19 @@ STALE_COPIES = {
     "but was there at a mark": ([*SPINNER, LINE + "⠸ " + "Working on " * 5, LINE + "⠼ " + "Working on " * 5, Mark("m"), up(2) + "Done"], "error rows-left-behind short-erase"),
     "a question stays above its answer": ([lines(A, "? Pick a fruit") + "  apple\r\n  plum", ENTER, up(1) + "✔ Pick a fruit: plum"], "warning rows-left-behind shifted"),
     "a log line comes twice": ([*REGION, up(1) + lines(C) + BOX, up(1) + BOX, up(1) + lines(C) + BOX], ""),
+    "lines out of reach, above one that is not printed again": ([lines(A, B, C, "An old tip", *"123456") + BOX, up(1) + BOX, "\x1b[H\x1b[J" + lines(A, B, C) + BOX], "error rows-duplicated out-of-reach"),
+    "a resize was answered by another line": ([lines(A, B), (39, 8), "x\r\n", HIDE, lines(A, B)], ""),
+    "a resize is over, though repaints go on": ([*BAR, (39, 8), LINE + "Copying 40%", 0.5, LINE + "Copying 50%", 0.5, "\r\nCopying 60%"], ""),
+    "a resize is not answered by added text": ([*BAR, (39, 8), " ok", 2.0, "\r\nCopying 40% ok"], "error rows-left-behind no-erase"),
+    "but it is by a new line": ([lines(A), (39, 8), "Copying 10%", 2.0, LINE + "Copying 20%", "\r\nCopying 30%"], ""),
+    "a region is drawn anew after Ctrl-L": ([*REGION, key("\x0c"), LINE + BOX], ""),
+    "one of two equal spinners is redrawn": ([lines(A, "⠋ Working") + "⠋ Working", up(1) + "⠙ Working\r\n⠙ Working", LINE + "⠹ Working"], ""),
+    "three lines come again": ([lines(A, B, C), lines(A, B, C)], ""),
+    "everything comes again after Enter": ([lines(A, B, C, D), ENTER, lines(A, B, C, D)], ""),
+    "a region's top row stays": ([lines(A, B) + "Wait", LINE + B], "warning rows-left-behind shifted"),
+    "a line is redrawn below its equal": ([lines(A, B) + B, LINE + B + "\r\nMore"], ""),
+    "a slight line comes twice": ([lines(A, "ok") + "Wait", LINE + "ok"], ""),
+    "a line comes again after a blank row": ([lines(A, B, "") + "Wait", LINE + B], ""),
 }  # fmt: skip
 
 GARBLING = {
@@ -172,6 +233,11 @@ GARBLING = {
     "a bar after wide text": ([lines("a ab │", "a 東京 │")], ""),
     "the tail of a sequence": (["8;5;2mHello"], "error rows-garbled cut-sequence"),
     "a line that only reads like one": ([lines(A) + "1;", "2m is the size"], ""),
+    "a tail that was written in pieces": (["Fetching the timetable", "\rAll is\x1b[Cdone"], ""),
+    "a line further up reads like a tail": (["\x1b[3HHi\x1b[H1;2m is the size"], ""),
+    "old letters between words": (["Fetching the timetable now", "\rNothing\x1b[Cwas\x1b[Cfound\x1b[Cthere\x1b[K"], "error rows-garbled gaps"),
+    "a renderer skips the letters that are right": (["Fetching the timetable", "\rS\x1b[Ca\x1b[Cx\x1b[Cy\x1b[Cz\x1b[Cw"], ""),
+    "a renderer skips the signs between numbers": (["ab d:efgh:ijkl:mnop", "\r1111\x1b[C2222\x1b[C3333\x1b[C4444"], ""),
 }  # fmt: skip
 
 SLIPS = {
@@ -181,6 +247,24 @@ SLIPS = {
     "an arrow that was not recorded": ([lines(A, B, C) + UP, UP], ""),
     "an arrow moves it the other way": ([lines(A, B, C) + UP, key(DOWN), UP], "warning rows-garbled lost-its-place"),
     "the same with rows named": ([lines(A, B, C) + UP, key(DOWN), "\x1b[2H"], ""),
+    "a renderer goes down one row too far": ([*DIFF, tick(4, 3)], "warning rows-garbled lost-its-place"),
+    "a first arrow may move the cursor": ([*DIFF, key(DOWN), tick(4, 3)], ""),
+    "and so may a backspace": ([*DIFF, key("\x7f"), tick(4, 3)], ""),
+    "but not where arrows have left it alone": ([*DIFF, key(DOWN), tick(4), tick(5), key(DOWN), tick(6, 3)], "warning rows-garbled lost-its-place"),
+    "though Enter still may": ([*DIFF, key(DOWN), tick(4), ENTER, tick(5, 3)], ""),
+    "an arrow has moved it before": ([*DIFF, key(DOWN), tick(4, 4), key(DOWN), tick(5, 5, 4)], ""),
+    "a line feed alone": ([KEYS_ARE_RECORDED, *DIFF, "\r\n"], ""),
+    "the cursor stays, and its line moves up": ([lines(A, "", B), up(2) + lines(B, "")], ""),
+    "it has rested only once, and elsewhere in the row": ([DIFF[0] + "\x1b[5G", tick(2, 3) + "\x1b[20G"], ""),
+    "a letter ends the line": ([lines(A) + "> ", key("a"), UP + "\x1b[2B\r"], ""),
+    "two new lines above, and no Enter": ([KEYS_ARE_RECORDED, lines("", "", B), "\x1b[3A" + lines(C, D, "", "")], "warning rows-garbled lost-its-place"),
+    "one new line above, with no keys": ([lines("", B), "\x1b[2A" + lines(C, "", "")], "warning rows-garbled lost-its-place"),
+    "the cursor is parked after the update": ([*TYPING, key("b"), synchronized(LINE + "> ab\r\n\r\n" + UP + "\x1b[5G"), UP], ""),
+    "a whole region is drawn, and the cursor goes on": ([*REGION, up(1) + BOX + DOWN], "warning rows-garbled lost-its-place"),
+    "the cursor waits below the end of a prompt": ([lines(A, "x"), up(1) + "Name:\r\nab\x1b[7G"], "warning rows-garbled lost-its-place"),
+    "within a longer line, that is chance": ([lines(A, "x"), up(1) + "Name:\r\nA longer line\x1b[7G"], ""),
+    "and so it is two rows below": ([lines(A, "x"), up(1) + "Name:\r\n\r\n\x1b[7G"], ""),
+    "or with no move up": ([lines(A), "Name:\r\n      "], ""),
 }  # fmt: skip
 
 COMMANDS = {
@@ -197,6 +281,22 @@ COMMANDS = {
     "a job from an odd prompt": (["go ", key("tool\r"), "tool\r\n", Foreground(7, True), HIDE, Foreground(5, False), "go "], "error modes-left-on cursor-hidden"),
     "a shell that ends after its command": ([*shell(), HIDE, "~/demo$ ", key("\x04"), ProcessEnded(0)], "error modes-left-on cursor-hidden"),
     "paste is found on at the prompt": (["\x1b[?2004h", *shell(), "\x1b[?2004l", "\x1b[?2004h", "\x1b[?2004h~/demo$ "], "warning modes-left-on bracketed-paste"),
+    "a job follows its command line": ([lines(A), *shell(), Foreground(7, True), up(1) + "Menu"], ""),
+    "the shell has the terminal at first": ([Foreground(5, False), HIDE, "~/demo$ ", key("a")], ""),
+    "a reply comes before the job is noticed": (["go ", key("tool\r"), "tool\r\n", HIDE, REPLY, Foreground(7, True), Foreground(5, False), "go "], "error modes-left-on cursor-hidden"),
+    "a command that ends like a prompt": (["~/demo$ ", key("echo $ \r"), "echo $ ", "\r\n", HIDE, lines(A), "~/demo$ "], "error modes-left-on cursor-hidden"),
+    "the cursor is parked at an old prompt": ([*shell(), HIDE + lines(A) + "\x1b[1;9H"], ""),
+    "a prompt moves down, and sets a mode": (["~/demo$ ", LINE + lines(A) + "~/demo$ \x1b[?1004h", *shell()[1:], lines(B), "~/demo$ "], ""),
+    "a command line is drawn whole, with no keys": (["~/demo$ ", LINE + "~/demo$ tool\r\n", HIDE, lines(A), "~/demo$ "], "error modes-left-on cursor-hidden"),
+    "typing after a clear is not its output": ([LONG + "~/demo$ ", "c", "\r\n", CLEAR + WIPE, "~/demo$ ", "l"], ""),
+    "a first prompt with more below": (["> \r\n? for help" + UP + "\x1b[3G", key("go\r"), "go\r\n\r\n", HIDE, lines(A), "> "], ""),
+    "output that ends in another sign": ([*shell(), HIDE, "~/demo has item # "], ""),
+    "a shell in a multiplexer marks its prompt": ([*shell("tmux"), ALTERNATE + "\x1b]133;A\x07~/demo$ ", key("a")], ""),
+    "its second prompt": ([*shell("tmux"), ALTERNATE + "~/demo$ ", key("ls\r"), "ls\r\n", lines(A), "~/demo$ "], ""),
+    "a prompt at the top of what a dead program left": ([*shell(), ALTERNATE + lines("", A, B) + "\x1b[H", "~/demo$ "], "error modes-left-on alternate-screen"),
+    "a second process is judged by itself": ([HIDE, ProcessEnded(0), ProcessStarted(["b"]), "\x1b[?25h", ProcessEnded(0)], "error modes-left-on cursor-hidden"),
+    "paste is left on under a shell that has none": ([*shell(), "\x1b[?2004h", "\x1b[?2004h", "~/demo$ "], "error modes-left-on bracketed-paste"),
+    "an update is begun again and again": (["\x1b[?2026h", 0.6, "\x1b[?2026h", 0.5, key("a"), "\x1b[?2026l"], "error modes-left-on synchronized-output"),
 }  # fmt: skip
 
 REPAINTS = {
@@ -220,6 +320,7 @@ REPAINTS = {
     "an old width with the keypad on": (["\x1b[?1h" + RULE, (50, 8), 1.0, LINE + RULE], "error stale-geometry old-width"),
     "an old width on the alternate screen": (["\x1b[?1049h" + RULE, (50, 8), 1.0, LINE + RULE], "error stale-geometry old-width"),
     "the next program after a reset": ([RULE, (50, 8), Reset(), RULE, 1.0, LINE + RULE], ""),
+    "a paint that was under way, and a slow answer": ([RULE, (50, 8), 0.05, LINE + RULE, 1.0, LINE + "─" * 50], ""),
 }  # fmt: skip
 
 QUERIES = {
@@ -238,7 +339,7 @@ QUERIES = {
 MARKERS = {
     "a counter in place": ([LINE + f"ROW-{n} is in" for n in range(1, 8)], "error rows-lost erase"),
     "other prose goes too": ([*REGION, up(2) + BOX], "error rows-lost erase"),
-    "a marker is cut in two": ([lines("ROW-1 is the first"), up(1) + lines("RO", "W-1 is the first")], ""),
+    "a marker is cut in two": ([lines(A, "ROW-1 is the first"), up(1) + lines("RO", "W-1 is the first")], ""),
     "a marker is rewritten": ([lines("ROW-1 is the first"), up(1) + lines("Next came ROW-1")], ""),
     "a resize destroys a marker": (["\x1b[8HROW-1\x1b[H", (40, 4)], "error rows-lost resize"),
     "but not on the alternate screen": (["\x1b[?1049h\x1b[8HROW-1\x1b[H", (40, 4)], ""),
@@ -247,6 +348,8 @@ MARKERS = {
     "a line that quotes two": ([lines("ROW-1 to ROW-9", "ROW-2", "ROW-3", "ROW-4")], ""),
     "a gap on the alternate screen": (["\x1b[?1049h" + lines("ROW-1", "ROW-2", "ROW-3", "ROW-5")], ""),
     "a copy is blamed once": ([lines("ROW-1", "ROW-2"), (39, 8), lines("ROW-1", "ROW-2")], "warning rows-duplicated no-erase"),
+    "prose is redrawn beside markers": ([*REGION, "\x1b[S" + lines("", A)], ""),
+    "a marker is only quoted in pieces": ([lines(A, "ROW-1 is the first"), up(1) + lines("Seen: ROW 1")], "error rows-lost erase"),
 }  # fmt: skip
 
 CASES = LOSSES | EXCUSES | STALE_COPIES | GARBLING | SLIPS | COMMANDS | REPAINTS | QUERIES
@@ -288,6 +391,10 @@ def test_with_no_times_only_what_cannot_be_meant_is_an_error(output, expected):
     [
         ("a finished line is erased", "took 2 rows down to the cursor; this erase went up 2, and needed to go up 1."),
         ("and something else is put there", "The program may have meant to remove them."),
+        ("a prompt erases plain output", "not print again. The program may have meant to remove them."),
+        ("a region takes the blank row above it", "took a blank row of the transcript. It went up 2 rows, and needed to go up 1."),
+        ("a region's top row stays", "left 1 line behind. It went up 0 rows, and needed to go up 1."),
+        ("a clear keeps a region and drops one line", "which the program did not print again."),
         ("a spinner one row low", "It drew the line 1 row below its place."),
         ("all again after a resize", "It erased nothing first."),
         ("one line out of reach", "The old copy begins 1 row above the screen, where no erase can reach."),
@@ -345,3 +452,31 @@ def test_doubled_markers_fail_each_state_while_they_stand_twice():
         (2, 2),
         (2, 0),
     ]
+
+
+@pytest.mark.parametrize(
+    ("steps", "skipped"),
+    [
+        ([*PAGER, key("j"), LINE + ":", key("j"), "\x1b[S"], "1 repaint, where a pager or an editor turned its page"),
+        ([lines(A) + "> type here", CLEAR + "> type here"], "1 repaint, where the program began a new screen"),
+        ([CLEAR + lines(A) + BOX, 2.0, CLEAR + lines(B) + BOX], ""),
+    ],
+)  # fmt: skip
+def test_a_check_counts_the_repaints_that_it_excused(steps, skipped):
+    checks = Run(recording(*steps)).audit().checks
+    assert "".join(next(each for each in checks if each.rule == "rows-lost").skipped) == skipped
+
+
+@pytest.mark.parametrize(
+    ("steps", "expected"),
+    [
+        ([LONG + BOX, CLEAR + WIPE + BOX], {"sequence": "CSI 3 J"}),
+        ([RULE, (50, 8), 1.0, LINE + RULE, LINE + RULE], {"seq": 3, "lines": [RULE]}),
+        ([f"{RULE}\r\n|{A:38}|", (50, 8), 1.0, f"{up(1)}{RULE}\r\n|{A:38}|", f"{up(1)}{RULE}"], {"lines": [f"|{A:38}|"]}),
+        ([lines("ROW-1", "ROW-2", "ROW-3"), lines("ROW-5"), lines("ROW-6")], {"seq": 2, "party": "unknown"}),
+        ([lines(A, B), (2, 8), (40, 8), lines(A, B)], {"party": "host"}),
+    ],
+)  # fmt: skip
+def test_a_findings_details(steps, expected):
+    finding = Run(recording(*steps)).audit(r"ROW-\d+", ignore=["size-degenerate"]).findings[0]
+    assert {name: getattr(finding, name) for name in expected} == expected
