@@ -42,7 +42,9 @@ class Switches:
         """A test reaches a mutant if the operand decides: the rest would have given the other answer."""
         if self.on is None and bool(value) != neutral and mutant not in self.reached:
             try:
-                decides = bool(rest()) == neutral
+                other = rest()
+                is_a_choice = not (neutral or isinstance(value, bool))  # as in `given or default`
+                decides = bool(other) == neutral or is_a_choice
             except Exception:
                 decides = True
             if decides:

@@ -71,7 +71,7 @@ class Excuses(Follower):
         A pager shows one screenful and waits. Its first page follows the keypad mode, or a clear.
         """
         keypad = self._terminal.keypad_is_on
-        if keypad and not self._keypad_was_on:
+        if not self._keypad_was_on:
             self._keypad_row = paint.cursor_before.row
         keypad_ended, self._keypad_was_on = self._keypad_was_on and not keypad, keypad
         if self.paging:

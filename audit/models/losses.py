@@ -61,13 +61,12 @@ class Losses:
             self._weigh(repaint, missing)
         if paint.cleared and self._ledger.screen_top <= paint.screen_top:
             self._page = paint.number
-        if repaint.restored and paint.printed[0].row <= repaint.restored[0].row:
+        if repaint.restored:
             first = paint.printed[0]
             if paint.successors[repaint.restored[0]].row > first.row:
                 self._newest, self._newest_since = first, paint.began
 
     def _missing(self, repaint: Repaint) -> list[Copy]:
-        successors = repaint.paint.successors
         if not self._markers.given:
             return [c for c in repaint.erased if self._is_gone(c, repaint) and _would_be_missed(c)]
         texts = [copy.text for copy in repaint.paint.printed]
@@ -78,7 +77,7 @@ class Losses:
             if not markers:
                 is_gone = self._is_gone(copy, repaint) and _would_be_missed(copy)
             else:  # a narrow program may have cut the marker in two
-                in_pieces = copy in successors and without_layout(markers[0]) in rewrapped
+                in_pieces = without_layout(markers[0]) in rewrapped
                 is_gone = markers[0] not in printed and not in_pieces
             if is_gone:
                 missing.append(copy)
@@ -139,14 +138,14 @@ class Losses:
         # What the last repaint drew is live, or a page that the next one replaces.
         outlived = self._ledger.outlived
         lost = [c for c in head if outlived(c) or not (c.redrawn or c.paint == self._page)]
-        if own and lost and (len(own) > 1 or len(lost) >= TOLERANCES.a_series):
+        if own and (len(own) > 1 or len(lost) >= TOLERANCES.a_series):
             self._report(repaint, lost, "warning" if repaint.answers_a_control_key else "error")
         elif lost:
             self._excuses.note_skipped(NEW_SCREEN)
 
     def _weigh_an_erase(self, repaint: Repaint, head: list[Copy]) -> None:
         paint, commands, outlived = repaint.paint, self._commands, self._ledger.outlived
-        command = commands.running
+        its_own_line = commands.running.line if commands.running else None
         first_paint = paint.from_top and not repaint.restored
         foreign = [copy for copy in head if commands.is_foreign(copy)]
         finished = [
@@ -158,10 +157,10 @@ class Losses:
         replaced = bool(paint.printed) and paint.printed[0] not in paint.reprinted
         if foreign and first_paint:
             self._excuses.note_skipped(NEW_SCREEN)
-        elif foreign and (repaint.restored or foreign != [command and command.line]):
+        elif foreign and (repaint.restored or foreign != [its_own_line]):
             self._report(repaint, [c for c in head if c in foreign or c in left_alone], "error")
-        elif finished and repaint.restored and self._rows_shrank(repaint):
-            self._report(repaint, left_alone or finished, "error")
+        elif repaint.restored and self._rows_shrank(repaint):
+            self._report(repaint, finished, "error")
         elif left_alone and self._has_lost_its_place():
             self._report(repaint, left_alone, "error")
         elif left_alone and repaint.restored and repaint.redraws_all:
@@ -177,17 +176,15 @@ class Losses:
             self._report(repaint, left_alone, "warning")
         elif self._took_the_newest_line(repaint, head, finished):
             self._report(repaint, head, "warning")
-        elif finished and paint.from_top and len(repaint.restored) > 1 and len(finished) > 1:
+        elif paint.from_top and len(finished) > 1:
             self._weigh_a_clear(repaint, finished)
-        elif finished and self._prompt_took_their_place(repaint, finished):
+        elif self._prompt_took_their_place(repaint, finished):
             self._report(repaint, finished, "warning")
 
     def _only_moved_up(self, repaint: Repaint) -> bool:
         """A shell answers a resize by drawing its prompt again, and has nothing to take away."""
-        return (
-            repaint.first_after_the_resize
-            and bool(repaint.restored)
-            and len(repaint.paint.printed) == len(repaint.restored)
+        return repaint.first_after_the_resize and len(repaint.paint.printed) == len(
+            repaint.restored
         )
 
     def _took_the_newest_line(
@@ -225,7 +222,7 @@ class Losses:
     def _report(self, repaint: Repaint, lost: list[Copy], severity: Severity) -> list[Fault]:
         """One fault for each way that the lines went, blamed on the sequence that took the first."""
         paint = repaint.paint
-        if paint.cleared or paint.wiped:  # it may have taken two copies of a line, and printed one
+        if paint.cleared:  # it may have taken two copies of a line, and printed one
             printed = "".join(copy.key for copy in paint.printed)
             lost = [copy for copy in lost if copy.key not in printed]
         stale = {copy for fault in self._faults.recent() for copy in fault.copies}
@@ -272,10 +269,7 @@ class Losses:
     def _judge_reflow(self, reflow: Reflow) -> None:
         """Making a terminal shorter destroys the rows below its cursor."""
         event = reflow.event
-        if (
-            not (isinstance(event.payload, Resize) and self._markers.given)
-            or self._replay.terminal.alternate
-        ):
+        if not isinstance(event.payload, Resize) or self._replay.terminal.alternate:
             return
         if marked := [copy for copy in reflow.destroyed if self._markers.find(copy.text)]:
             cause = Cause(event.seq, 0, "", event.micros)

@@ -101,7 +101,7 @@ class Painter:
         )
         for listener in self.on_repaint:
             listener(repaint)
-        if paint.printed and paint.removed and not (resize or paint.cleared):
+        if paint.printed and not (resize or paint.cleared):
             self._learn_its_way(paint)
 
     def _resize_answered_by(self, paint: Paint, erased: list[Copy]) -> Reflow | None:

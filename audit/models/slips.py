@@ -49,7 +49,7 @@ class Slips:
     def _since_the_rest(self) -> None:
         self._climbing: Paint | None = None  # the last paint that moved up or removed
         self._keys = b""
-        self._steady = True  # no Enter, no clear and no move to a numbered row
+        self._steady = True  # no Enter
         self._grew = False
 
     def _forget(self, reflow: Reflow) -> None:
@@ -63,11 +63,9 @@ class Slips:
             self._line = paint.successors.get(self._line) or self._in_its_place(self._line, paint)
         if not self._keys.endswith(paint.keys):  # a paint that changes nothing leaves them pending
             self._keys += paint.keys
-        self._steady &= not (paint.cleared or b"\r" in paint.keys)
+        self._steady &= b"\r" not in paint.keys
         self._grew |= self._has_grown(paint)
-        if paint.climbs or (
-            paint.removed and (repaint.erased or paint.keys) and not self._climbing
-        ):
+        if paint.climbs or repaint.erased or (paint.removed and paint.keys):
             self._climbing = paint
         if not paint.interrupted:
             self._unsure = self._where_the_cursor_is(paint)

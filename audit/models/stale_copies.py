@@ -59,7 +59,6 @@ class StaleCopies:
             old
             for old in beside
             if old.redrawn
-            and not self._ledger.outlived(old)
             and _is_the_same_status(old, new)
             and (has_a_spinner(old.text) or (paint.climbs and looks_transient(old.text)))
         ][:1]
@@ -82,7 +81,7 @@ class StaleCopies:
         if not (new or cut):
             return self._heads_of_rewrapped_lines(repaint)
         patient = repaint.from_the_top_or_for_a_resize
-        if not (patient or cut or self._may_be_stale(paint, new)):
+        if not (patient or self._may_be_stale(paint, new)):
             return []
         above = list(islice(self._ledger.upwards(paint.printed[0].row), 2 * len(new) + _LOOK_PAST))
         successors = align(above[::-1], new, edits=False).successors
@@ -97,14 +96,17 @@ class StaleCopies:
             score += len(copy.identity) if copy in matched else -len(copy.identity)
             if score > best:
                 best, reach = score, distance
-            elif not patient and not copy.redrawn and self._ledger.outlived(copy):
+            elif not patient and self._is_finished(copy):
                 break
         return _once_each([copy for copy in above[:reach] if copy in matched], successors)
+
+    def _is_finished(self, copy: Copy) -> bool:
+        return not copy.redrawn and self._ledger.outlived(copy) > 0
 
     def _may_be_stale(self, paint: Paint, new: list[Copy]) -> bool:
         """Most paints stand below a finished line that is none of theirs. That is quick to see."""
         nearest = next(self._ledger.upwards(paint.printed[0].row), None)
-        if nearest is None or nearest.redrawn or not self._ledger.outlived(nearest):
+        if nearest is None or not self._is_finished(nearest):
             return nearest is not None
         words = words_of(nearest.text)
         return words in "".join(words_of(copy.text) for copy in new)
@@ -115,8 +117,6 @@ class StaleCopies:
 
     def _heads_of_rewrapped_lines(self, repaint: Repaint) -> list[Copy]:
         """A paragraph's first row is left, and the paint prints it joined to the erased rest."""
-        if not repaint.resize:
-            return []
         first = repaint.paint.printed[0]
         above = next(self._ledger.upwards(first.row), None)
         erased = "".join(copy.key for copy in repaint.erased[:5])
@@ -130,15 +130,12 @@ class StaleCopies:
         several = len({copy.key for copy in stale if copy.key}) > 1
         in_the_region = [copy for copy in stale if not outlived(copy)]
         live = [copy for copy in in_the_region if copy.redrawn]
-        rows_grew = any(
-            c.cut or c.grown > 0 or c.height > 1 for c in (*in_the_region, *repaint.erased)
-        )
-        by_the_resize = repaint.resize and (
-            rows_grew or (repaint.first_after_the_resize and (several or repaint.went_up > 0))
-        )
+        wrapped = any(copy.height > 1 for copy in (*in_the_region, *repaint.erased))
+        answers_the_resize = repaint.resize and repaint.first_after_the_resize
+        by_the_resize = answers_the_resize and (several or (in_the_region and repaint.went_up > 0))
         if not repaint.erased:
             self._weigh_with_no_erase(repaint, stale, live)
-        elif paint.from_top and stale[0].row < paint.screen_top:
+        elif paint.from_top:
             if (
                 len(repaint.restored) > 1
                 or (several and (restored or repaint.resize))
@@ -146,9 +143,9 @@ class StaleCopies:
             ):
                 self._report(repaint, stale, "out-of-reach")
         elif (
-            (by_the_resize and (several or in_the_region))
+            by_the_resize
             or any(copy.cut for copy in stale)
-            or (in_the_region and restored and rows_grew)
+            or (in_the_region and restored and wrapped)
         ):
             self._report(repaint, stale, "short-erase")
         elif repaint.may_follow_an_enter_at(stale[-1]):
@@ -158,7 +155,7 @@ class StaleCopies:
                 repaint,
                 live,
                 "short-erase",
-                "error" if restored and repaint.redraws_all else "warning",
+                "error" if repaint.redraws_all else "warning",
             )
             self._note_interleaved_output(repaint)
         elif in_the_region and restored:
@@ -167,7 +164,7 @@ class StaleCopies:
     def _weigh_with_no_erase(self, repaint: Repaint, stale: list[Copy], live: list[Copy]) -> None:
         """Plain output goes on through a resize too, and its lines may differ only in a number."""
         printed = "".join(copy.key for copy in repaint.paint.printed)
-        same = {copy.key for copy in stale if copy.key and copy.key in printed}
+        same = {copy.key for copy in stale if copy.key in printed}
         if live:
             self._report(repaint, stale, "no-erase")
         elif len(same) > 1 and repaint.first_after_the_resize and not repaint.paint.removed:
@@ -192,10 +189,8 @@ class StaleCopies:
     def _note_interleaved_output(self, repaint: Repaint) -> None:
         """Output that was printed below the live region pushed the erase down, and was erased by it."""
         paint = repaint.paint
-        lost = [
-            c for c in repaint.erased if c.appended and not c.redrawn and c not in paint.successors
-        ]
-        if lost and lost[0].cause and len(lost[0].key) >= TOLERANCES.fewest_letters:
+        lost = [c for c in repaint.erased if c.appended and c not in paint.successors]
+        if lost and lost[0].cause:
             text = (
                 f"{spell(lost[0].cause.piece)} erased {{lines}} of other output, which was printed "
                 "below the live region and so moved the cursor."
@@ -206,23 +201,18 @@ class StaleCopies:
 
     def _judge_what_has_no_successor(self, repaint: Repaint) -> None:
         """The top of the last paint is left, and it is plainly not meant to stay."""
-        if not repaint.erased or not (repaint.redraws_all or repaint.paint.keys or repaint.resize):
+        if not repaint.erased:
             return
         paint, born = repaint.paint, repaint.erased[0].paint
         above = islice(self._ledger.upwards(min(paint.top, paint.printed[0].row)), _LOOK_PAST)
         left = list(takewhile(lambda copy: copy.paint == born, above))[::-1]
         texts = [copy.text for copy in left]
         new = [copy.text for copy in paint.printed]
-        if not left or next(self._ledger.upwards()) is not paint.printed[-1]:
+        if not left:
             return
         if is_an_open_box(texts) and is_an_open_box(new[:1]):
             self._report(repaint, left, "short-erase")
-        elif (
-            repaint.redraws_all
-            and left[-1].redrawn
-            and looks_transient(texts[-1])
-            and left[-1].varying
-        ):
+        elif repaint.redraws_all and looks_transient(texts[-1]) and left[-1].varying:
             self._report(repaint, left[-1:], "short-erase", "warning")
         elif (
             b"\r" in paint.keys
@@ -244,10 +234,7 @@ class StaleCopies:
             return
         if all(key_of(old.text) == new.key for old, new in zip(above, paint.printed, strict=False)):
             text = "{lines}, all that the terminal held, came again with no erase and no key."
-            typed = any(map(self._commands.is_foreign, above)) or above[0].text.startswith(
-                self._commands.prompt or "\n"
-            )
-            severity = "error" if typed else "warning"
+            severity = "error" if any(map(self._commands.is_foreign, above)) else "warning"
             fault = Fault(
                 DUPLICATED, "replayed", severity, paint.find(""), above, text, paint.last_seq
             )
@@ -262,7 +249,7 @@ class StaleCopies:
         if any(self._markers.could_learn_from(copy.text) for copy in stale):
             self._markers.learn(copy.text for copy in stale)
         marked = [copy for copy in stale if self._markers.find(copy.text)]
-        if marked and kind in ("out-of-reach", "no-erase"):
+        if marked:
             marked = self._all_doubled_markers(repaint) or marked
         texts = [copy.text for copy in stale]
         live = all(
@@ -309,7 +296,7 @@ class StaleCopies:
             f"The last paint took {counted(needed + 1, 'row')} down to the cursor{when}; "
             f"this erase went up {repaint.went_up}, and needed to go up {needed}."
         )
-        for copy in (*stale, *repaint.erased):
+        for copy in (*stale, *repaint.erased, paint.printed[0]):  # a stale copy may have been cut
             wide = next((c for c in copy.text if self._terminal.text_width(c) == 2), None)
             if wide and copy.height > 1 and len(copy.text) <= self._terminal.columns:
                 row = " ".join(copy.text.split())[:40]

@@ -105,9 +105,11 @@ class ScrollJump(Rule):
             self._losing_until = paint.wiped.micros + TOLERANCES.grace
             return
         again = sum(copy.ended_by == "wipe" for copy in repaint.restored)
-        if again and self.findings:
+        if not again:
+            return
+        if self.findings:
             self.repeat(self.findings[0])
-        elif again:
+        else:
             explanation = (
                 f"{spell(paint.wiped.piece)} erased history, and the program printed "
                 f"{counted(again, 'line')} of it again, with no resize and no request."

@@ -147,7 +147,7 @@ class RowsDuplicated(_OnRows):
 
     def judge_the_state(self, seen: Evidence) -> Judgement:
         tally = self.rows.tally
-        if tally.doubled and any(tally.copies[marker] > 1 for marker in self._blamed):
+        if any(tally.copies[marker] > 1 for marker in self._blamed):
             return Judgement.failed(
                 f"{tally.doubled} of {len(tally.copies)} marker lines stand more than once"
             )

@@ -68,6 +68,8 @@ RULE = "─" * 40
 COUNTER = [lines(A, B) + "Count 1", LINE + "Count 2"]
 REPLY = Input(b"\x1b]11;rgb:0/0/0\x07", "terminal")
 ALTERNATE = "\x1b[?1049h\x1b[H"
+WRAPPED = "This line of the live region is wider than the terminal"
+FOOTER = [lines(A, B, BOX) + "Count 1", LINE + "Count 2"]
 TYPING = [lines(A) + "> ", key("a"), "a\r\n" + UP + "\x1b[4G"]
 
 LOSSES = {
@@ -123,6 +125,11 @@ LOSSES = {
     "a region that jumps two rows has been laid out anew": ([*SPACED, up(3) + BOX], ""),
     "a region moves up after Enter": ([*COUNTER, ENTER, up(1) + "Count 3"], ""),
     "a region moves up after Ctrl-L": ([*COUNTER, key("\x0c"), up(1) + "Count 3"], ""),
+    "a finished line is blanked above an unchanged region": ([*FOOTER, up(3) + lines("", BOX) + "Count 3"], "warning rows-lost erase"),
+    "which Enter may do": ([*FOOTER, ENTER, up(3) + lines("", BOX) + "Count 3"], ""),
+    "or another line takes its place": ([*FOOTER, up(3) + lines("Quite another thing", BOX) + "Count 3"], ""),
+    "a title on the top row goes": ([lines(A) + BOX, "\x1b[2A" + LINE + lines("") + BOX.replace("\n", "\n" + LINE)], ""),
+    "a prompt erases what came with a repaint": (["x", LINE + lines(A) + B, LINE + "~/demo$ "], ""),
 }  # fmt: skip
 
 EXCUSES = {
@@ -158,7 +165,7 @@ EXCUSES = {
     "a pager hides its cursor": ([KEYS_ARE_RECORDED, *PAGER, HIDE, "\x1b[S"], ""),
     "a pager scrolls as it leaves": ([*PAGER, key("q"), "\x1b[S\x1b[?1l"], ""),
     "a pager writes over its page": ([*PAGER, key("j"), "\x1b[HAll is done"], ""),
-    "a pager with no keypad goes on": (["Hi", CLEAR + page(0), key("j"), "\x1b[S", key("j"), "\x1b[S"], ""),
+    "a pager with no keypad goes on": (["Hi", CLEAR + page(0), key("j"), "\x1b[Sx", key("j"), "\x1b[S"], ""),
     "the keypad was off again before the page": (["\x1b[?1h", "\x1b[?1l" + page(0), key("j"), "\x1b[S"], "error rows-lost scroll"),
     "more than a page follows the keypad": (["\x1b[?1h" + page(0, 9), key("j"), "\x1b[S"], "error rows-lost scroll"),
     "the same page again is none": ([page(0), CLEAR + page(0), key("j"), "\x1b[S"], "error rows-lost scroll"),
@@ -208,6 +215,17 @@ STALE_COPIES = {
     "a line is redrawn below its equal": ([lines(A, B) + B, LINE + B + "\r\nMore"], ""),
     "a slight line comes twice": ([lines(A, "ok") + "Wait", LINE + "ok"], ""),
     "a line comes again after a blank row": ([lines(A, B, "") + "Wait", LINE + B], ""),
+    "the answer to a resize prints finished lines again": ([*COUNTER, (39, 8), LINE + lines(A, B) + "Count 3"], "error rows-duplicated short-erase"),
+    "which Enter may have asked for": ([*COUNTER, (39, 8), ENTER, LINE + lines(A, B) + "Count 3"], ""),
+    "one finished line may come twice then": ([lines(A, B), BOX, *REGION[1:], (39, 8), up(1) + lines(B) + BOX], ""),
+    "but not one of the last paint": ([REGION[0], (39, 8), up(1) + lines(B) + BOX], "error rows-duplicated short-erase"),
+    "a log line comes twice above a wrapped region": ([lines(A, B), WRAPPED, up(1) + WRAPPED, up(1) + lines(B) + WRAPPED], ""),
+    "a wrapped region ends, and says its line again": ([lines(A, B) + WRAPPED, up(1) + lines(B) + "Bye"], ""),
+    "a new screen quotes history": ([lines(A, B, *"1234567") + "x", "\x1b[H\x1b[J" + lines(A, B)], ""),
+    "but not in answer to a resize": ([lines(A, B, *"1234567") + "x", (39, 8), "\x1b[H\x1b[J" + lines(A, B)], "error rows-duplicated out-of-reach"),
+    "a move is stopped by the top, and nothing is redrawn": ([lines(A, *"1234567") + "x", up(8) + lines(A)], ""),
+    "the top of a box comes again": ([lines(A, "╭ Title ╮") + "│ab│", key("c"), LINE + "╭ Title ╮\r\n│ab│"], "warning rows-left-behind short-erase"),
+    "a short word above is no head of a paragraph": ([lines(A, "are", B) + "x", (39, 8), up(1) + lines(B) + "x"], ""),
 }  # fmt: skip
 
 GARBLING = {
@@ -265,6 +283,8 @@ SLIPS = {
     "within a longer line, that is chance": ([lines(A, "x"), up(1) + "Name:\r\nA longer line\x1b[7G"], ""),
     "and so it is two rows below": ([lines(A, "x"), up(1) + "Name:\r\n\r\n\x1b[7G"], ""),
     "or with no move up": ([lines(A), "Name:\r\n      "], ""),
+    "a letter is typed, and the move back up is missing": ([*TYPING, key("b"), "b\r\n\x1b[5G"], "warning rows-garbled lost-its-place"),
+    "a slip in an update is one with the fault that it caused": ([lines(A, B, C), synchronized("\x1b[3A\rAll is done\r\x1b[4B"), "x"], "error rows-garbled tail"),
 }  # fmt: skip
 
 COMMANDS = {
@@ -350,6 +370,7 @@ MARKERS = {
     "a copy is blamed once": ([lines("ROW-1", "ROW-2"), (39, 8), lines("ROW-1", "ROW-2")], "warning rows-duplicated no-erase"),
     "prose is redrawn beside markers": ([*REGION, "\x1b[S" + lines("", A)], ""),
     "a marker is only quoted in pieces": ([lines(A, "ROW-1 is the first"), up(1) + lines("Seen: ROW 1")], "error rows-lost erase"),
+    "markers are not guessed beside the given ones": ([lines("LOG-01", "LOG-02", "LOG-03"), Mark("m"), lines("LOG-03")], ""),
 }  # fmt: skip
 
 CASES = LOSSES | EXCUSES | STALE_COPIES | GARBLING | SLIPS | COMMANDS | REPAINTS | QUERIES
@@ -480,3 +501,32 @@ def test_a_check_counts_the_repaints_that_it_excused(steps, skipped):
 def test_a_findings_details(steps, expected):
     finding = Run(recording(*steps)).audit(r"ROW-\d+", ignore=["size-degenerate"]).findings[0]
     assert {name: getattr(finding, name) for name in expected} == expected
+
+
+def test_guessed_markers_that_stand_twice_or_out_of_order_are_only_counted():
+    steps = [
+        lines("ROW-01", "ROW-02", "ROW-03", "ROW-01"),
+        Mark("twice"),
+        key("\x0c"),
+        CLEAR + "ROW-02",
+    ]
+    audit = Run(recording(*steps)).audit()
+    checks = {check.rule: check for check in audit.checks if check.state == "twice"}
+    assert [(count.distinct, count.duplicated) for count in audit.counts] == [(3, 1), (1, 0)]
+    assert checks["rows-duplicated"].outcome == "pass"
+    assert "once" not in checks["rows-duplicated"].reason
+    assert checks["rows-out-of-order"].outcome == "not-applicable"
+
+
+def test_markers_that_are_guessed_late_are_counted_from_the_start():
+    steps = [lines("ROW-01", *TEXTS, *TEXTS), Mark("m"), lines("ROW-02", "ROW-03", "ROW-04")]
+    assert Run(recording(*steps)).audit().counts[-1].distinct == 4
+
+
+@pytest.mark.parametrize(
+    ("spinner", "is_blamed"),
+    [("⠋ Working " + "東" * 16, True), ("⠋ Working " + "東" * 40, False), ("⠋ " + WRAPPED, False)],
+)
+def test_a_wide_character_is_named_only_if_it_made_the_row_wrap(spinner, is_blamed):
+    steps = [lines(A) + spinner, LINE + spinner.replace("⠋", "⠙")]
+    assert ("U+6771" in Run(recording(*steps)).audit().findings[0].explanation) == is_blamed
