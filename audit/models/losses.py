@@ -197,7 +197,7 @@ class Losses:
         if paint.keys or looks_transient(head[0].text):
             return False
         above = next(self._ledger.upwards(paint.top), None)
-        others_stayed = above is not None and not above.appended
+        others_stayed = above is not None and not above.appended and not above.redrawn
         only_flashed = (
             head[0] is self._newest and paint.began - self._newest_since < TOLERANCES.grace
         )
