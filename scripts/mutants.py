@@ -29,7 +29,7 @@ MUTATED = [
         for name in ("rows", "modes", "replies", "size", "full_repaints", "geometry", "queries")
     ),
 ]
-TESTS = ["tests/audit/rules"]
+TESTS = ["tests/audit"]
 
 
 class Switches:

@@ -108,9 +108,10 @@ class Painter:
         """A program may be slow to repaint, so a resize stays open until it does, or moves on."""
         answered = self._answered_at
         over = answered is not None and paint.began - answered > TOLERANCES.answer_to_a_resize
-        if over or b"\r" in paint.keys:
+        only_added = paint.removed and not erased  # as typing does
+        if over or b"\r" in paint.keys or (only_added and answered):
             self._resize = None
-        elif answered is None and paint.printed and not (paint.removed and not erased):
+        elif answered is None and paint.printed and not only_added:
             self._answered_at = paint.began
         return self._resize
 

@@ -212,7 +212,14 @@ class StaleCopies:
             return
         if is_an_open_box(texts) and is_an_open_box(new[:1]):
             self._report(repaint, left, "short-erase")
-        elif repaint.redraws_all and looks_transient(texts[-1]) and left[-1].varying:
+        elif (
+            repaint.redraws_all
+            and looks_transient(texts[-1])
+            and left[-1].varying
+            and (
+                any(copy.key for copy in repaint.erased)  # not only a shell's mark for an open line
+            )
+        ):
             self._report(repaint, left[-1:], "short-erase", "warning")
         elif (
             b"\r" in paint.keys

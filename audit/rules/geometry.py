@@ -49,6 +49,9 @@ class StaleGeometry(Rule):
         self._excuses = context.shared(Excuses)
         self._watch: _Watch | None = None
         self._redrawn = False
+        self._fixed: set[int] = (
+            set()
+        )  # widths that stood in a wider terminal too, and so fit by chance
         self.ledger.on_paint.append(self._note)
 
     def judge(self, seen: Evidence) -> Judgement:
@@ -68,8 +71,10 @@ class StaleGeometry(Rule):
             if watch is None:
                 top = self.ledger.screen_top
                 on_screen = takewhile(lambda copy: copy.row >= top, self.ledger.upwards())
-                widths = {w for w in map(self._framed_width, on_screen) if _is_full(w, columns)}
-                watch = _Watch(event, widths, columns)
+                widths = set(map(self._framed_width, on_screen))
+                self._fixed.update(w for w in widths if w < columns - TOLERANCES.margin)
+                full = {w for w in widths - self._fixed if _is_full(w, columns)}
+                watch = _Watch(event, full, columns)
             fits = _is_full(max(watch.widths, default=payload.columns), payload.columns)
             self._watch = (
                 None

@@ -224,8 +224,12 @@ STALE_COPIES = {
     "a new screen quotes history": ([lines(A, B, *"1234567") + "x", "\x1b[H\x1b[J" + lines(A, B)], ""),
     "but not in answer to a resize": ([lines(A, B, *"1234567") + "x", (39, 8), "\x1b[H\x1b[J" + lines(A, B)], "error rows-duplicated out-of-reach"),
     "a move is stopped by the top, and nothing is redrawn": ([lines(A, *"1234567") + "x", up(8) + lines(A)], ""),
-    "the top of a box comes again": ([lines(A, "╭ Title ╮") + "│ab│", key("c"), LINE + "╭ Title ╮\r\n│ab│"], "warning rows-left-behind short-erase"),
+    "the top of a box comes again": ([lines(A, "╭ Title ╮") + "│ab│", key("c"), LINE + "╭ Title ╮\r\n│ab│\r\nMore"], "warning rows-left-behind short-erase"),
     "a short word above is no head of a paragraph": ([lines(A, "are", B) + "x", (39, 8), up(1) + lines(B) + "x"], ""),
+    "a command is typed soon after a resize": ([lines(A) + "lua> ", (39, 8), LINE + "lua> ", "6*7", "\r\n42\r\nlua> "], ""),
+    "one line comes four times more": ([lines(A, A, A, A), lines(A, A, A, A)], ""),
+    "a live line that was left alone comes again": ([lines(A, "Count 1") + "x", up(1) + "Count 2\r\nx", LINE + "y", (39, 8), LINE + lines(A, "Count 3") + "y"], "error rows-duplicated short-erase"),
+    "nothing above a finished line is stale": ([lines(A, "Copying 10%") + "x", up(1) + lines("Copying 20%", "ok"), "x", LINE + "y", LINE + lines("ok", "Copying 30%") + "y"], ""),
 }  # fmt: skip
 
 GARBLING = {
@@ -340,7 +344,8 @@ REPAINTS = {
     "an old width with the keypad on": (["\x1b[?1h" + RULE, (50, 8), 1.0, LINE + RULE], "error stale-geometry old-width"),
     "an old width on the alternate screen": (["\x1b[?1049h" + RULE, (50, 8), 1.0, LINE + RULE], "error stale-geometry old-width"),
     "the next program after a reset": ([RULE, (50, 8), Reset(), RULE, 1.0, LINE + RULE], ""),
-    "a paint that was under way, and a slow answer": ([RULE, (50, 8), 0.05, LINE + RULE, 1.0, LINE + "─" * 50], ""),
+    "a paint that was under way, and a slow answer": ([RULE, (50, 8), 0.05, LINE + RULE, 1.0, key("a"), LINE + "─" * 50], ""),
+    "a fixed width that happened to fit": ([(60, 8), RULE, (40, 8), LINE + RULE, (50, 8), 1.0, LINE + RULE], ""),
 }  # fmt: skip
 
 QUERIES = {
@@ -371,6 +376,8 @@ MARKERS = {
     "prose is redrawn beside markers": ([*REGION, "\x1b[S" + lines("", A)], ""),
     "a marker is only quoted in pieces": ([lines(A, "ROW-1 is the first"), up(1) + lines("Seen: ROW 1")], "error rows-lost erase"),
     "markers are not guessed beside the given ones": ([lines("LOG-01", "LOG-02", "LOG-03"), Mark("m"), lines("LOG-03")], ""),
+    "a marker line is no status, though it was redrawn": ([lines(A, "ROW-1 a") + BOX, up(2) + lines("ROW-1 a") + BOX, up(1) + lines("ROW-1 a") + BOX], "error rows-duplicated short-erase"),
+    "a marker moves to the middle of a line": ([lines(A, "ROW-1"), up(1) + lines("Next came ROW-1")], ""),
 }  # fmt: skip
 
 CASES = LOSSES | EXCUSES | STALE_COPIES | GARBLING | SLIPS | COMMANDS | REPAINTS | QUERIES
@@ -495,6 +502,8 @@ def test_a_check_counts_the_repaints_that_it_excused(steps, skipped):
         ([RULE, (50, 8), 1.0, LINE + RULE, LINE + RULE], {"seq": 3, "lines": [RULE]}),
         ([f"{RULE}\r\n|{A:38}|", (50, 8), 1.0, f"{up(1)}{RULE}\r\n|{A:38}|", f"{up(1)}{RULE}"], {"lines": [f"|{A:38}|"]}),
         ([lines("ROW-1", "ROW-2", "ROW-3"), lines("ROW-5"), lines("ROW-6")], {"seq": 2, "party": "unknown"}),
+        ([lines(A, B, WRAPPED), up(2) + lines(WRAPPED), (60, 8), ENTER, up(2) + lines(WRAPPED)], {"rule": "rows-lost", "resize_seq": 3}),
+        ([lines(A, B) + RULE + "\r\nx", (30, 8), ENTER, up(1) + RULE + "\r\nx"], {"rule": "rows-left-behind", "resize_seq": 2}),
         ([lines(A, B), (2, 8), (40, 8), lines(A, B)], {"party": "host"}),
     ],
 )  # fmt: skip
