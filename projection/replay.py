@@ -131,8 +131,9 @@ class Replay:
     def cause(self) -> Cause:
         """Inside `changing`: the byte that is doing it."""
         offset, piece = self.terminal.position()
-        seq, offset, _, micros = self._open[1] if offset == self._open[0] else self._locate(offset)
-        return Cause(seq, offset, piece, micros)
+        if offset == self._open[0]:
+            return self._open[1]._replace(piece=piece)
+        return self._locate(offset, piece)
 
     def find(self, sequences: re.Pattern[bytes]) -> list[Cause]:
         """The matches in the last output. A sequence that a read has cut is found where it ends."""
@@ -180,11 +181,11 @@ class Replay:
         machine.watcher = watcher
         self.drawn_seq, self.drawn_micros, self.mid_frame = self.seq, self.micros, True
 
-    def _locate(self, offset: int) -> Cause:
+    def _locate(self, offset: int, piece: str = "") -> Cause:
         for start, event in reversed(self._recent):
             if start <= offset:
-                return Cause(event.seq, offset - start, "", event.micros)
-        return Cause(self.seq, 0, "", self.micros)
+                return Cause(event.seq, offset - start, piece, event.micros)
+        return Cause(self.seq, 0, piece, self.micros)
 
     def _end_frame(self) -> None:
         self.mid_frame = False

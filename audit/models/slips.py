@@ -95,7 +95,7 @@ class Slips:
         moved = row - line.row - self._rows_below if line else None
         if moved != 0:
             line = next(self._ledger.upwards(row + 1), None)
-        prompt = self._prompt_beside_the_cursor(paint) if visible else None
+        prompt = self._prompt_beside_the_cursor(paint) if visible and self._climbing else None
         return _Rest(paint, line, row - line.row if line else 0, moved, visible, prompt)
 
     def _prompt_beside_the_cursor(self, paint: Paint) -> Copy | None:

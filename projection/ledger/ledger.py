@@ -13,7 +13,6 @@ from .sheet import Sheet
 _READ_SIZE = 1024  # a PTY cuts a long write at a multiple of this, or one byte short of it
 _BETWEEN_READS = 10_000  # the reads of one paint follow each other more closely
 _EVENTS_KEPT = 64
-_ROUTINE_AFTER = 2  # paints of one shape, which listeners hear
 _DISCARDS = ("scroll", "delete", "push")
 
 
@@ -21,12 +20,11 @@ class Ledger(Follower):
     def __init__(self, replay: Replay, thorough: bool = False) -> None:
         """Unless it is `thorough`, it saves time in two ways.
 
-        A resize leaves the copies deep in history with their old rows. And once the same paint has come
-        several times, with only its numbers or its spinner changed, listeners hear no more of it.
+        A resize leaves the copies deep in history with their old rows. And if the same paint comes
+        again, with only its numbers or its spinner changed, listeners do not hear of it.
         """
         self.thorough = thorough
         self._last_shape: object = None
-        self._times_alike = 0
         self._before_the_routine: dict[Copy, str] = {}  # the texts of the copies that it edits
         self._replay, self._terminal = replay, replay.terminal
         self._normal, self._alternate = Sheet(self._terminal, False), Sheet(self._terminal, True)
@@ -169,8 +167,7 @@ class Ledger(Follower):
         is_alike = shape == self._last_shape and not (eventful or self.thorough)
         edits = sheet.edits_in_place() if is_alike else None
         self._last_shape = shape
-        self._times_alike = 0 if edits is None else self._times_alike + 1
-        if edits is None or self._times_alike < _ROUTINE_AFTER:
+        if edits is None:
             return False
         self.repaints += 1
         for copy, text in edits:

@@ -23,6 +23,7 @@ class Sheet:
         self._base = 0  # the rows that went with a wiped history, so that numbers never go back
         self.touched: dict[Row, tuple[Change, Cause]] = {}  # by the open paint
         self.wiped: list[Copy] = []
+        self._cursor = Position(0, 0)
         self._settle()
 
     @property
@@ -37,7 +38,10 @@ class Sheet:
     @property
     def cursor(self) -> Position:
         buffer = self.buffer
-        return Position(self._base + buffer.scrolled + buffer.y, buffer.x)
+        row = self._base + buffer.scrolled + buffer.y
+        if self._cursor != (row, buffer.x):  # it is asked for often, and seldom has moved
+            self._cursor = Position(row, buffer.x)
+        return self._cursor
 
     def is_fresh(self, row: Row) -> bool:
         """Whether the open paint has printed text on a row."""

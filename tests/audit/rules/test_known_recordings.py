@@ -50,5 +50,5 @@ def test_the_known_findings_are_those_that_the_labels_ask_for():
     ],
 )
 def test_passing_over_a_spinners_frames_changes_no_finding(name, monkeypatch):
-    monkeypatch.setattr(ledger, "_ROUTINE_AFTER", 10**9)
+    monkeypatch.setattr(ledger.Ledger, "_is_routine", lambda *_: False)
     assert summary(recording_named(name)) == KNOWN[name]
