@@ -25,7 +25,7 @@ SAMPLES = [
 DIGESTS = {
     "projection/replay.py: VERSION": (2, "c87de339a633"),
     "projection/checkpoints.py: FORMAT": (2, "616bad7dafda"),
-    "audit/__init__.py: VERSION": (3, "802e23676968"),
+    "audit/__init__.py: VERSION": (3, "539cad6e621a"),
 }
 
 

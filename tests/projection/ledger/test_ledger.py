@@ -30,7 +30,7 @@ def test_listeners_hear_only_a_spinners_first_frames_and_the_copy_knows_them_all
     frames = [f"\r\x1b[KWorking ({n // 9}s, step 7)" for n in range(12)]
     ledger, paints = paints_of("The answer.\r\n", *frames, "\r\nDone", thorough=False)
     _, status, answer = ledger.upwards()
-    assert len(paints) == 5
+    assert len(paints) == 4
     assert (status.text, status.redrawn, status.varying) == ("Working (1s, step 7)", 11, {0})
     assert ledger.outlived(answer) == 11
 
