@@ -17,7 +17,7 @@ from support.scoreboard import (
 )
 
 # No change was ever tried against these seeds.
-SEEDS, SEED_OF_SLIPS, SLIPS_IN_EACH = range(9000, 9010), 9000, 8
+SEEDS, SEED_OF_SLIPS, SLIPS_IN_EACH = range(9100, 9110), 9000, 8
 
 
 def scoreboard(_: Path) -> None:

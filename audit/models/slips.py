@@ -148,7 +148,7 @@ class Slips:
             against_the_key = keys in (DOWN_KEYS if moved < 0 else UP_KEYS)
             if not (self._stays_through_keys or against_the_key):
                 return False
-        elif rest.visible and 0 < x - self._x <= max(len(keys), 1):
+        elif rest.visible and 0 < x - self._x <= max(len(keys), 1) < self._terminal.columns:
             return True
         has_finished = self._rows_below == 0 and _ENDS_ITS_LINE.search(rest.paint.data)
         if self._grew or has_finished:

@@ -275,6 +275,7 @@ SLIPS = {
     "but not where arrows have left it alone": ([*DIFF, key(DOWN), tick(4), tick(5), key(DOWN), tick(6, 3)], "warning rows-garbled lost-its-place"),
     "though Enter still may": ([*DIFF, key(DOWN), tick(4), ENTER, tick(5, 3)], ""),
     "an arrow has moved it before": ([*DIFF, key(DOWN), tick(4, 4), key(DOWN), tick(5, 5, 4)], ""),
+    "a paste wraps": (["$ ", key(WRAPPED), WRAPPED], ""),
     "a line feed alone": ([KEYS_ARE_RECORDED, *DIFF, "\r\n"], ""),
     "the cursor stays, and its line moves up": ([lines(A, "", B), up(2) + lines(B, "")], ""),
     "it has rested only once, and elsewhere in the row": ([DIFF[0] + "\x1b[5G", tick(2, 3) + "\x1b[20G"], ""),
