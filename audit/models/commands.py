@@ -15,8 +15,8 @@ from ...store.events import Event, Foreground, Input, Output
 from ..rule import Context
 
 CURSOR_HIDDEN = "cursor-hidden"
-_PROMPT = re.compile(r"(?:^|.*\D|.*\d(?!%))([$#%>❯›λ»]) $|(➜) .* $")
-_SIGNS_OF_SHELLS = "$#%➜λ»"  # programs ask for input after ">" or "❯" too
+_PROMPT = re.compile(r"(?:^|.*\D|.*\d(?!%))([$#%>❯›λ»→]) $|(➜) .* $")
+_SIGNS_OF_SHELLS = "$#%➜λ»→"  # programs ask for input after ">" or "❯" too
 SIGNS_OF_PROMPTS = _SIGNS_OF_SHELLS + ">❯›:"
 
 

@@ -8,6 +8,7 @@ from ...projection.identity import words_of
 from ...projection.ledger import SHORTEST_PART, Copy, Paint, Reflow
 from ...store.base.wording import counted
 from ..rule import Context
+from ..tolerances import TOLERANCES
 from .appearance import looks_transient
 from .faults import BLANK_ROW, LEFT_BEHIND, LOST, Fault, Faults, still_standing
 from .painter import ARROWS, Painter, Repaint
@@ -40,12 +41,18 @@ class Shifts:
         A log line may well come twice. But it is never redrawn, and it comes later than the region.
         """
         paint, new = repaint.paint, repaint.paint.printed[0]
-        if new in paint.reprinted or len(new.key) < SHORTEST_PART:
+        if new in paint.reprinted:
             return None
         above = next(self._ledger.upwards(new.row), None)
         if above is None or above.row + above.height != new.row:
             return None
         if not (above.redrawn or above.born == repaint.erased[0].born):
+            return None
+        if _was_pushed_down(repaint):  # so its top may be short, or have lost a mark or a hint
+            shorter, longer = sorted((above.key, new.key), key=len)
+            is_alike = longer.startswith(shorter) or longer[1:] == shorter
+            return above if is_alike and len(shorter) >= TOLERANCES.fewest_letters else None
+        if len(new.key) < SHORTEST_PART:
             return None
         if repaint.may_follow_an_enter_at(above):  # a question is drawn again with its answer
             starts_alike = above.key[:SHORTEST_PART] == new.key[:SHORTEST_PART]
@@ -94,3 +101,10 @@ class Shifts:
         if copies:
             fault.review = (lambda lost: lost or None) if moved < 0 else still_standing
         self._faults.add(fault)
+
+
+def _was_pushed_down(repaint: Repaint) -> bool:
+    """Several lines were erased, and all came again one row lower, under one new line."""
+    paint, erased = repaint.paint, repaint.erased
+    moved = [(old.row + 1, paint.successors.get(old)) for old in erased]
+    return len(erased) > 1 and moved == [(new.row, new) for new in paint.printed[1:]]

@@ -59,8 +59,7 @@ class StaleCopies:
             old
             for old in beside
             if old.redrawn
-            and _is_the_same_status(old, new)
-            and (has_a_spinner(old.text) or (paint.climbs and looks_transient(old.text)))
+            and (_is_typed_on(old, new, paint) or _is_the_next_frame(old, new, paint))
         ][:1]
 
     def _report_a_twin(self, repaint: Repaint, twins: list[Copy]) -> None:
@@ -309,6 +308,15 @@ class StaleCopies:
                 row = " ".join(copy.text.split())[:40]
                 return f'{text} The row "{row}" wraps, because {wide} (U+{ord(wide):04X}) takes two cells.'
         return text
+
+
+def _is_typed_on(old: Copy, new: Copy, paint: Paint) -> bool:
+    return bool(paint.keys) and new.text == old.text + paint.keys.decode(errors="replace")
+
+
+def _is_the_next_frame(old: Copy, new: Copy, paint: Paint) -> bool:
+    is_a_status = has_a_spinner(old.text) or (paint.climbs > 0 and looks_transient(old.text))
+    return is_a_status and _is_the_same_status(old, new)
 
 
 def _is_the_same_status(old: Copy, new: Copy) -> bool:
