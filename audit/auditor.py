@@ -15,6 +15,7 @@ from ..store.events import Event, LabPlan, TerminalOptions
 from ..store.recording import Recording
 from .evidence import Evidence
 from .models.rows import Rows
+from .models.sizes import Sizes
 from .options import DEFAULTS, AuditOptions
 from .rule import Context, Rule
 from .rules import table
@@ -51,7 +52,8 @@ class _Auditor:
         self._chosen = chosen
         self._rules = [rule(context) for rule in table.RULES if rule.name not in chosen.ignore]
         replay.follow(*self._rules)
-        self._witness = RendererWitness(replay, recording)
+        self._witness = RendererWitness(context)
+        self._sizes, self._two_sided = context.shared(Sizes), context.two_sided
         if has_reports(recording):
             replay.follow(self._witness)
         self._states = StateCollector(replay, self._plan, self._reach)
@@ -65,6 +67,8 @@ class _Auditor:
         self._reach(self._states.state(END), last=True)
         findings = [found for rule in self._rules for found in rule.findings]
         findings.sort(key=lambda found: (found.seq, found.offset, found.rule))
+        for found in findings:
+            self._settle_the_party(found)
         recording, started = self._recording, self._recording.started
         pattern = self._rows.markers.pattern
         return Audit(
@@ -79,6 +83,19 @@ class _Auditor:
             findings=findings,
             strict=self._chosen.strict,
         )
+
+    def _settle_the_party(self, found: Finding) -> None:
+        """The PTY's side holds the program's own bytes. But it may have drawn them for a wrong size."""
+        if found.party == "unknown" and self._two_sided:
+            found.party = "program"
+        provoked = (
+            found.rule in table.ABOUT_LAYOUT
+            and self._sizes.were_ever_wrong
+            and self._sizes.were_wrong_at(self._recording.event(found.seq).micros)
+        )
+        if provoked and found.party != "host":
+            found.party = "host"
+            found.explanation += " The host had given the program a wrong size."
 
     def _reach(self, state: State, last: bool = False) -> None:
         seen = Evidence(

@@ -5,7 +5,15 @@ from dataclasses import dataclass
 from ..projection.states import State
 from ..projection.terminal import Terminal, join_wraps
 from ..store.events import LabPlan, Promise
-from .witness import Agreement
+
+
+@dataclass(frozen=True, slots=True)
+class Agreement:
+    """Of a real renderer with the projection."""
+
+    observations: int  # since the state before
+    problem: str | None  # with the first of them whose buffer differs from the projection
+    dom_problem: str | None  # with the last; earlier ones may have been caught between two paints
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,6 +7,7 @@ from typing import Any, ClassVar, TypeVar
 from ..projection.ledger import Ledger
 from ..projection.replay import Cause, Follower, Replay
 from ..projection.sequences import spell
+from ..projection.sides import is_two_sided
 from ..store.events import Input, LabPlan
 from ..store.recording import Recording
 from .evidence import Evidence
@@ -24,6 +25,7 @@ class Context:
         self.plan: LabPlan | None = recording.started.lab
         self.keys_recorded = any(recording.of_kind(Input.kind))
         self.untimed = recording.event(recording.last_seq).micros == 0  # as raw output is
+        self.two_sided = is_two_sided(recording)
         self.ledger = Ledger(replay)
         replay.follow(self.ledger)
         self._models: dict[object, Any] = {}
@@ -69,10 +71,9 @@ class Rule(Follower, ABC):
     ) -> Finding:
         """`kind` tells this cause from the rule's others. `details` are more fields of `Finding`."""
         party = self.party
+        # A probe's log holds what the renderer got, which the host may have changed.
         if party == "program" and self.context.recording.started.source == "probe":
-            party = (
-                "unknown"  # the log holds what the renderer got, which the host may have changed
-            )
+            party = "unknown"
         details = {"party": party, "advice": self.advice} | details
         found = Finding(
             rule=self.name,
@@ -88,6 +89,16 @@ class Rule(Follower, ABC):
         )
         self.findings.append(found)
         return found
+
+    def blame_the_host(self, seen: Evidence, reason: str) -> Judgement:
+        """Fail a state for what only a host can get wrong. The first such failure is a finding."""
+        if self.findings:
+            self.findings[0].repeats += 1
+        else:
+            state = seen.state
+            cause = Cause(state.seq, 0, "", state.micros)
+            self.report("state", cause, f"{reason[0].upper()}{reason[1:]}.", [], party="host")
+        return Judgement.failed(reason)
 
     def repeat(self, found: Finding) -> None:
         """The cause of a finding has struck again. That counts against the next state too."""

@@ -14,6 +14,8 @@ class Tolerances:
     clearing: int = 5_000_000
     # A program that is silent this long after a query was waiting for the reply.
     stall: int = 900_000
+    # A size that reaches the other side this soon after a state was on its way.
+    in_passing: int = 250_000
     # A line with fewer letters and digits is too slight to miss.
     fewest_letters: int = 3
     # So many in a row are no accident: repaints, numbered lines, or lines that come again.
@@ -23,6 +25,8 @@ class Tolerances:
     fewest_rows: int = 2
     # A row that is drawn from edge to edge may leave this many columns free.
     margin: int = 2
+    # The widest scrollbar that a fit leaves room for.
+    scrollbar_px: int = 20
 
 
 TOLERANCES = Tolerances()

@@ -1,25 +1,19 @@
 """Holds each observation of a real renderer against the projection at the seq that it had parsed."""
 
 from collections import defaultdict
-from dataclasses import dataclass
 from itertools import zip_longest
 
-from ..projection.replay import Follower, Replay
+from ..projection.replay import Follower
 from ..projection.terminal import RowView
 from ..store.events import Event, Observation, StepStarted
-from ..store.recording import Recording
-
-
-@dataclass(frozen=True, slots=True)
-class Agreement:
-    observations: int  # since the state before
-    problem: str | None  # with the first of them whose buffer differs from the projection
-    dom_problem: str | None  # with the last; earlier ones may have been caught between two paints
+from .evidence import Agreement
+from .models.renderer_side import RendererSide
+from .rule import Context
 
 
 class RendererWitness(Follower):
-    def __init__(self, replay: Replay, recording: Recording) -> None:
-        self._replay = replay
+    def __init__(self, context: Context) -> None:
+        self._side, recording = context.shared(RendererSide), context.recording
         self._due: dict[int, list[tuple[int, Observation]]] = defaultdict(list)
         for seq, _, seen in recording.of_kind(Observation.kind):
             if isinstance(seen, Observation):
@@ -39,9 +33,7 @@ class RendererWitness(Follower):
             if not payload.scrolled_back:
                 self._screen_rows = list(payload.parser_rows)
         elif isinstance(payload, StepStarted):
-            self.rows_before = self._screen_rows or [
-                row.text for row in self._replay.terminal.screen
-            ]
+            self.rows_before = self._screen_rows or [row.text for row in self._side.terminal.screen]
 
     def take(self) -> Agreement:
         since, self._since = self._since, []
@@ -49,7 +41,7 @@ class RendererWitness(Follower):
         return Agreement(len(since), problem, since[-1][1] if since else None)
 
     def _compare(self, seen: Observation) -> tuple[str | None, str | None]:
-        terminal = self._replay.terminal
+        terminal = self._side.terminal
         at = f"after seq {seen.parsed_seq}"
         if (seen.columns, seen.rows) != (terminal.columns, terminal.rows):
             sizes = (
@@ -77,7 +69,7 @@ class RendererWitness(Follower):
 
     def _within_the_edge(self, text: str) -> str:
         """The DOM holds the cells that narrowing has hidden too, and CSS cuts them off."""
-        terminal = self._replay.terminal
+        terminal = self._side.terminal
         x = 0
         for index, width in enumerate(map(terminal.text_width, text)):
             if width and x >= terminal.columns:

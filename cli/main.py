@@ -30,6 +30,7 @@ COMMANDS = {
     "lab": "lab",
     "outside": "outside",
     "probe": "probe",
+    "join": "join",
     "audit": "audit",
     "report": "report",
     "blame": "blame",

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
 
-from ..store.events import Event, Mark, Reset, Resize
+from ..store.events import Event, Mark, OptionsChanged, Reset, Resize
 from .replay import Follower, Replay
 from .terminal import Change, Row, join_wraps
 
@@ -42,13 +42,13 @@ class LineCollector(Follower):
         self._reported: set[tuple[str, str]] = set()
 
     def before(self, event: Event) -> None:
-        if isinstance(event.payload, Resize | Reset):
+        if isinstance(event.payload, Resize | Reset | OptionsChanged):
             self.finish()
         elif isinstance(event.payload, Mark):
             self.frame()
 
     def after(self, event: Event) -> None:
-        if isinstance(event.payload, Resize | Reset):
+        if isinstance(event.payload, Resize | Reset | OptionsChanged):
             self._scrolled = self._machine.normal.scrolled
         self._collect_scrolled()
 

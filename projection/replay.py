@@ -6,11 +6,18 @@ from collections.abc import Callable, Iterable
 from dataclasses import asdict
 from typing import ClassVar, NamedTuple, get_args
 
-from ..store.base.errors import PtyscopeError
-from ..store.events import FRAME_GAP_MICROS, Event, Output, Reset, Resize, TerminalOptions
+from ..store.events import (
+    FRAME_GAP_MICROS,
+    Event,
+    OptionsChanged,
+    Output,
+    Reset,
+    Resize,
+    TerminalOptions,
+)
 from ..store.recording import Recording
-from .applying import apply
-from .terminal import UNICODE_VERSIONS, Change, Options, Terminal
+from .applying import apply, check_unicode
+from .terminal import Change, Options, Terminal
 
 VERSION = 2  # of all that the projection computes; raising it makes every cache stale
 LONG_PAUSE = 1_000_000  # after this, xterm.js draws even a synchronized update that has not ended
@@ -53,9 +60,7 @@ class Follower:
 
 
 def new_terminal(columns: int, rows: int, options: TerminalOptions) -> Terminal:
-    if options.unicode not in UNICODE_VERSIONS:
-        known = ", ".join(UNICODE_VERSIONS)
-        raise PtyscopeError(f'there are no widths for Unicode "{options.unicode}"; use {known}')
+    check_unicode(options.unicode)
     return Terminal(columns, rows, Options(**asdict(options)))
 
 
@@ -117,7 +122,7 @@ class Replay:
         else:
             for before in self._listeners["before"]:
                 before(event)
-            if isinstance(payload, Resize | Reset):
+            if isinstance(payload, Resize | Reset | OptionsChanged):
                 self._change_from_outside(payload)
         for after in self._listeners["after"]:
             after(event)
@@ -174,7 +179,7 @@ class Replay:
         if stream.open_token and stream.open_offset != self._open[0]:
             self._open = (stream.open_offset, self._locate(stream.open_offset))
 
-    def _change_from_outside(self, payload: Resize | Reset) -> None:
+    def _change_from_outside(self, payload: Resize | Reset | OptionsChanged) -> None:
         machine = self.terminal.machine
         watcher, machine.watcher = machine.watcher, None  # no byte is to blame
         apply(self.terminal, payload)

@@ -30,6 +30,9 @@ class WaitError(PtyscopeError, TimeoutError):
 class Renderer(Protocol):
     """A real terminal. It is handed every event in order, and answers the program's queries."""
 
+    def begin(self, run: "LiveRun") -> None:
+        """The run has its first event, and no program yet."""
+
     def deliver(self, event: Event) -> None: ...
 
 
@@ -44,7 +47,7 @@ class LiveRun:
         self._renderer = renderer
         self._changed = threading.Condition()  # held from logging an event until it is projected
         self._last = Event(0, 0, started)
-        self._rows, self._rows_since = self._terminal.fingerprint(), time.monotonic()
+        self._rows, self.rows_since = self._terminal.fingerprint(), time.monotonic()
         self._ended: ProcessEnded | None = None
         self._closed = False
         self._writer = Writer(store, name)
@@ -103,8 +106,8 @@ class LiveRun:
         """Wait until the rows have stayed the same for `quiet` seconds. Silence is not needed."""
         began = time.monotonic()
         with self._changed:
-            while (left := max(self._rows_since, began) + quiet - time.monotonic()) > 0:
-                if self._rows_since > began + timeout:
+            while (left := max(self.rows_since, began) + quiet - time.monotonic()) > 0:
+                if self.rows_since > began + timeout:
                     raise self._failure(f"the rows were still changing after {timeout:g} s")
                 self._changed.wait(left)
             return self.screen()
@@ -167,4 +170,4 @@ class LiveRun:
         elif isinstance(payload, ProcessEnded):
             self._ended = payload
         if (rows := self._terminal.fingerprint()) != self._rows:
-            self._rows, self._rows_since = rows, now
+            self._rows, self.rows_since = rows, now

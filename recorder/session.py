@@ -60,6 +60,8 @@ class PtySession(LiveRun):
         self._running = False
         super().__init__(started, store_path(store), name, renderer)
         try:
+            if renderer:
+                renderer.begin(self)
             self.start(command)
         except BaseException:
             self._writer.mailbox.close()

@@ -30,6 +30,9 @@ class TerminalOptions:
     unicode: str = "11"
     reflow_cursor_line: bool = False
     scroll_on_erase: bool = False
+    convert_eol: bool = False  # a line feed also returns the carriage
+    windows_pty: bool = False  # growing adds blank rows, and pulls no history back
+    reflow: bool = True
 
 
 @dataclass(frozen=True, slots=True)
@@ -111,6 +114,7 @@ class Resize:
     rows: int = field(metadata=_SIDE)
     pixel_width: int = 0
     pixel_height: int = 0
+    overtakes: int = field(default=0, metadata=_COUNT)  # in a probe's log: writes not yet parsed
 
 
 @dataclass(frozen=True, slots=True)
@@ -118,6 +122,77 @@ class Reset:
     """The host cleared its terminal."""
 
     kind: ClassVar[str] = "reset"
+    keeps_cursor_row: bool = False  # as xterm.js's `clear()` does, which leaves the modes too
+    overtakes: int = field(default=0, metadata=_COUNT)
+
+
+@dataclass(frozen=True, slots=True)
+class OptionsChanged:
+    """The host changed its terminal's options. Those that are null stay as they were."""
+
+    kind: ClassVar[str] = "options-changed"
+    scrollback: int | None = field(default=None, metadata={"ge": 0, "le": LONGEST_HISTORY})
+    unicode: str | None = None
+    reflow_cursor_line: bool | None = None
+    scroll_on_erase: bool | None = None
+    convert_eol: bool | None = None
+    windows_pty: bool | None = None
+    reflow: bool | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class RendererInfo:
+    """What draws the terminal, as far as that can be known. It comes again when it changes."""
+
+    kind: ClassVar[str] = "renderer-info"
+    xterm_version: str | None = None
+    renderer: str | None = None  # dom, canvas or webgl
+    options: dict[str, Any] = field(default_factory=dict[str, Any])  # by xterm.js's names
+    unmodelled: str | None = None  # what it does that the projection cannot
+
+
+@dataclass(frozen=True, slots=True)
+class RendererAttached:
+    """A two-sided run follows a new, empty terminal from here on. The other events are the PTY's."""
+
+    kind: ClassVar[str] = "renderer-attached"
+    columns: int = field(metadata=_SIDE)
+    rows: int = field(metadata=_SIDE)
+    options: TerminalOptions = field(default_factory=TerminalOptions)
+
+
+@dataclass(frozen=True, slots=True)
+class RendererOutput:
+    """Bytes that the host gave to its renderer."""
+
+    kind: ClassVar[str] = "renderer-output"
+    data: bytes
+
+
+@dataclass(frozen=True, slots=True)
+class RendererResize:
+    """The renderer's new size."""
+
+    kind: ClassVar[str] = "renderer-resize"
+    columns: int = field(metadata=_SIDE)
+    rows: int = field(metadata=_SIDE)
+    overtakes: int = field(default=0, metadata=_COUNT)  # writes that were not yet parsed
+
+
+@dataclass(frozen=True, slots=True)
+class RendererReset:
+    """The host cleared its renderer."""
+
+    kind: ClassVar[str] = "renderer-reset"
+    keeps_cursor_row: bool = False
+    overtakes: int = field(default=0, metadata=_COUNT)
+
+
+@dataclass(frozen=True, slots=True)
+class RendererDetached:
+    """Nothing is known of the renderer from here on."""
+
+    kind: ClassVar[str] = "renderer-detached"
 
 
 @dataclass(frozen=True, slots=True)
@@ -153,12 +228,13 @@ class Window:
 
 @dataclass(frozen=True, slots=True)
 class Screenshot:
-    """A PNG image of the window or the terminal's card, for the state that it names."""
+    """A PNG image of the `window`, the terminal's `card`, or the card once it was `redrawn`."""
 
     kind: ClassVar[str] = "screenshot"
     data: bytes
     state: str
     target: str = "window"
+    observed_seq: int | None = None  # the observation that was made just before
 
 
 @dataclass(frozen=True, slots=True)
@@ -195,6 +271,9 @@ class Observation:
     pixel_ratio: float = 1
     fits: int = 0
     resizes: int = 0
+    container: Rectangle | None = None  # the room that the terminal has, within all padding
+    covers: tuple[Rectangle, ...] = ()  # what the page draws over the screen
+    scrolls: int | None = None  # how often the user has done something that may move the viewport
 
 
 @dataclass(frozen=True, slots=True)
@@ -260,6 +339,13 @@ Payload = (
     | Input
     | Resize
     | Reset
+    | OptionsChanged
+    | RendererInfo
+    | RendererAttached
+    | RendererOutput
+    | RendererResize
+    | RendererReset
+    | RendererDetached
     | Foreground
     | LineDiscipline
     | Window

@@ -3,13 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from ...projection.sides.joining import join
 from ...store.base.errors import PtyscopeError
 from ...store.events import Event, RunStarted
 from ...store.formats.file_format import Warn
 from ...store.formats.reading import AUTO, is_timing_file, read_recording
 from ...store.recording import Recording, StreamedRecording
+
+if TYPE_CHECKING:
+    from ..runs import Run
 
 
 def read_files(
@@ -32,6 +36,12 @@ def read_files(
         if name:
             recording.name = f"{name}-{number}" if recordings[1:] else name
     return [_with_options(recording, options) if options else recording for recording in recordings]
+
+
+def join_sides(pty: "Run", probe: "Run", name: str | None, trust_clocks: bool) -> Recording:
+    joined = join(pty.recording, probe.recording, trust_clocks)
+    joined.name = name or joined.name
+    return joined
 
 
 def _with_options(recording: Recording, changes: dict[str, Any]) -> Recording:

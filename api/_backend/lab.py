@@ -8,7 +8,8 @@ from typing import NamedTuple
 from ...audit.verdict import Audit
 from ...recorder import sample_agent
 from ...recorder.lab.experiment import Conditions, Outcome, run_experiment
-from ...recorder.lab.hosts.table import HOSTS, NO_WINDOW, WINDOW, host_named
+from ...recorder.lab.hosts.app.profile import load_app
+from ...recorder.lab.hosts.table import APP, HOSTS, NO_WINDOW, WINDOW, host_named
 from ...recorder.lab.providers.installing import Program, locate
 from ...recorder.lab.providers.launching import why_no_namespace
 from ...recorder.lab.providers.profiles import SAMPLE, Provider, choose, for_command, load_profiles
@@ -22,7 +23,16 @@ from . import indexing
 from .configuration import Configuration
 from .progress import Progress, silent
 
-__all__ = ["NO_WINDOW", "WINDOW", "Choice", "Conditions", "load_scenario", "run_lab"]
+__all__ = [
+    "APP",
+    "NO_WINDOW",
+    "WINDOW",
+    "Choice",
+    "Conditions",
+    "load_app",
+    "load_scenario",
+    "run_lab",
+]
 
 DEFAULT_PROVIDERS = ("codex", "claude")
 
@@ -66,9 +76,14 @@ def run_lab(
             name,
             conditions,
             lambda steps, name=name: progress(steps, len(steps), name),
+            say,
         )
         if outcome.skipped:
             say(f"skipped, since the host lacks the move: {', '.join(outcome.skipped)}")
+        if outcome.screenshot:
+            picture = conditions.store.with_name(f"failed-{outcome.run_id[:8]}.png")
+            picture.write_bytes(outcome.screenshot)
+            say(f"the app's window is in {picture}")
         with Store(conditions.store) as store:
             run = store.run(outcome.run_id)
             audit = judge(run)

@@ -22,6 +22,7 @@ from ...store.events import (
     Event,
     Foreground,
     Mark,
+    OptionsChanged,
     Output,
     Payload,
     ProcessEnded,
@@ -81,7 +82,7 @@ class _Scrubber:
         self._requests.note(event)
         if isinstance(payload, Output):
             return Output("".join(self._output(event.seq, payload.data)).encode())
-        if isinstance(payload, Resize | Reset):
+        if isinstance(payload, Resize | Reset | OptionsChanged):
             apply(self._terminal, payload)
             return payload
         if isinstance(payload, ProcessEnded | Foreground) and self._keeps_endings:

@@ -55,12 +55,15 @@ class ArtifactsValid(Rule):
 
 def _problems(seen: Evidence) -> Iterator[str]:
     state = seen.state
-    yield from filter(None, map(_image_problem, state.screenshots))
+    # A hidden pane may have no card, and leave the page empty.
+    shows_a_terminal = state.observation is None or state.observation.visible
+    for image in state.screenshots:
+        if problem := _image_problem(image, may_be_blank=not shows_a_terminal):
+            yield problem
     if seen.was_promised("screenshots"):
         taken = {image.target for image in state.screenshots}
-        yield from (
-            f"there is no {part} screenshot" for part in ("window", "card") if part not in taken
-        )
+        wanted = ("window", "card") if shows_a_terminal else ("window",)
+        yield from (f"there is no {part} screenshot" for part in wanted if part not in taken)
     if seen.was_promised("window-bounds") and state.window is None:
         yield "the window's bounds are missing"
     if seen.was_promised("observations") and not seen.agreement.observations:
@@ -71,7 +74,7 @@ def _problems(seen: Evidence) -> Iterator[str]:
         yield "its JSON would hold a number that JSON cannot"
 
 
-def _image_problem(image: Image) -> str | None:
+def _image_problem(image: Image, may_be_blank: bool) -> str | None:
     from PIL import Image as Pillow
 
     if not image.png:
@@ -83,4 +86,4 @@ def _image_problem(image: Image) -> str | None:
             blank = picture.convert("RGB").getcolors(1) is not None
     except Exception:  # a decoder can raise nearly anything
         return f"the {image.target} screenshot cannot be decoded"
-    return f"the {image.target} screenshot is blank" if blank else None
+    return f"the {image.target} screenshot is blank" if blank and not may_be_blank else None

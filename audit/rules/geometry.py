@@ -1,5 +1,6 @@
 """stale-geometry."""
 
+from collections import deque
 from dataclasses import dataclass, field
 from itertools import takewhile
 
@@ -8,9 +9,10 @@ from ...projection.replay import Cause
 from ...store.events import Event, Mark, Reset, Resize
 from ..evidence import Evidence
 from ..models.excuses import Excuses
+from ..models.sizes import Mismatch, Sizes
 from ..rule import Context, Rule
 from ..tolerances import TOLERANCES
-from ..verdict import Judgement
+from ..verdict import Finding, Judgement
 from .renderer import without_an_observation
 
 _EDGES = frozenset("|+-=_#*~]") | frozenset(map(chr, range(0x2500, 0x25A0)))
@@ -35,8 +37,8 @@ class StaleGeometry(Rule):
     A rule, a border or a coloured bar reached from edge to edge before a resize, and the program goes on
     redrawing it at that width. Text of a fixed width that is printed or paged through says nothing.
 
-    With the lab, the PTY must also have the renderer's size. A probe's log alone has no PTY, and is not
-    judged on that.
+    Where both are known, the PTY must also have the renderer's size: at each state, and within the lag
+    limit of a resize. That is the host's part. A probe's log alone has no PTY, and is not judged on it.
     """
 
     name = "stale-geometry"
@@ -52,6 +54,9 @@ class StaleGeometry(Rule):
         self._fixed: set[int] = (
             set()
         )  # widths that stood in a wider terminal too, and so fit by chance
+        self._mismatches = deque(context.shared(Sizes).mismatches)
+        self._mismatch: Mismatch | None = None  # the last that has begun
+        self._of_the_host: Finding | None = None
         self.ledger.on_paint.append(self._note)
 
     def judge(self, seen: Evidence) -> Judgement:
@@ -63,6 +68,8 @@ class StaleGeometry(Rule):
 
     def before(self, event: Event) -> None:
         payload, watch, columns = event.payload, self._watch, self.replay.terminal.columns
+        if self._mismatches and self._mismatches[0].start.seq == event.seq:
+            self._blame_the_host_for(self._mismatches.popleft())
         if watch and isinstance(payload, Mark | Reset | Resize):
             self._conclude(watch, event.micros)
         if isinstance(payload, Reset):
@@ -86,6 +93,19 @@ class StaleGeometry(Rule):
         if self._watch:
             self._conclude(self._watch, self.replay.micros)
 
+    def _blame_the_host_for(self, mismatch: Mismatch) -> None:
+        self._mismatch, start = mismatch, mismatch.start
+        if self._of_the_host:
+            self.repeat(self._of_the_host)
+            return
+        pty, renderer = ("{}x{}".format(*size) for size in (mismatch.pty, mismatch.renderer))
+        how_long = "from then on"
+        if mismatch.until is not None:
+            how_long = f"for {(mismatch.until - start.micros) / 1e6:.1f} s"
+        text = f"The host left the PTY at {pty} while the renderer was {renderer}, {how_long}."
+        cause = Cause(start.seq, 0, "", start.micros)
+        self._of_the_host = self.report("pty-size", cause, text, [], party="host")
+
     def _compare_sizes(self, seen: Evidence) -> Judgement:
         observed, view = seen.state.observation, seen.state.view
         if observed is None or not seen.agreement.observations:
@@ -93,6 +113,10 @@ class StaleGeometry(Rule):
         if self.context.recording.started.source in ("probe", "outside"):
             return Judgement.not_applicable("this log has only the renderer's size, not the PTY's")
         pty, renderer = f"{view.columns}x{view.rows}", f"{observed.columns}x{observed.rows}"
+        until = self._mismatch.until if self._mismatch else 0
+        is_wrong = until is None or seen.state.micros < until
+        if pty != renderer and self.context.two_sided and not is_wrong:
+            return Judgement.not_applicable("a new size was on its way, or the terminal is hidden")
         if pty != renderer:
             return Judgement.failed(f"the PTY is {pty} and the renderer {renderer}")
         return Judgement.passed(f"the PTY and the renderer are both {pty}")

@@ -9,9 +9,9 @@ from ..evidence import Evidence
 from ..models import faults
 from ..models.faults import Fault, have_one_cause
 from ..models.rows import Rows
+from ..models.sizes import is_degenerate
 from ..rule import Context, Rule
 from ..verdict import Finding, Judgement
-from .size import is_degenerate
 
 _GUESSED = " Its markers were guessed (see --marker and --no-markers)."
 

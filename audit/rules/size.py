@@ -1,15 +1,11 @@
 """size-degenerate."""
 
 from ...projection.replay import Cause
-from ...store.events import Event, Resize
+from ...store.events import Event, RendererAttached, RendererResize, Resize
 from ..evidence import Evidence
+from ..models.sizes import is_degenerate
 from ..rule import Context, Rule
-from ..tolerances import TOLERANCES
 from ..verdict import Judgement
-
-
-def is_degenerate(columns: int, rows: int) -> bool:
-    return columns < TOLERANCES.fewest_columns or rows < TOLERANCES.fewest_rows
 
 
 class SizeDegenerate(Rule):
@@ -26,22 +22,27 @@ class SizeDegenerate(Rule):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self._resized = False
+        self._renderers = (0, 0)  # its size
+        self._side = ""  # the kind of event that showed it first
 
     def before(self, event: Event) -> None:
-        size = event.payload
-        if not isinstance(size, Resize):
+        size, terminal = event.payload, self.replay.terminal
+        if isinstance(size, RendererAttached):
+            self._renderers = size.columns, size.rows
+        if not isinstance(size, Resize | RendererResize):
             return
-        self._resized = True
+        self._resized, old = True, (terminal.columns, terminal.rows)
+        if isinstance(size, RendererResize):
+            old, self._renderers = self._renderers, (size.columns, size.rows)
         if not is_degenerate(size.columns, size.rows):
             return
-        if self.findings:
+        if not self.findings:
+            text = f"The terminal went from {old[0]}x{old[1]} to {size.columns}x{size.rows}."
+            cause = Cause(event.seq, 0, "", event.micros)
+            self.report("resize", cause, text, [], resize_seq=event.seq)
+            self._side = size.kind
+        elif size.kind == self._side:  # the other side only follows it
             self.repeat(self.findings[0])
-        else:
-            terminal = self.replay.terminal
-            text = f"The terminal went from {terminal.columns}x{terminal.rows} to {size.columns}x{size.rows}."
-            self.report(
-                "resize", Cause(event.seq, 0, "", event.micros), text, [], resize_seq=event.seq
-            )
 
     def judge(self, seen: Evidence) -> Judgement:
         resized, self._resized = self._resized, False

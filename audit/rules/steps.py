@@ -106,7 +106,7 @@ class ColumnsChanged(Rule):
             return Judgement.not_applicable("this step keeps the width")
         before, after = state.before.columns, state.view.columns
         if before == after:
-            return Judgement.failed(f"still {after} columns after {state.step.action}")
+            return self.blame_the_host(seen, f"still {after} columns after {state.step.action}")
         return Judgement.passed(f"{before} -> {after} columns")
 
 
@@ -140,9 +140,9 @@ class PausePreserves(Rule):
         new = set(kept) - set(map(key_of, held))
         gone = [text for text in gone if not any(alike(key_of(text), key) for key in new)]
         if gone:
-            return Judgement.failed(
-                f'{len(gone)} of {len(held)} rows are gone, such as "{gone[0][:80]}"'
-            )
+            reason = f'{len(gone)} of {len(held)} rows are gone, such as "{gone[0][:80]}"'
+            two_sided = self.context.two_sided
+            return self.blame_the_host(seen, reason) if two_sided else Judgement.failed(reason)
         return Judgement.passed(f"all {len(held)} rows are still there")
 
 

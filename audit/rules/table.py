@@ -4,15 +4,19 @@ from ..rule import Rule
 from . import (
     artifacts,
     broken_text,
+    delivery,
     full_repaints,
     geometry,
+    history,
     modes,
+    pixels,
     queries,
     renderer,
     replies,
     rows,
     size,
     steps,
+    viewport,
 )
 
 RULES: tuple[type[Rule], ...] = (
@@ -39,5 +43,15 @@ RULES: tuple[type[Rule], ...] = (
     full_repaints.Flicker,
     queries.QueryUnanswered,
     broken_text.BrokenText,
+    delivery.BytesDelivered,
+    history.HistoryKept,
+    viewport.FitsContainer,
+    pixels.PixelsMatch,
+    viewport.ScrollKept,
 )
 NAMES = [rule.name for rule in RULES]
+# What a sound program may be brought to draw by a wrong size.
+ABOUT_LAYOUT = {
+    *(name for name in NAMES if name.startswith("rows-")),
+    *(rows.HistoryWiped.name, geometry.StaleGeometry.name, full_repaints.ScrollJump.name),
+}

@@ -85,6 +85,16 @@ def command(
     ] = None,
     headed: Annotated[bool, typer.Option("--headed", help="Show the window.")] = False,
     xterm: XtermFolder = None,
+    renderer: Annotated[
+        str | None, one_of(["dom", "webgl"], "How the window draws. [default: dom]")
+    ] = None,
+    app: Annotated[
+        Path | None, _text("FILE.toml", "Start your own app, and run it in that.")
+    ] = None,
+    url: Annotated[str | None, _text("URL", "The page of an app that is running.")] = None,
+    attach: Annotated[
+        str | None, _text("URL", "The DevTools port of an app that is running.")
+    ] = None,
     fault: Annotated[
         list[str] | None, _text("NAME", "Switch on a fault of the sample agent or the page.")
     ] = None,
@@ -101,17 +111,36 @@ def command(
       ptyscope lab --scripted --install
       ptyscope lab --scripted --install --provider claude:inline@latest --junit lab.xml
       ptyscope lab --provider sample --fault duplicate-rows --no-window
+      ptyscope lab --app app.toml --provider sample
       ptyscope lab --input 'seq 9950 10000; echo END' --marker END -- bash
     """
     require_a_pty()
     from ...api._backend.configuration import load_configuration
-    from ...api._backend.lab import NO_WINDOW, WINDOW, Choice, Conditions, load_scenario, run_lab
+    from ...api._backend.lab import (
+        APP,
+        NO_WINDOW,
+        WINDOW,
+        Choice,
+        Conditions,
+        load_app,
+        load_scenario,
+        run_lab,
+    )
 
     if not window and host not in (None, NO_WINDOW):
         raise PtyscopeError("give --host or --no-window, not both")
-    host = host or (WINDOW if window else NO_WINDOW)
-    if host == NO_WINDOW and (headed or xterm):
-        raise PtyscopeError("--headed and --xterm are about the window, so not for --no-window")
+    in_an_app = bool(app or url or attach)
+    host = host or (NO_WINDOW if not window else APP if in_an_app else WINDOW)
+    if in_an_app != (host == APP):
+        raise PtyscopeError("--app, --url and --attach go with --host app, and with no other")
+    if host == NO_WINDOW and (headed or xterm or renderer):
+        raise PtyscopeError(
+            "--headed, --xterm and --renderer are about the window, so not for --no-window"
+        )
+    if in_an_app and (
+        xterm or renderer or terminal.changes or {"font", "font_size"} & {*settings.given}
+    ):
+        raise PtyscopeError("an app brings its own xterm.js, renderer, font and terminal options")
     configuration = load_configuration(config)
     providers = [spec for specs in provider or [] for spec in specs.split(",")]
     conditions = Conditions(
@@ -123,14 +152,15 @@ def command(
         host=host,
         headed=headed,
         xterm=xterm,
+        renderer=renderer or "dom",
+        app=load_app(app, url, attach) if in_an_app else None,
         faults=[name for names in fault or [] for name in names.split(",")],
     )
     choice = Choice(providers, program or (), mode, name, real, install)
     end_cleanly_on_signals()
     for outcome, audit in run_lab(choice, conditions, configuration, talk, progress):
         if outcome.failure:
-            talk(
-                f"{audit.name} ended early, {outcome.failure}. Its last screen:\n{outcome.last_screen}"
-            )
+            screen = f". Its last screen:\n{outcome.last_screen}" if outcome.last_screen else ""
+            talk(f"{audit.name} ended early, {outcome.failure}{screen}")
         verdicts.add(audit)
     verdicts.conclude()

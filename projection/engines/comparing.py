@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise, zip_longest
 
-from ...store.events import Event, Output, Reset, Resize
+from ...store.events import Event, OptionsChanged, Output, Reset, Resize
 from ...store.recording import Recording
 from ..applying import play
 from ..sequences import SequenceReader, spell
@@ -48,7 +48,7 @@ def first_disagreement(
     parted: Event | None = None
     for event in events:
         is_last = event.seq == recording.last_seq
-        if not (is_last or isinstance(event.payload, Output | Resize | Reset)):
+        if not (is_last or isinstance(event.payload, Output | Resize | Reset | OptionsChanged)):
             continue
         for engine in engines:
             play(engine, [event])

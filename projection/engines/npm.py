@@ -1,6 +1,7 @@
 """Fetches JavaScript packages into the user's cache folder. None is committed here."""
 
 import hashlib
+import json
 import os
 import shutil
 import subprocess
@@ -14,6 +15,7 @@ from ...store.base.errors import PtyscopeError
 from .engine import MissingEngineError
 
 _MANIFESTS = Path(__file__).parent / "xterm-lock"
+_CORES = ("xterm", "headless")
 
 
 def cache_folder() -> Path:
@@ -39,10 +41,33 @@ def xterm_modules(app: Path | None = None) -> Path:
             install(folder, ["ci"], {file.name: file.read_text() for file in _MANIFESTS.iterdir()})
         return folder / "node_modules"
     app = app.absolute()
-    for modules in (app / "node_modules", app, app.parent, app.parent.parent):
-        if any((modules / name).is_dir() for name in ("@xterm/xterm", "@xterm/headless")):
+    for folder in (app, *app.parents):  # a workspace keeps its modules further up
+        modules = folder if folder.name == "node_modules" else folder / "node_modules"
+        if any((modules / name).is_dir() for core in _CORES for name in _names_of(core)):
             return modules
-    raise PtyscopeError(f"{app} has no node_modules/@xterm; run `npm install` there first")
+    raise PtyscopeError(
+        f"neither {app} nor a folder above has xterm.js in its node_modules; run `npm install` first"
+    )
+
+
+def find_package(modules: Path, name: str) -> Path | None:
+    """A package such as "xterm" or "addon-fit", by its present name or its old one."""
+    for folder in modules.parents:
+        for candidate in _names_of(name):
+            if (package := folder / "node_modules" / candidate).is_dir():
+                return package
+    return None
+
+
+def version_of(package: Path) -> str:
+    try:
+        return str(json.loads((package / "package.json").read_text(encoding="utf-8"))["version"])
+    except (OSError, ValueError, LookupError, TypeError):
+        raise PtyscopeError(f"{package} has no package.json with a version") from None
+
+
+def _names_of(name: str) -> tuple[str, str]:
+    return f"@xterm/{name}", name if name == "xterm" else f"xterm-{name}"
 
 
 def install(folder: Path, arguments: Sequence[str], files: Mapping[str, str]) -> None:

@@ -1,14 +1,17 @@
 // Runs the real xterm.js for xterm.py. Each line on stdin is a command; only "view" is answered.
 'use strict';
-const { join } = require('node:path');
+const { dirname } = require('node:path');
 const { createInterface } = require('node:readline');
 require('./widths.js');
 
+// Before 5.4 the packages had other names. One may also be in any folder above.
 const load = (name) => {
-  try {
-    return require(join(process.argv[2], '@xterm', name));
-  } catch (error) {
-    if (error.code !== 'MODULE_NOT_FOUND') throw error;
+  for (const id of [`@xterm/${name}`, name === 'xterm' ? name : `xterm-${name}`]) {
+    try {
+      return require(require.resolve(id, { paths: [dirname(process.argv[2])] }));
+    } catch (error) {
+      if (error.code !== 'MODULE_NOT_FOUND') throw error;
+    }
   }
 };
 globalThis.self ??= globalThis; // the browser build loads without a DOM as long as it is not opened
@@ -77,6 +80,11 @@ const commands = {
   write: (text) => new Promise((done) => terminal.write(text, done)),
   resize: (columns, rows) => terminal.resize(columns, rows),
   reset: () => terminal.reset(),
+  clear: () => terminal.clear(),
+  options(changes, unicode, runs) {
+    terminal.options = changes;
+    useWidths(terminal, unicode, runs, load('addon-unicode11')?.Unicode11Addon);
+  },
   view(history, styles) {
     const buffer = terminal.buffer.active;
     const base = buffer.type === 'normal' ? buffer.baseY : 0;

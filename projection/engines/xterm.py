@@ -2,10 +2,12 @@
 
 import codecs
 import json
+import re
 import shutil
 import subprocess
 import weakref
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -14,18 +16,36 @@ from ...store.events import TerminalOptions
 from ..terminal import Cursor, RowView, Span, Style, View, width_runs
 from ..terminal.view import trim_spans
 from .engine import Engine, EngineSettings, MissingEngineError
-from .npm import xterm_modules
+from .npm import find_package, version_of, xterm_modules
 
 WIDTHS_SCRIPT = Path(__file__).with_name("widths.js")
 _LONGEST_WRITE = 1 << 20
+_SINCE = {
+    "windowsPty": (5, 2),
+    "reflowCursorLine": (6, 0),
+    "scrollOnEraseInDisplay": (6, 0),
+    "synchronized output": (6, 0),
+}
 
 
 def xterm_options(options: TerminalOptions) -> dict[str, Any]:
+    windows = {"backend": "conpty", "buildNumber": 21376 if options.reflow else 19000}
     return {
+        "convertEol": options.convert_eol,
+        "windowsPty": windows if options.windows_pty or not options.reflow else {},
         "scrollback": options.scrollback,
         "reflowCursorLine": options.reflow_cursor_line,
         "scrollOnEraseInDisplay": options.scroll_on_erase,
     }
+
+
+def what_it_lacks(version: str, options: TerminalOptions) -> str | None:
+    """A sentence on what an older xterm.js cannot do. An option that it would ignore is an error."""
+    numbers = tuple(int(number) for number in re.findall(r"\d+", version)[:2])
+    lacking = [name for name, since in _SINCE.items() if numbers < since]
+    if wanted := [name for name in lacking if xterm_options(options).get(name)]:
+        raise PtyscopeError(f"xterm.js {version} lacks the option {' and '.join(wanted)}")
+    return f"xterm.js {version} lacks {', '.join(lacking)}" if lacking else None
 
 
 def start(settings: EngineSettings) -> Engine:
@@ -37,7 +57,10 @@ class Xterm:
         node = shutil.which("node")
         if node is None:
             raise MissingEngineError("the xterm engine needs Node.js: https://nodejs.org")
-        command = [node, str(Path(__file__).with_name("xterm.cjs")), str(xterm_modules(app))]
+        modules = xterm_modules(app)
+        if package := find_package(modules, "headless") or find_package(modules, "xterm"):
+            what_it_lacks(version_of(package), options)
+        command = [node, str(Path(__file__).with_name("xterm.cjs")), str(modules)]
         self._node = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         weakref.finalize(self, _stop, self._node)
         self.restart(columns, rows, options)
@@ -50,6 +73,7 @@ class Xterm:
         self._unwritten_size = 0
         self.replies = ""  # up to the last view
         settings = {"cols": columns, "rows": rows, **xterm_options(options)}
+        self._options = options
         self._send("start", settings, options.unicode, width_runs(options.unicode))
 
     def feed(self, data: bytes) -> None:
@@ -65,6 +89,20 @@ class Xterm:
     def reset(self) -> None:
         self._write()
         self._send("reset")
+
+    def clear(self) -> None:
+        self._write()
+        self._send("clear")
+
+    def change_options(self, changes: dict[str, Any]) -> None:
+        self._write()
+        old, self._options = xterm_options(self._options), replace(self._options, **changes)
+        new = {
+            name: value
+            for name, value in xterm_options(self._options).items()
+            if value != old[name]
+        }
+        self._send("options", new, self._options.unicode, width_runs(self._options.unicode))
 
     def view(self, history: bool = True, styles: bool = False) -> View:
         self._write()

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from ...store.events import Event, Input, Mark, Output, ProcessEnded, Reset, Resize
+from ...store.events import Event, Input, Mark, OptionsChanged, Output, ProcessEnded, Reset, Resize
 from ..identity import numbers_in
 from ..replay import LONG_PAUSE, Cause, Follower, Replay
 from ..terminal import Change, Row, Span
@@ -75,7 +75,7 @@ class Ledger(Follower):
     def before(self, event: Event) -> None:
         payload = event.payload
         pressed = isinstance(payload, Input) and payload.source != "terminal"
-        if isinstance(payload, Resize | Reset | ProcessEnded):
+        if isinstance(payload, Resize | Reset | ProcessEnded | OptionsChanged):
             self.close()
         elif (pressed or isinstance(payload, Mark)) and self._is_between_paints(event.micros):
             self._close_unless_cut_short()
@@ -91,6 +91,8 @@ class Ledger(Follower):
             self._at_its_last_event, self._highest = (cursor, self._paint.top), cursor.row
         elif isinstance(event.payload, Resize | Reset):
             self._rearrange(event)
+        elif isinstance(event.payload, OptionsChanged) and event.payload.scrollback is not None:
+            self._rearrange(event)  # history is cut to the new limit, and numbered anew
 
     def frame(self) -> None:
         if self._switching:

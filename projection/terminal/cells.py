@@ -51,10 +51,13 @@ class Glyphs:
     """The widths of one Unicode version, and the clusters that one terminal has seen."""
 
     def __init__(self, version: str) -> None:
-        self._starts, self._widths = width_runs(version)
-        self.irregular = _irregular(version).search
         self.clusters: list[tuple[str, int]] = []
         self._cluster_cells: dict[tuple[str, int], str] = {}
+        self.use_widths_of(version)
+
+    def use_widths_of(self, version: str) -> None:
+        self._starts, self._widths = width_runs(version)
+        self.irregular = _irregular(version).search
         self._expansions = _Expansions(self)
 
     def width(self, character: str) -> int:

@@ -48,6 +48,9 @@ class Options:
     unicode: str = "11"
     reflow_cursor_line: bool = False
     scroll_on_erase: bool = False
+    convert_eol: bool = False
+    windows_pty: bool = False
+    reflow: bool = True
 
 
 class Machine:
@@ -60,7 +63,7 @@ class Machine:
         self.buffer = self.normal
         self.modes = {AUTOWRAP, CURSOR_VISIBLE}
         self.insert_mode = False
-        self.newline_mode = False
+        self.newline_mode = options.convert_eol
         self.charsets: list[str | None] = [None] * 4
         self.charset_level = 0
         self.charset: str | None = None

@@ -10,6 +10,7 @@ from itertools import pairwise
 
 from .buffer import Buffer
 from .cells import EMPTY, STUB, Glyphs
+from .machine import Options
 from .row import Row
 from .styles import PLAIN
 
@@ -29,7 +30,8 @@ class _Page:
         return self.skip_cursor_line and first <= self.base + self.buffer.y < end
 
 
-def resize(buffer: Buffer, columns: int, rows: int, glyphs: Glyphs, cursor_line: bool) -> None:
+def resize(buffer: Buffer, columns: int, rows: int, glyphs: Glyphs, options: Options) -> None:
+    reflows, cursor_line = buffer.reflows and options.reflow, options.reflow_cursor_line
     old_columns, old_rows = buffer.columns, buffer.rows
     buffer.columns, buffer.rows, buffer.bottom = columns, rows, rows - 1
     if rows + buffer.scrollback > buffer.capacity:
@@ -38,12 +40,12 @@ def resize(buffer: Buffer, columns: int, rows: int, glyphs: Glyphs, cursor_line:
     page = _Page(buffer, everything, len(buffer.history), old_columns, glyphs, not cursor_line)
     # An unused alternate buffer keeps its capacity, so after shrinking it has room for history.
     if page.rows:
-        if not buffer.reflows:
+        if not reflows:
             _hide_or_show_cells(page)
-        _change_height(page, old_rows)
-        if buffer.reflows and columns > old_columns:
+        _change_height(page, old_rows, pulls_history=not options.windows_pty)
+        if reflows and columns > old_columns:
             _widen(page)
-        elif buffer.reflows and columns < old_columns:
+        elif reflows and columns < old_columns:
             _narrow(page)
         if not buffer.reflows:  # its ring of rows may have overflowed, and then the screen wraps
             turn = page.base % rows
@@ -56,13 +58,13 @@ def resize(buffer: Buffer, columns: int, rows: int, glyphs: Glyphs, cursor_line:
     buffer.extend_tabs()
 
 
-def _change_height(page: _Page, old_rows: int) -> None:
+def _change_height(page: _Page, old_rows: int, pulls_history: bool) -> None:
     buffer, rows = page.buffer, page.rows
     change = buffer.rows - old_rows
     below_cursor = old_rows - 1 - buffer.y
     pulled = 0
     if change > 0:
-        pulled = 0 if below_cursor else min(change, page.base)
+        pulled = min(change, page.base) if pulls_history and not below_cursor else 0
         rows += [Row() for _ in range(change - pulled)]
         page.base -= pulled
         del rows[: max(len(rows) - buffer.capacity, 0)]

@@ -1,7 +1,9 @@
 """The emulator's face: feed it bytes, resize it, look at it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import islice
+from typing import Any
 
 from . import controls, modes, reflow
 from .interpreter import Interpreter
@@ -56,13 +58,33 @@ class Terminal:
         columns, rows = max(columns, MIN_COLUMNS), max(rows, MIN_ROWS)
         machine.mid_text = False
         if (columns, rows) != (self.columns, self.rows):
-            cursor_line = machine.options.reflow_cursor_line
-            for buffer in (machine.normal, machine.alternate):
-                reflow.resize(buffer, columns, rows, machine.glyphs, cursor_line)
+            self._resize_buffers(columns, rows)
+
+    def change_options(self, changes: dict[str, Any]) -> None:
+        machine = self.machine
+        old, machine.options = machine.options, replace(machine.options, **changes)
+        machine.glyphs.use_widths_of(machine.options.unicode)
+        machine.newline_mode = changes.get("convert_eol", machine.newline_mode)
+        if machine.options.scrollback != old.scrollback:
+            machine.normal.scrollback = machine.options.scrollback
+            self._resize_buffers(self.columns, self.rows)
+
+    def clear(self) -> None:
+        """Drop history and all rows but the cursor's, which becomes the first."""
+        buffer = self.machine.buffer
+        if buffer.y or buffer.history:
+            buffer.screen = [buffer.screen[buffer.y], *(Row() for _ in range(buffer.rows - 1))]
+            buffer.y = 0
+            buffer.replace_history([])
 
     def reset(self) -> None:
         """Clear everything, as a host does before it starts another program."""
         modes.full_reset(self.machine, NO_PARAMETERS)
+
+    def _resize_buffers(self, columns: int, rows: int) -> None:
+        machine = self.machine
+        for buffer in (machine.normal, machine.alternate):
+            reflow.resize(buffer, columns, rows, machine.glyphs, machine.options)
 
     def invite_status_reports(self) -> None:
         """Answer OSC 7501, as some hosts do. Some agents report their activity only then."""
@@ -127,6 +149,11 @@ class Terminal:
     @property
     def history_rows(self) -> int:
         return 0 if self.alternate else len(self.machine.buffer.history)
+
+    @property
+    def history_is_full(self) -> bool:
+        history = self.machine.normal.history
+        return len(history) == history.maxlen
 
     @property
     def cursor_visible(self) -> bool:

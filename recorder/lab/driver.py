@@ -11,11 +11,11 @@ from ...projection.identity import letters
 from ...store.base.errors import PtyscopeError
 from ...store.events import StepEnded, StepStarted, parse_size
 from ..live_run import WaitError
-from .hosts.host import Ability, Command, Host
+from .hosts.host import Command, Host
 from .model.protocols import Call
 from .model.scripted import HOLD, Reply, ScriptedModel
 from .providers.launching import Launch, fill
-from .providers.profiles import Move, Profile, Provider
+from .providers.profiles import Move, Profile
 from .scenario import ReplyPart, Scenario, Step
 from .settings import PREFIXES
 
@@ -27,31 +27,13 @@ _TRIES_AT_TYPING, _ECHO_WITHIN = 3, 8.0
 _ERASE_THE_LINE = "\x15"
 _WITHIN_A_BURST = 0.03
 _WORDS = "the quick brown fox jumps over the lazy dog and keeps running until it reaches the bank"
-_NEEDS: dict[str, Ability] = {
-    "resize": "resize",
-    "burst": "resize",
-    "maximize-card": "card",
-    "restore-card": "card",
-    "minimize": "window-state",
-    "maximize": "window-state",
-    "restore": "window-state",
-    "scroll-top": "scroll",
-}
-
-
-def steps_for(scenario: Scenario, provider: Provider) -> list[Step]:
-    """Without those that need a move or a variant that the provider lacks."""
-    profile = provider.profile
-    moves = [name for name, move in profile.moves.items() if move.mode in (None, provider.mode)]
-    return [
-        step
-        for step in scenario.steps
-        if step.move in (None, *moves) and step.variant in (None, *profile.variants)
-    ]
-
-
-def can_take(host: type[Host], step: Step) -> bool:
-    return step.action not in _NEEDS or _NEEDS[step.action] in host.abilities
+_PREFIX_OF = dict[str, str](
+    zip(
+        ("clear", "submit-resizing", "submit-scrolled-back", "submit-hidden"),
+        PREFIXES[1:],
+        strict=True,
+    )
+)
 
 
 class Driver:
@@ -76,9 +58,8 @@ class Driver:
         run, host = self._run, self._host
         host.scroll("bottom")
         before = run.screen(history=False)
-        if step.action == "clear":
-            self._prefix = PREFIXES[1]
-        if step.action in ("submit", "clear"):
+        self._prefix = _PREFIX_OF.get(step.action, self._prefix)
+        if step.action in ("submit", *_PREFIX_OF):
             self._input = self._fill(step.text or self._settings.input)
             self._marker = None if step.text or step.reply else self._fill(self._settings.marker)
         run.append(self._announcement(step, before.columns))
@@ -89,8 +70,12 @@ class Driver:
         except PtyscopeError as error:
             failure = error
         run.append(StepEnded(step.state, headline(failure) if failure else None))
-        if not failure and step.settle:
-            self._settle(step, (before.columns, before.rows))
+        try:
+            if not failure and step.settle:
+                self._settle(step, (before.columns, before.rows))
+            host.check()
+        except PtyscopeError as error:
+            failure = failure or error
         host.capture(step.state)
         run.mark(step.state)
         if failure:
@@ -121,6 +106,16 @@ class Driver:
                 self._start(step)
             case "submit":
                 self._submit(step)
+            case "submit-resizing":
+                self._submit(step, while_it_streams=lambda: host.resize(*self._sizes(step)))
+            case "submit-scrolled-back":
+                self._submit(step, before_it_answers=lambda: host.scroll("mid"))
+            case "submit-hidden":
+                self._submit(step, before_it_answers=lambda: host.hide(True))
+            case "hide" | "show":
+                host.hide(step.action == "hide")
+            case "reattach":
+                host.reattach()
             case "clear":
                 if self._profile.clear:
                     self._enter(self._profile.clear)
@@ -205,27 +200,50 @@ class Driver:
                 self._settings.settle_timeout,
             )
 
-    def _submit(self, step: Step) -> None:
-        text, marker = self._input or "", self._marker
+    def _submit(
+        self,
+        step: Step,
+        before_it_answers: Callable[[], None] | None = None,
+        while_it_streams: Callable[[], None] | None = None,
+    ) -> None:
+        run, text, marker = self._run, self._input or "", self._marker
         if self._model:
             self._model.expect(text, self._reply(step))
         elif step.reply and self._profile.account:
             self._scripted()
 
-        def responses() -> int:
-            return count_responses(self._run.screen().lines, marker or "", text)
+        def responses(of: str) -> int:
+            return count_responses(run.screen().lines, of, text)
 
-        earlier = responses() if marker else 0
-        self._enter(text)
-        if marker:
+        def has_answered() -> bool:
+            """An earlier answer with the same marker may have left the screen to this one."""
+            now, rested = responses(marker or ""), time.monotonic() - run.rows_since > self._quiet
+            return now > earlier or (now > 0 and run.rows_since > entered and rested)
+
+        earlier = responses(marker) if marker else 0
+        entered = self._enter(text, before_it_answers)
+        if while_it_streams:
+            first = f"{self._prefix}-001" if self._prefix in (marker or "") else None
             self._wait(
-                lambda: responses() > earlier, f'the response marker "{marker}" did not appear'
+                lambda: (
+                    responses(first) > 0 or has_answered() if first else run.rows_since > entered
+                ),
+                "no answer began",
             )
+            while_it_streams()
+        if marker:
+            self._wait(has_answered, f'the response marker "{marker}" did not appear')
 
-    def _enter(self, text: str) -> None:
+    def _enter(self, text: str, meanwhile: Callable[[], None] | None = None) -> float:
+        """Returns when it was submitted."""
         self._type(text)
         time.sleep(_BEFORE_SUBMITTING)
-        self._host.send(self._settings.submit)
+        entered = time.monotonic()
+        if meanwhile:
+            self._host.send_and_meanwhile(self._settings.submit, meanwhile)
+        else:
+            self._host.send(self._settings.submit)
+        return entered
 
     def _type(self, text: str) -> None:
         """A CLI that is still starting drops keys. So wait for the echo, and else type again."""
@@ -271,7 +289,7 @@ class Driver:
         deadline = time.monotonic() + timeout
         while not condition():
             self._run.require_running("wait for")
-            self._host.settle(0.001, 0)  # notices a window that has gone
+            self._host.check()
             if time.monotonic() > deadline:
                 raise WaitError(f"{failure} within {timeout:g} s")
             time.sleep(0.05)
@@ -308,7 +326,7 @@ class Driver:
     def _sizes(self, step: Step) -> Iterator[tuple[int, int]]:
         if step.action == "burst":
             yield from map(parse_size, self._settings.burst)
-        elif step.action == "resize" and step.size:
+        elif step.action in ("resize", "submit-resizing") and step.size:
             yield parse_size(getattr(self._settings, step.size, step.size))
 
     def _reply(self, step: Step) -> Reply:

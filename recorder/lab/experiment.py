@@ -3,18 +3,21 @@
 import shlex
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
 from ...store.base.errors import PtyscopeError
-from ...store.events import LabPlan, RunStarted, TerminalOptions
+from ...store.events import LabPlan, RunStarted, Screenshot, StepEnded, StepStarted, TerminalOptions
+from ...store.sqlite.appending import now
 from .. import sample_agent
 from ..live_run import LiveRun
-from .driver import Driver, can_take, headline, steps_for
-from .hosts.host import Command, HostSetup
+from .driver import Driver, headline
+from .hosts.app.profile import AppProfile
+from .hosts.host import Command, Host, HostError, HostSetup
 from .hosts.table import WINDOW, host_named
 from .model.scripted import ScriptedModel
+from .planning import can_take, steps_for
 from .providers.installing import Program
 from .providers.launching import Launch
 from .providers.profiles import Provider
@@ -35,6 +38,8 @@ class Conditions:
     headed: bool = False
     xterm: Path | None = None
     faults: Sequence[str] = ()
+    renderer: str = "dom"
+    app: AppProfile | None = None
 
 
 class Outcome(NamedTuple):
@@ -42,6 +47,7 @@ class Outcome(NamedTuple):
     failure: str | None  # why the run ended before its last state
     last_screen: str
     skipped: list[str]  # the states that need a move that the host lacks
+    screenshot: bytes | None = None  # of a host that could not be brought up
 
 
 def run_experiment(
@@ -50,28 +56,16 @@ def run_experiment(
     name: str,
     conditions: Conditions,
     track: Callable[[list[Step]], Iterable[Step]] = iter,
+    say: Callable[[str], None] = print,
 ) -> Outcome:
     profile, scenario = provider.profile, conditions.scenario
     settings, kind = scenario.settings, host_named(conditions.host)
     wanted = steps_for(scenario, provider)
-    steps = [step for step in wanted if can_take(kind, step)]
     model = ScriptedModel() if conditions.scripted and profile.account else None
     switches = [f"--fault={fault}" for fault in conditions.faults if fault in sample_agent.FAULTS]
     with ExitStack() as stack:
         launch = Launch(provider, program, model, settings.model, conditions.isolated, switches)
         stack.callback(launch.close)
-        host = kind(
-            HostSetup(
-                name=name,
-                store=conditions.store,
-                settings=settings,
-                options=conditions.options,
-                headed=conditions.headed,
-                xterm=conditions.xterm,
-                faults=conditions.faults,
-            )
-        )
-        stack.callback(host.close)
         started = RunStarted(
             *settings.cells("size"),
             source="lab",
@@ -79,9 +73,29 @@ def run_experiment(
             command=shlex.join(profile.command),
             provider=profile.name,
             provider_version=launch.version(),
-            lab=_plan(provider, conditions, steps, scripted=model is not None),
+            lab=_plan(provider, conditions, wanted, None, scripted=model is not None),
         )
-        host.start(Command(*launch.prepare(steps[0].variant), launch.cwd), started)
+        setup = HostSetup(
+            name=name,
+            store=conditions.store,
+            settings=settings,
+            options=conditions.options,
+            headed=conditions.headed,
+            xterm=conditions.xterm,
+            faults=conditions.faults,
+            renderer=conditions.renderer,
+            app=conditions.app,
+            say=say,
+        )
+        try:
+            host = kind(setup)
+        except HostError as error:
+            return _log_a_host_that_failed(error, started, setup, wanted[0])
+        stack.callback(host.close)
+        steps = [step for step in wanted if can_take(host, step)]
+        plan = _plan(provider, conditions, steps, host, scripted=model is not None)
+        command = Command(*launch.prepare(steps[0].variant), launch.cwd)
+        host.start(command, replace(started, lab=plan))
         run = host.run
         failure, reason, state = None, "interrupted", steps[0].state
         try:
@@ -104,8 +118,25 @@ def run_experiment(
     return Outcome(run.run_id, failure, last_screen, skipped)
 
 
-def _plan(provider: Provider, conditions: Conditions, steps: list[Step], scripted: bool) -> LabPlan:
-    settings, abilities = conditions.scenario.settings, host_named(conditions.host).abilities
+def _log_a_host_that_failed(
+    error: HostError, started: RunStarted, setup: HostSetup, first: Step
+) -> Outcome:
+    run = LiveRun(replace(started, started_at=now()), setup.store, setup.name)
+    run.begin_committing()
+    run.append(StepStarted(first.state, first.action))
+    run.append(StepEnded(first.state, str(error)))
+    if error.screenshot:
+        run.append(Screenshot(error.screenshot, first.state))
+    run.mark(first.state)
+    reason = f"at {first.state}: {error}"
+    run.close(reason)
+    return Outcome(run.run_id, reason, "", [], error.screenshot)
+
+
+def _plan(
+    provider: Provider, conditions: Conditions, steps: list[Step], host: Host | None, scripted: bool
+) -> LabPlan:
+    settings, abilities = conditions.scenario.settings, host.abilities if host else ()
     numbered = "${prefix}" in settings.input
     return LabPlan(
         scenario=conditions.scenario.name,

@@ -30,6 +30,12 @@ Action = Literal[
     "clear",
     "pause",
     "resume",
+    "submit-resizing",
+    "submit-scrolled-back",
+    "submit-hidden",
+    "hide",
+    "show",
+    "reattach",
 ]
 
 
@@ -60,7 +66,7 @@ class Step(Strict):
 
     @model_validator(mode="after")
     def _has_what_its_action_needs(self) -> Self:
-        if self.action == "resize" and self.size is None:
+        if self.action in ("resize", "submit-resizing") and self.size is None:
             raise ValueError('a resize needs a "size"')
         if self.action in ("type", "keys") and self.text is None and self.move is None:
             raise ValueError(f'"{self.action}" needs a "text" or a "move"')

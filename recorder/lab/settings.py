@@ -19,7 +19,8 @@ def _is_a_size(text: str) -> str:
 
 
 SizeText = Annotated[str, AfterValidator(_is_a_size)]
-PREFIXES = ("SCROLL", "AGAIN")  # for `${prefix}`, before and after the conversation is cleared
+# For `${prefix}`: at first, once the conversation is cleared, and for an answer during each move.
+PREFIXES = ("SCROLL", "AGAIN", "STREAM", "BEHIND", "HIDDEN")
 
 
 class Settings(Strict):

@@ -13,6 +13,7 @@ from ..events import (
     PAYLOAD_VERSION,
     PAYLOADS,
     Event,
+    Payload,
     RunEnded,
     RunStarted,
     Screenshot,
@@ -53,7 +54,8 @@ def recognises(file: InputFile) -> bool:
 
 def identify(file: InputFile, name: str | None) -> Identity:
     _, header = required_header_of(file)
-    if "run_name" in header:
+    unnamed = header.get("run_name") == header.get("source") == "probe" and not header.get("run_id")
+    if "run_name" in header and not unnamed:  # older probes gave all their logs that one name
         name = str(header["run_name"] or "") or None
     return Identity(str(header.get("run_id") or "") or None, name)
 
@@ -61,7 +63,7 @@ def identify(file: InputFile, name: str | None) -> Identity:
 def read(file: InputFile) -> Iterator[Event]:
     source = file.source
     micros, ended = 0, False
-    to_bytes = {kind: TextToBytes() for kind in PAYLOADS}
+    reader = PayloadReader()
     for seq, (number, line) in enumerate(source.json_lines()):
         try:
             if not is_object(line) or not isinstance(line.get("kind"), str):
@@ -73,13 +75,24 @@ def read(file: InputFile) -> Iterator[Event]:
             if (kind == RunStarted.kind) != (seq == 0) or ended:
                 raise PtyscopeError("a file holds one run: run-started first, and run-ended last")
             micros = max(micros, _micros(line))
-            fields = line | _data(line, to_bytes.get(kind, TextToBytes()))
-            fields = {key: value for key, value in fields.items() if value is not None}
-            payload = build_payload(kind, fields.get("version", PAYLOAD_VERSION), fields)
+            payload = reader.read(line)
         except PtyscopeError as error:
             raise source.error(number, str(error)) from None
         ended = isinstance(payload, RunEnded)
         yield Event(seq, micros, payload)
+
+
+class PayloadReader:
+    """Reads the lines of one run in order, since a character may be cut between two."""
+
+    def __init__(self) -> None:
+        self._to_bytes = {kind: TextToBytes() for kind in PAYLOADS}
+
+    def read(self, line: dict[str, Any]) -> Payload:
+        kind = line["kind"]
+        fields = line | _data(line, self._to_bytes.get(kind, TextToBytes()))
+        fields = {key: value for key, value in fields.items() if value is not None}
+        return build_payload(kind, fields.get("version", PAYLOAD_VERSION), fields)
 
 
 def json_schema() -> dict[str, Any]:
@@ -134,7 +147,7 @@ def _data(line: dict[str, Any], to_bytes: TextToBytes) -> dict[str, bytes]:
         return {"data": to_bytes(line["text"])}
     if line["kind"] == "output" and line.get("text", "") is None and line.get("base64") is None:
         return {"data": b""}
-    if line["kind"] in ("output", "screenshot") or "data" in line:
+    if line["kind"] in ("output", "renderer-output", "screenshot") or "data" in line:
         raise PtyscopeError(f'{line["kind"]} needs its bytes as "text" or "base64"')
     return {}
 

@@ -2,8 +2,10 @@
 
 import json
 import re
+import sys
 from pathlib import Path
 
+from ptyscope.projection.engines.npm import xterm_modules
 from ptyscope.recorder.lab.hosts.browser import find_chromium
 from ptyscope.recorder.lab.scenario import BUILT_IN
 from support import cli, lacking
@@ -13,6 +15,13 @@ STATES = (  # noqa: SIM905
     "initial settled narrow wide card-maximized card-restored minimized restored-after-minimize "
     "maximized restored-after-maximize rapid-resize-final scrolled-top cleared paused resumed"
 ).split()
+MORE_STATES = [
+    "resized-while-streaming",
+    "streamed-while-scrolled-back",
+    "hidden",
+    "shown",
+    "reattached",
+]
 
 
 def need_window():
@@ -44,3 +53,26 @@ def lab(*arguments, status=0, **options):
 
 def outcomes(audit, rule):
     return {check["state"]: check["outcome"] for check in audit["checks"] if check["rule"] == rule}
+
+
+MOVES = """
+[moves]
+hide = [{ click = "#second" }]
+show = [{ click = "#first" }]
+reattach = [{ reload = true }, { wait_for = ".xterm" }]
+maximize-card = [{ click = "#zoom" }]
+restore-card = [{ evaluate = "document.getElementById('zoom').click()" }]
+"""
+
+
+def small_host_command(bug="none", port="${port}", program="${program}"):
+    server = Path(__file__).parent / "small_host/server.py"
+    return [sys.executable, str(server), str(port), str(xterm_modules()), bug, program]
+
+
+def small_host(bug="none", more="", program="${program}"):
+    """Writes the profile of our small app."""
+    command = json.dumps(small_host_command(bug, program=program))
+    url = "http://127.0.0.1:${port}/"
+    Path("app.toml").write_text(f'command = {command}\nurl = "{url}"\n{more}\n{MOVES}')
+    return "app.toml"

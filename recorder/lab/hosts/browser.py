@@ -29,9 +29,10 @@ _FLAGS = (
     "--disable-dev-shm-usage",
     "--disable-breakpad",
     "--password-store=basic",
-    "--host-resolver-rules=MAP * ~NOTFOUND",
+    "--enable-unsafe-swiftshader",  # WebGL with no GPU
     "--enable-features=CDPScreenshotNewSurface",  # or a minimized window gives no screenshot
 )
+_NO_NETWORK = "--host-resolver-rules=MAP * ~NOTFOUND"
 _LONGEST_TEMPORARY_PATH = 22
 
 
@@ -42,17 +43,21 @@ def find_chromium() -> str | None:
     return next(filter(None, map(shutil.which, candidates)), None)
 
 
-def _new_profile_folder() -> Path:
-    """Chromium's own temporary files go in it too, and one is a socket, whose path must be short."""
+def folder_for_a_socket(purpose: str) -> Path:
+    """A new temporary folder. A socket's path must be short."""
     short_enough = len(tempfile.gettempdir()) <= _LONGEST_TEMPORARY_PATH
-    return Path(tempfile.mkdtemp(prefix="ptyscope-browser-", dir=None if short_enough else "/tmp"))
+    return Path(
+        tempfile.mkdtemp(prefix=f"ptyscope-{purpose}-", dir=None if short_enough else "/tmp")
+    )
 
 
 class Browser(DevTools):
     """A Chromium of our own, with one window and one page."""
 
-    def __init__(self, headed: bool, on_report: Callable[[str], None]) -> None:
-        self._chromium = _Chromium(headed)
+    def __init__(
+        self, headed: bool, on_report: Callable[[str], None], network: bool = False
+    ) -> None:
+        self._chromium = _Chromium(headed, network)
         super().__init__(self._chromium, on_report)
         try:
             self.attach_to_the_first_page()
@@ -69,15 +74,17 @@ class Browser(DevTools):
 class _Chromium:
     """The process, and its pipe, on which each message ends with a NUL."""
 
-    def __init__(self, headed: bool) -> None:
+    def __init__(self, headed: bool, network: bool) -> None:
         chromium = find_chromium()
         if chromium is None:
             raise BrowserError(
                 "the window needs Chromium or Chrome; install one, name it in PTYSCOPE_CHROMIUM, "
                 "or use --no-window"
             )
-        self._profile = _new_profile_folder()
+        self._profile = folder_for_a_socket("browser")  # its own temporary files go in there too
         flags = [*_FLAGS, f"--user-data-dir={self._profile}"]
+        if not network:
+            flags.append(_NO_NETWORK)
         if os.geteuid() == 0:
             flags.append("--no-sandbox")
         if headed:

@@ -1,5 +1,6 @@
 """The DevTools protocol, spoken to one page over any connection."""
 
+import base64
 import json
 import queue
 import threading
@@ -32,7 +33,7 @@ class Connection(Protocol):
 
 
 class DevTools:
-    """`on_report` gets what the page passes to its `report` function, on a thread of ours."""
+    """`on_report` gets what the page passes to its `ptyscopeReport` function, on a thread of ours."""
 
     def __init__(self, connection: Connection, on_report: Callable[[str], None]) -> None:
         self._connection, self._on_report = connection, on_report
@@ -40,6 +41,7 @@ class DevTools:
         self._waiting: dict[int, Future[Any]] = {}
         self._outbox: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
         self._session: str | None = None
+        self.window_id: int | None = None  # Electron has none
         self.gone = False
         self.page_error: str | None = None  # the first exception that the page did not catch
         self._threads = [
@@ -70,9 +72,21 @@ class DevTools:
             raise BrowserError(_page_failure(failure))
         return result["result"].get("value")
 
+    def run(self, script: str) -> None:
+        """For its effect. It may use `await`, and its value may be anything."""
+        result = self.call("Runtime.evaluate", expression=script, awaitPromise=True, replMode=True)
+        if "promise" in result["result"].get("subtype", ""):
+            result = self.call("Runtime.awaitPromise", promiseObjectId=result["result"]["objectId"])
+        if failure := result.get("exceptionDetails"):
+            raise BrowserError(_page_failure(failure))
+
     def tell(self, expression: str) -> None:
         """Evaluate without waiting. It keeps its order among all calls, and never blocks."""
         self._post(next(self._ids), "Runtime.evaluate", {"expression": expression})
+
+    def screenshot(self) -> bytes:
+        shot = self.call("Page.captureScreenshot", format="png", optimizeForSpeed=True)
+        return base64.b64decode(shot["data"])
 
     def show(self, html: str) -> None:
         frame = self.call("Page.getFrameTree")["frameTree"]["frame"]["id"]
@@ -93,14 +107,17 @@ class DevTools:
             time.sleep(0.1)
         if not pages:
             raise BrowserError("Chromium opened no window")
-        target = pages[0]["targetId"]
-        self.window_id = self.call("Browser.getWindowForTarget", targetId=target)["windowId"]
+        self.attach_to(pages[0]["targetId"])
+
+    def attach_to(self, target: str) -> None:
+        with suppress(BrowserError):
+            self.window_id = self.call("Browser.getWindowForTarget", targetId=target)["windowId"]
         self._session = self.call("Target.attachToTarget", targetId=target, flatten=True)[
             "sessionId"
         ]
         self.call("Inspector.enable")
         self.call("Runtime.enable")
-        self.call("Runtime.addBinding", name="report")
+        self.call("Runtime.addBinding", name="ptyscopeReport")
 
     def _post(self, number: int, method: str, parameters: dict[str, Any]) -> None:
         message: dict[str, Any] = {"id": number, "method": method, "params": parameters}
@@ -129,6 +146,8 @@ class DevTools:
             answer.set_result(message)
         elif message.get("method") == "Runtime.bindingCalled":
             self._on_report(message["params"]["payload"])
+        elif message.get("method") == "Page.javascriptDialogOpening":  # as on leaving a page
+            self._post(next(self._ids), "Page.handleJavaScriptDialog", {"accept": True})
         elif message.get("method") == "Runtime.exceptionThrown":
             self.page_error = self.page_error or _page_failure(
                 message["params"]["exceptionDetails"]

@@ -1,7 +1,7 @@
 """What the lab's driver acts on: a terminal, with a program in it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,14 +12,23 @@ from ....store.events import Reset, RunStarted, TerminalOptions
 from ...live_run import LiveRun, Renderer, WaitError
 from ...session import PtySession
 from ..settings import Settings
+from .app.profile import AppProfile
 
 Size = tuple[int, int]
 WindowState = Literal["normal", "minimized", "maximized"]
 Scroll = Literal["top", "mid", "bottom"]
-# The first four are moves: a step that needs one that its host lacks is skipped.
+# Up to "reattach" they are moves: a step that needs one that its host lacks is skipped.
 # The rest is evidence: a rule fails a state that lacks it only if the host promised it.
 Ability = Literal[
-    "resize", "card", "window-state", "scroll", "observations", "screenshots", "window-bounds"
+    "resize",
+    "card",
+    "window-state",
+    "scroll",
+    "hide",
+    "reattach",
+    "observations",
+    "screenshots",
+    "window-bounds",
 ]
 
 
@@ -32,6 +41,17 @@ class HostSetup:
     headed: bool = False
     xterm: Path | None = None
     faults: Sequence[str] = ()
+    renderer: str = "dom"
+    app: AppProfile | None = None
+    say: Callable[[str], None] = print
+
+
+class HostError(PtyscopeError):
+    """A host could not be brought to where a program can start in it."""
+
+    def __init__(self, reason: str, screenshot: bytes | None) -> None:
+        super().__init__(reason)
+        self.screenshot = screenshot
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +64,7 @@ class Command:
 class Host(ABC):
     """The driver reads the screen and waits through `run`. It does all else through the host."""
 
-    abilities: ClassVar[tuple[Ability, ...]] = ()
+    abilities: tuple[Ability, ...] = ()
     faults: ClassVar[Mapping[str, str]] = {}  # that `--fault` can switch on, with what each does
     run: LiveRun
 
@@ -77,6 +97,17 @@ class Host(ABC):
     def set_window(self, state: WindowState) -> None:
         raise PtyscopeError("this host has no window")
 
+    def hide(self, hidden: bool) -> None:
+        raise PtyscopeError("this host cannot hide its terminal")
+
+    def reattach(self) -> None:
+        raise PtyscopeError("this host cannot attach its terminal again")
+
+    def send_and_meanwhile(self, keys: str, move: Callable[[], None]) -> None:
+        """Press keys, which the program gets only once a move has been made."""
+        move()
+        self.send(keys)
+
     def scroll(self, where: Scroll) -> None:  # noqa: B027
         """Move the viewport, if there is one."""
 
@@ -84,6 +115,9 @@ class Host(ABC):
         """Return once the rows have stayed the same for `quiet` seconds, or at the timeout."""
         with suppress(WaitError):  # the audit reads that from the log
             self.run.wait_until_settled(quiet, timeout)
+
+    def check(self) -> None:  # noqa: B027
+        """Raise an error if the run cannot go on, as when the window has gone."""
 
     def capture(self, state: str) -> None:  # noqa: B027
         """Log all the evidence that the host promises."""

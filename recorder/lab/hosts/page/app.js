@@ -1,10 +1,10 @@
-// The lab's page: a small app with one terminal card. `report` sends a message to the lab.
+// The lab's page: a small app with one terminal card. `ptyscopeReport` sends a message to the lab.
 //
 // A fit only proposes a size. The lab resizes the PTY, logs that, and sends the size back in line
 // with the output, so the terminal takes both in the order of the log.
-globalThis.startApp = async ({ title, options, unicode, widths, faults, debug, probeAddress }) => {
+globalThis.startApp = async ({ title, options, unicode, widths, renderer, version, faults, debug, probeAddress }) => {
   const element = (id) => document.getElementById(id);
-  const send = (message) => report(JSON.stringify(message));
+  const send = (message) => ptyscopeReport(JSON.stringify(message));
   const has = (fault) => faults.includes(fault);
 
   const terminal = new Terminal({ ...options, allowProposedApi: true, logLevel: 'off' });
@@ -12,6 +12,7 @@ globalThis.startApp = async ({ title, options, unicode, widths, faults, debug, p
   const fitter = new FitAddon.FitAddon();
   terminal.loadAddon(fitter);
   terminal.open(element('terminal'));
+  if (renderer === 'webgl') terminal.loadAddon(new WebglAddon.WebglAddon());
   element('program').textContent = title;
   const showSize = () => (element('size').textContent = `${terminal.cols} × ${terminal.rows}`);
   terminal.onResize(showSize);
@@ -22,7 +23,8 @@ globalThis.startApp = async ({ title, options, unicode, widths, faults, debug, p
     debug,
     card: element('card'),
     shell: element('shell'),
-    log: (event) => event.kind === 'observation' && send(event),
+    version,
+    log: send,
   });
 
   terminal.onData((text) => send({ kind: 'data', text }));
@@ -35,8 +37,9 @@ globalThis.startApp = async ({ title, options, unicode, widths, faults, debug, p
   let proposed = `${terminal.cols}x${terminal.rows}`;
   let fitting = false;
   function fit() {
-    const size = fitting && !has('no-fit') && fitter.proposeDimensions();
+    const size = fitting && !has('no-fit') && !element('card').hidden && fitter.proposeDimensions();
     if (!size) return;
+    if (has('too-wide')) size.cols += 5;
     probe?.countFit();
     if (proposed === (proposed = `${size.cols}x${size.rows}`)) return;
     if (has('stale-pty')) return terminal.resize(size.cols, size.rows);
@@ -52,14 +55,14 @@ globalThis.startApp = async ({ title, options, unicode, widths, faults, debug, p
   element('maximize').onclick = () => maximizeCard(!element('card').classList.contains('maximized'));
 
   if (has('stretched')) terminal.element.style.cssText = 'transform: scaleX(0.97); transform-origin: 0 0';
+  if (has('no-ink')) terminal.element.style.opacity = 0;
   if (has('blank')) element('shell').style.opacity = 0;
 
   let inOrder = Promise.resolve();
   const parsed = () => new Promise((done) => terminal.write('', done));
-  async function apply([seq, kind, ...values]) {
+  async function apply([kind, ...values]) {
     if (kind !== 'output') await parsed();
-    probe?.numberFrom(seq);
-    if (kind === 'output') terminal.write(values[0]);
+    if (kind === 'output' && !(has('drop-hidden') && element('card').hidden)) terminal.write(values[0]);
     if (kind === 'resize') terminal.resize(...values);
     if (kind === 'reset') terminal.reset();
     // Pausing the render service is not enough: the renderer also draws by itself after a resize.
@@ -67,29 +70,34 @@ globalThis.startApp = async ({ title, options, unicode, widths, faults, debug, p
     if (kind === 'process-ended' && has('clear-on-pause')) terminal._core.reset();
   }
 
+  const controls = ptyscopeControls(terminal, probe);
+  const inTurn = (job) => (inOrder = inOrder.then(job));
   globalThis.app = {
-    deliver(events) {
-      for (const event of events) inOrder = inOrder.then(() => apply(event));
-    },
-    /** By how many pixels the window must grow for the terminal to fit this size. */
-    shortOf(columns, rows) {
-      const { width, height } = element('terminal').getBoundingClientRect();
-      const scrollbar = terminal.options.scrollback ? 14 : 0;
-      return [(columns + 0.5) * cell().width + scrollbar - width, (rows + 0.5) * cell().height - height];
-    },
+    ...controls,
+    deliver: (event) => void inTurn(() => apply(event)),
     startFitting() {
       fitting = true;
       fit();
     },
     fit,
     maximizeCard,
-    scroll(where) {
-      const { baseY } = terminal.buffer.active;
-      terminal.scrollToLine({ top: 0, mid: baseY >> 1, bottom: baseY }[where]);
+    hide(hidden) {
+      element('card').hidden = hidden;
+      if (!hidden && has('jump-to-top')) terminal.scrollToTop();
     },
+    /** As when a pane is moved to another window: its buffer is saved, and written to an empty terminal. */
+    reattach: () =>
+      inTurn(async () => {
+        await parsed();
+        const serializer = new SerializeAddon.SerializeAddon();
+        terminal.loadAddon(serializer);
+        const saved = serializer.serialize();
+        if (!has('replay-twice')) terminal.reset();
+        terminal.write(saved);
+      }),
     async observe() {
       await inOrder;
-      await probe?.observe();
+      await controls.observe();
     },
   };
   return { width: cell().width, height: cell().height };

@@ -9,7 +9,8 @@
 // listened to or exposed, and the result is null.
 //
 // Other options: `log(event)` takes each event in place of the probe's own list; `card` and `shell`
-// are elements to measure; `name` names the run; `keys: true` logs what is typed too.
+// are elements to measure; `name` names the run; `version` is that of your xterm.js; `keys: true` logs
+// what is typed too.
 
 // What the terminal sends by itself. Without `keys`, only replies that say nothing of the user are
 // kept: numbers, colours, the terminal's name and its settings. OSC 52 would hold the clipboard.
@@ -27,7 +28,93 @@ const replies = (strings) => new RegExp(String.raw`^(\x1b(${NUMBERS}|(${strings}
 const REPLY = replies(String.raw`[\]P_][^\x07\x1b]*`);
 const HARMLESS_REPLY = replies(HARMLESS_STRINGS);
 
-export function attach(terminal, { debug, log, card, shell, name, keys = false } = {}) {
+const rectangle = (element) => {
+  const { x, y, width, height } = element?.getBoundingClientRect() ?? {};
+  return element ? { x, y, width, height } : null;
+};
+const overlap = (a, b) => a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
+const isShown = (element) => element.checkVisibility?.({ visibilityProperty: true }) ?? !!element.offsetParent;
+
+/** The room for the screen: its element's parent, less the borders and the padding of both. */
+function containerOf(element) {
+  const parent = element?.parentElement;
+  if (!parent) return null;
+  const [outer, inner] = [parent, element].map((each) => getComputedStyle(each));
+  const [left, top, right, bottom] = ['left', 'top', 'right', 'bottom'].map((side) =>
+    [outer.getPropertyValue(`border-${side}-width`), outer.getPropertyValue(`padding-${side}`), inner.getPropertyValue(`padding-${side}`)]
+      .reduce((sum, length) => sum + (parseFloat(length) || 0), 0));
+  const { x, y, width, height } = parent.getBoundingClientRect();
+  // The fit add-on counts the parent's padding as room if its box-sizing is border-box.
+  const screen = rectangle(element.querySelector('.xterm-screen')) ?? { width: 0, height: 0 };
+  const room = (whole, before, after, taken) => Math.max(whole - before - after, Math.min(taken, whole - before), 0);
+  return { x: x + left, y: y + top, width: room(width, left, right, screen.width), height: room(height, top, bottom, screen.height) };
+}
+
+/** Toasts, menus and the like. One that takes half of the screen or more is no excuse for it. */
+function coversOf(screen) {
+  const area = rectangle(screen);
+  const covers = [];
+  for (const element of screen ? document.body.querySelectorAll('*') : []) {
+    if (element.closest('.xterm-rows, .xterm-helpers')) continue;
+    const { x, y, width, height } = element.getBoundingClientRect();
+    const cover = { x: x - 8, y: y - 8, width: width + 16, height: height + 16 }; // with its shadow
+    if (!width || !height || 2 * width * height >= area.width * area.height) continue;
+    if (!overlap({ x, y, width, height }, area) || !isShown(element)) continue;
+    if (!covers.some(([other]) => other.contains(element))) covers.push([element, cover]);
+  }
+  return covers.slice(0, 100).map(([, cover]) => cover);
+}
+
+function unicodeOf(terminal) {
+  try {
+    return terminal._core?.unicodeService?.activeVersion ?? terminal.unicode.activeVersion;
+  } catch {
+    return '6'; // without allowProposedApi there is only the default
+  }
+}
+
+/** The options that change what a replay shows. */
+function optionsOf(terminal) {
+  const { scrollback, reflowCursorLine, scrollOnEraseInDisplay, convertEol, windowsMode, windowsPty } = terminal.options;
+  const { backend, buildNumber } = windowsPty ?? {};
+  const unicode = unicodeOf(terminal);
+  return {
+    scrollback: Math.min(scrollback, 10_000_000),
+    unicode: ['6', '11'].includes(unicode) ? unicode : '18',
+    reflow_cursor_line: !!reflowCursorLine,
+    scroll_on_erase: !!scrollOnEraseInDisplay,
+    convert_eol: !!convertEol,
+    windows_pty: !!windowsMode || backend !== undefined || buildNumber !== undefined,
+    reflow: buildNumber ? backend === 'conpty' && buildNumber >= 21376 : !windowsMode,
+  };
+}
+
+/** From 6.1 on, xterm.js knows its version. This asks it without sending the program a reply. */
+function versionOf(terminal) {
+  let reply = '';
+  try {
+    const handler = Object.create(terminal._core._inputHandler);
+    Object.defineProperty(handler, '_coreService', { value: { triggerDataEvent: (text) => (reply = text) } });
+    handler.sendXtVersion({ params: [0], length: 1 });
+  } catch {}
+  return /\((.+)\)/.exec(reply)?.[1] ?? null;
+}
+
+function infoOf(terminal, version) {
+  const canvases = [...(terminal.element?.querySelectorAll('.xterm-screen canvas') ?? [])];
+  const drawnBy = canvases.some((canvas) => canvas.matches('.xterm-text-layer')) ? 'canvas' : 'webgl';
+  const plain = ([name, value]) => name === 'windowsPty' || (Object(value) !== value && !['cols', 'rows'].includes(name));
+  const unicode = unicodeOf(terminal);
+  const widths = /grapheme/.test(unicode) ? 'by grapheme cluster' : `of Unicode "${unicode}"`;
+  return {
+    xterm_version: version ?? versionOf(terminal),
+    renderer: terminal.element?.querySelector('.xterm-rows') ? 'dom' : canvases.length ? drawnBy : null,
+    options: Object.fromEntries(Object.entries(terminal.options).filter(plain)),
+    unmodelled: ['6', '11', '18'].includes(unicode) ? null : `the terminal takes its widths ${widths}, which the projection cannot`,
+  };
+}
+
+export function attach(terminal, { debug, log, card, shell, name, version, keys = false } = {}) {
   if (debug !== true) return null;
 
   const began = performance.now();
@@ -35,32 +122,43 @@ export function attach(terminal, { debug, log, card, shell, name, keys = false }
   let seq = -1; // of the last event
   let changed = 0; // of the last event that can change the rows
   let queued = 0; // writes that xterm.js has yet to parse
-  let [fits, resizes, shown] = [0, 0, ''];
+  let [fits, resizes, scrolls, shown, described] = [0, 0, 0, '', ''];
+  let options = optionsOf(terminal);
+  let [attached, covered] = [true, false];
 
   function emit(kind, fields) {
     const event = { seq: ++seq, micros: Math.round((performance.now() - began) * 1000), kind, ...fields };
-    log ? log(event) : lines.push(JSON.stringify(event));
+    if (attached) log ? log(event) : lines.push(JSON.stringify(event));
     return event;
   }
 
   const base64 = (bytes) => btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(''));
-  const rectangle = (element) => {
-    const { x, y, width, height } = element?.getBoundingClientRect() ?? {};
-    return element ? { x, y, width, height } : null;
-  };
-  const visible = () => document.visibilityState === 'visible' && !!terminal.element?.offsetParent;
+  function visible() {
+    const { element } = terminal;
+    if (covered || document.visibilityState !== 'visible' || !element || !isShown(element)) return false;
+    const room = rectangle(element.parentElement);
+    return room.width > 0 && overlap(room, { x: 0, y: 0, width: innerWidth, height: innerHeight });
+  }
   const nextFrame = () =>
     new Promise((done) => {
-      if (!visible()) return done(); // a hidden page gets no frames
+      if (document.visibilityState !== 'visible') return done(); // a hidden page gets no frames
       requestAnimationFrame(() => setTimeout(done));
       setTimeout(done, 1000);
     });
+
+  function cellSize() {
+    try {
+      const { width, height } = terminal._core._renderService.dimensions.css.cell;
+      return { width, height };
+    } catch {
+      return null; // it is not open, or has been disposed of
+    }
+  }
 
   function look() {
     const buffer = terminal.buffer.active;
     const read = (y) => buffer.getLine(buffer.viewportY + y)?.translateToString(true, 0, terminal.cols);
     const drawn = terminal.element?.querySelector('.xterm-rows'); // only the DOM renderer has it
-    const cell = terminal._core?._renderService?.dimensions?.css?.cell;
     return {
       parsed_seq: changed,
       columns: terminal.cols,
@@ -69,26 +167,39 @@ export function attach(terminal, { debug, log, card, shell, name, keys = false }
       dom_rows: drawn ? Array.from(drawn.children, (row) => row.textContent.trimEnd()) : null,
       buffer: buffer.type,
       history_rows: buffer.type === 'normal' ? buffer.baseY : 0,
-      scrolled_back: buffer.baseY - buffer.viewportY,
+      scrolled_back: Math.max(buffer.baseY - buffer.viewportY, 0),
       cursor_x: buffer.cursorX,
       cursor_y: buffer.cursorY,
       visible: visible(),
       screen: rectangle(terminal.element?.querySelector('.xterm-screen')),
-      cell: cell ? { width: cell.width, height: cell.height } : null,
+      cell: cellSize(),
       card: rectangle(card ?? terminal.element?.parentElement),
       shell: rectangle(shell ?? document.body),
+      container: containerOf(terminal.element),
       viewport: { width: innerWidth, height: innerHeight },
       pixel_ratio: devicePixelRatio,
       fits,
       resizes,
+      scrolls,
     };
+  }
+
+  // xterm.js has no public event for these, so they are compared before all that they could affect.
+  function noteOptions() {
+    const [before, now] = [options, (options = optionsOf(terminal))];
+    const changes = Object.entries(now).filter(([option, value]) => before[option] !== value);
+    if (changes.length) changed = emit('options-changed', Object.fromEntries(changes)).seq;
   }
 
   // Rows are read only with no write queued, or `parsed_seq` would not say what they reflect.
   function observe(always) {
-    if (queued) return;
+    if (queued || !attached) return;
+    noteOptions();
+    const info = infoOf(terminal, version);
+    if (described !== (described = JSON.stringify(info))) emit('renderer-info', info);
     const seen = look();
-    const rows = JSON.stringify([seen.columns, seen.parser_rows, seen.dom_rows]);
+    const rows = JSON.stringify([seen.columns, seen.parser_rows, seen.dom_rows, seen.visible]);
+    if (always) seen.covers = coversOf(terminal.element?.querySelector('.xterm-screen'));
     if (always || rows !== shown) emit('observation', seen);
     shown = rows;
   }
@@ -104,11 +215,14 @@ export function attach(terminal, { debug, log, card, shell, name, keys = false }
 
   const original = {};
   function wrap(method, replacement) {
+    if (!terminal[method]) return;
     original[method] = terminal[method].bind(terminal);
-    terminal[method] = replacement;
+    terminal[method] = (...values) => (attached ? replacement : original[method])(...values);
   }
   wrap('write', (data, callback) => {
-    if (data.length) changed = emit('output', typeof data === 'string' ? { text: data } : { base64: base64(data) }).seq;
+    if (!data.length) return original.write(data, callback);
+    if (!queued) noteOptions();
+    changed = emit('output', typeof data === 'string' ? { text: data } : { base64: base64(data) }).seq;
     queued++;
     original.write(data, () => {
       queued--;
@@ -120,40 +234,45 @@ export function attach(terminal, { debug, log, card, shell, name, keys = false }
     terminal.write(data);
     terminal.write('\r\n', callback);
   });
-  // These two take effect at once, ahead of queued writes. They are logged where they were called.
-  wrap('resize', (columns, rows) => {
-    original.resize(columns, rows);
-    changed = emit('resize', { columns: terminal.cols, rows: terminal.rows }).seq;
-    observeSoon();
-  });
-  wrap('reset', () => {
-    original.reset();
-    changed = emit('reset', {}).seq;
-    observeSoon();
-  });
+  // These take effect at once, ahead of queued writes. They are logged where they were called.
+  function wrapImmediate(method, kind, fields) {
+    wrap(method, (...values) => {
+      noteOptions();
+      original[method](...values);
+      changed = emit(kind, { ...fields(), overtakes: queued }).seq;
+      observeSoon();
+    });
+  }
+  wrapImmediate('resize', 'resize', () => ({ columns: terminal.cols, rows: terminal.rows }));
+  wrapImmediate('reset', 'reset', () => ({}));
+  wrapImmediate('clear', 'reset', () => ({ keeps_cursor_row: true }));
   terminal.onResize(() => resizes++);
   terminal.onRender(observeSoon);
   terminal.onData((text) => {
     const source = REPLY.test(text) ? 'terminal' : 'user';
+    if (source === 'user') scrolls++;
     emit('input', keys || HARMLESS_REPLY.test(text) ? { text, source } : { source, withheld: true });
   });
+  const byTheUser = (event) => {
+    const dragging = event.type !== 'pointermove' || event.buttons;
+    if (dragging && terminal.element?.contains(event.target)) scrolls++;
+  };
+  for (const type of ['wheel', 'keydown', 'pointerdown', 'pointermove', 'touchmove']) {
+    addEventListener(type, byTheUser, { capture: true, passive: true });
+  }
+  document.addEventListener('visibilitychange', observeSoon);
+  const onceOpen = terminal.onRender(() => {
+    onceOpen.dispose();
+    new IntersectionObserver(observeSoon).observe(terminal.element);
+  });
 
-  let unicode = '6';
-  try {
-    unicode = terminal.unicode.activeVersion.replace(/^15.*/, '18');
-  } catch {} // without allowProposedApi there is only the default
   emit('run-started', {
-    run_name: name ?? 'probe',
+    run_name: name,
     source: 'probe',
     started_at: new Date().toISOString(),
     columns: terminal.cols,
     rows: terminal.rows,
-    options: {
-      scrollback: terminal.options.scrollback,
-      unicode,
-      reflow_cursor_line: !!terminal.options.reflowCursorLine,
-      scroll_on_erase: !!terminal.options.scrollOnEraseInDisplay,
-    },
+    options,
   });
 
   const probe = {
@@ -162,7 +281,7 @@ export function attach(terminal, { debug, log, card, shell, name, keys = false }
       for (let tries = 0, before = -1; tries < 30; tries++) {
         if (before === changed && !queued && !terminal.modes.synchronizedOutputMode) break;
         before = changed;
-        if (queued) await new Promise((done) => original.write('', done));
+        if (queued) await new Promise((done) => (original.write('', done), setTimeout(done, 2000)));
         await nextFrame();
         await nextFrame();
       }
@@ -175,8 +294,16 @@ export function attach(terminal, { debug, log, card, shell, name, keys = false }
     },
     /** Call this from the app's fit, to have fits counted. */
     countFit: () => void fits++,
+    /** Call this when the app moves the viewport because the user asked, as a search does. */
+    countScroll: () => void scrolls++,
+    /** Say that the terminal is out of sight in a way that CSS does not show, or that it is back. */
+    setCovered: (isCovered) => void (covered = isCovered),
+    /** What an observation would hold now. */
+    look,
     /** For a host that numbers events itself: the seq of the next one. */
     numberFrom: (next) => void (seq = next - 1),
+    /** Log no more. */
+    detach: () => void (attached = false),
     /** The log so far, as a file's text. */
     text() {
       const end = { micros: Math.round((performance.now() - began) * 1000), kind: 'run-ended' };

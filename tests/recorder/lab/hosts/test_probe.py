@@ -94,7 +94,10 @@ def test_the_probe_keeps_only_replies_that_are_known_to_be_harmless(own_app):
 @pytest.mark.parametrize(
     ("script", "message"),
     [
-        ("report(JSON.stringify({ kind: 'observation', columns: -1 }))", "observation failed"),
+        (
+            "ptyscopeReport(JSON.stringify({ kind: 'observation', columns: -1 }))",
+            "observation failed",
+        ),
         (
             "new Promise((done) => setTimeout(() => { setTimeout(done); throw new Error('oops'); }))",
             "oops",
@@ -108,7 +111,7 @@ def test_a_failure_in_the_page_is_not_swallowed(script, message):
         page.capture("fine")
         page.browser.evaluate(script)
         with pytest.raises(PtyscopeError, match=message):
-            page.capture("state")
+            page.check()
         page.run.close()
 
 

@@ -1,0 +1,109 @@
+"""When the host gave the program a wrong size: none to speak of, or another than the renderer's."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ...store import events
+from ...store.events import Event, LabPlan
+from ..rule import Context
+from ..tolerances import TOLERANCES
+
+Size = tuple[int, int]
+_KINDS = (
+    *(events.Resize, events.RendererResize, events.RendererAttached, events.RendererDetached),
+    *(events.ProcessStarted, events.ProcessEnded, events.Observation, events.Mark),
+)
+
+
+def is_degenerate(columns: int, rows: int) -> bool:
+    return columns < TOLERANCES.fewest_columns or rows < TOLERANCES.fewest_rows
+
+
+class Mismatch(NamedTuple):
+    """For as long as neither side was resized again."""
+
+    start: Event
+    until: int | None  # None: to the end
+    pty: Size
+    renderer: Size
+    at_a_state: bool
+
+
+class Sizes:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._limit = (context.plan or LabPlan()).resize_lag_ms * 1000
+        self.mismatches = list(self._find_mismatches()) if context.two_sided else []
+        self._spans = [(each.start.micros, each.until) for each in self.mismatches]
+        self._spans += self._find_degenerate_spans()
+
+    @property
+    def were_ever_wrong(self) -> bool:
+        return bool(self._spans)
+
+    def were_wrong_at(self, micros: int) -> bool:
+        """The paint that answers the return to a right size still works on what the wrong one left."""
+        return any(
+            start <= micros and (until is None or micros <= until + TOLERANCES.grace)
+            for start, until in self._spans
+        )
+
+    def _find_degenerate_spans(self) -> Iterator[tuple[int, int | None]]:
+        began = None
+        for _, micros, size in self._context.recording.of_kind(events.Resize.kind):
+            assert isinstance(size, events.Resize)
+            if is_degenerate(size.columns, size.rows):
+                began = micros if began is None else began
+            elif began is not None:
+                yield began, micros
+                began = None
+        if began is not None:
+            yield began, None
+
+    def _find_mismatches(self) -> Iterator[Mismatch]:
+        recording = self._context.recording
+        pty, renderer = (recording.started.columns, recording.started.rows), None
+        running, visible = not any(recording.of_kind(events.ProcessStarted.kind)), True
+        start, sizes, marks = None, None, list[int]()
+        for event in recording.of_kind(*(kind.kind for kind in _KINDS)):
+            payload = event.payload
+            if isinstance(payload, events.Resize):
+                pty = payload.columns, payload.rows
+            elif isinstance(payload, events.RendererResize | events.RendererAttached):
+                renderer = payload.columns, payload.rows
+            elif isinstance(payload, events.RendererDetached):
+                renderer = None
+            elif isinstance(payload, events.Observation):
+                visible = payload.visible
+            elif isinstance(payload, events.Mark):
+                marks.append(event.micros)
+            else:
+                running = isinstance(payload, events.ProcessStarted)
+            differ = (
+                (pty, renderer) if renderer and pty != renderer and running and visible else None
+            )
+            if differ != sizes:
+                is_mended = running and renderer is not None
+                if (
+                    start
+                    and sizes
+                    and (found := self._weigh(start, event, sizes, marks, is_mended))
+                ):
+                    yield found
+                start, sizes, marks = event, differ, []
+        if start and sizes:
+            last = recording.event(recording.last_seq)
+            if found := self._weigh(start, last, sizes, marks, is_mended=False):
+                yield found
+
+    def _weigh(
+        self, start: Event, end: Event, sizes: tuple[Size, Size], marks: list[int], is_mended: bool
+    ) -> Mismatch | None:
+        """A terminal starts at some size and is then fitted, which may take a while."""
+        at_a_state = bool(marks) and (
+            not is_mended or end.micros - marks[0] > TOLERANCES.in_passing
+        )
+        is_the_first = isinstance(start.payload, events.RendererAttached | events.ProcessStarted)
+        too_long = end.micros - start.micros > self._limit and not (is_the_first and is_mended)
+        until = end.micros if is_mended else None
+        return Mismatch(start, until, *sizes, at_a_state) if at_a_state or too_long else None

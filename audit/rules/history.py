@@ -1,0 +1,152 @@
+"""history-kept."""
+
+from collections import Counter
+from itertools import takewhile
+
+from ...projection.applying import apply
+from ...projection.replay import Cause, new_terminal
+from ...projection.terminal import Terminal, join_wraps
+from ...store import events
+from ...store.base.wording import counted
+from ...store.events import Event, Payload
+from ..evidence import Evidence
+from ..models.delivery import Delivery, printed_lines
+from ..models.renderer_side import RendererSide
+from ..rule import Context, Rule
+from ..verdict import Finding, Judgement
+from .delivery import ONE_SIDED
+from .renderer import HIDDEN
+
+
+class HistoryKept(Rule):
+    """After hiding, showing or re-attaching, the renderer lacks or repeats lines of the PTY's output.
+
+    It is held against a terminal that got all of that output once, and was resized when the renderer
+    was. Lines past the scrollback limit, and the host's own messages, do not count.
+    """
+
+    name = "history-kept"
+    party = "host"
+    advice = (
+        "Reset the terminal before you restore it, restore all of its scrollback at the size it had, "
+        "and do that once."
+    )
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._side = context.shared(RendererSide)
+        self._sound: Terminal | None = None  # as a host with no fault would have it
+        self._fed = self._got = 0  # of the PTY's output, and of what the renderer was given
+        self._disturbance: Event | None = None  # the last that may have changed history
+        self._known: tuple[Finding, set[str]] | None = None  # the last finding, and its lines
+        self._was_full = self._restoring = self._is_due = False
+        if context.two_sided:
+            self._delivery = context.shared(Delivery)
+            self._side.on_effect.append(self._follow)
+            self._repeats = {f.cause.seq for f in self._delivery.faults if f.kind == "repeated"}
+
+    def after(self, event: Event) -> None:
+        if isinstance(event.payload, events.Observation) and not event.payload.visible:
+            self._disturb(event)
+
+    def judge(self, seen: Evidence) -> Judgement:
+        if self._sound is None:
+            return ONE_SIDED
+        if not (self._side.visible or seen.last) or self._is_hidden():
+            return HIDDEN
+        if self._disturbance is None or not self._is_due:
+            return Judgement.not_applicable("nothing was hidden or restored since the state before")
+        if self._side.attached:
+            self._catch_up(seen.state.seq, seen.state.micros)
+        self._is_due = False
+        lacking, repeated, total = self._compare(self._sound, self._side.terminal)
+        if not (lacking or repeated):
+            return Judgement.passed(f"the renderer holds each of {counted(total, 'line')} once")
+        parts = (("lacks", lacking), ("repeats", repeated))
+        what = " and ".join(f"{verb} {len(lines):,}" for verb, lines in parts if lines)
+        reason = f"the renderer {what} of {counted(total, 'line')}"
+        if self._known and self._known[1].issuperset([*lacking, *repeated]):
+            return Judgement.failed(reason)
+        event = self._disturbance
+        how = "was hidden" if isinstance(event.payload, events.Observation) else "was restored"
+        cause = Cause(event.seq, 0, "", event.micros)
+        kind = "repeated" if len(repeated) > len(lacking) else "lacking"
+        text = f"After the pane {how}, {reason}."
+        found = self.report(kind, cause, text, [*lacking, *repeated], shown_seq=seen.state.seq)
+        self._known = found, set(found.lines)
+        return Judgement.failed(reason)
+
+    def _is_hidden(self) -> bool:
+        return self._side.observation is not None and not self._side.observation.visible
+
+    def _disturb(self, event: Event) -> None:
+        if not self._is_due:
+            self._disturbance, self._is_due = event, True
+
+    def _follow(self, event: Event, effect: Payload) -> None:
+        if self._sound is None:
+            assert isinstance(effect, events.RendererAttached)
+            self._sound = new_terminal(effect.columns, effect.rows, effect.options)
+            self._sound.feed(self._delivery.greeting.encode())
+        elif isinstance(effect, events.Output):
+            self._got = self._delivery.got.length_through(event.seq)
+            self._follow_a_write(event)
+        elif isinstance(effect, events.Reset | events.RendererAttached):
+            self._catch_up(event.seq, event.micros)
+            by_a_user = getattr(effect, "keeps_cursor_row", False) and not self.context.plan
+            if by_a_user:
+                self._sound.clear()
+            self._restoring = isinstance(effect, events.RendererAttached)
+            self._disturb(event)
+        elif isinstance(effect, events.OptionsChanged) or not self._restoring:
+            self._catch_up(event.seq, event.micros)
+            apply(self._sound, effect)
+
+    def _follow_a_write(self, event: Event) -> None:
+        if event.seq in self._repeats or event.seq in self._delivery.restoring_writes:
+            self._disturb(event)
+        self._catch_up(event.seq, event.micros)
+
+    def _catch_up(self, seq: int, micros: int) -> None:
+        assert self._sound
+        reach = self._delivery.reach(self._got, seq, micros)
+        self._sound.feed(self._delivery.sent.text[self._fed : reach].encode())
+        self._fed = max(self._fed, reach)
+        self._was_full |= self._sound.history_is_full
+
+    def _compare(self, sound: Terminal, real: Terminal) -> tuple[list[str], list[str], int]:
+        if self._restoring:  # a new terminal passes through sizes that the old one never had
+            sound.resize(real.columns, real.rows)
+            self._restoring = False
+        wanted, held = _lines_of(sound), _lines_of(real)
+        own = {_squeezed(line) for line in printed_lines(self._delivery.greeting)}
+        whole = "".join(key for key, _ in held)
+        counts, held_counts = (Counter(key for key, _ in lines) for lines in (wanted, held))
+
+        def is_lacking(key: str) -> bool:
+            """A restore may break a line where it had wrapped."""
+            return held_counts[key] < counts[key] > whole.count(key) and key not in own
+
+        if self._was_full:  # the two need not have dropped their oldest rows at just the same line
+            past = list(takewhile(lambda line: is_lacking(line[0]), wanted[: sound.rows]))
+            counts.subtract(key for key, _ in past)
+            wanted = wanted[len(past) :]
+        texts = dict(wanted)
+        lacking = [text for key, text in texts.items() if is_lacking(key)]
+        sound_whole = "".join(key for key, _ in wanted)
+        repeated = [
+            text
+            for key, text in texts.items()
+            if held_counts[key] > max(counts[key], 1) and held_counts[key] > sound_whole.count(key)
+        ]
+        return lacking, repeated, len(wanted)
+
+
+def _lines_of(terminal: Terminal) -> list[tuple[str, str]]:
+    """Those with a letter or a digit, each by its text without spaces."""
+    lines = join_wraps(terminal.last_rows(terminal.history_rows))
+    return [(_squeezed(line), line) for line in lines if any(map(str.isalnum, line))]
+
+
+def _squeezed(line: str) -> str:
+    return "".join(line.split())

@@ -1,0 +1,147 @@
+"""The rules on the room that a terminal has in its page, and on what part of it is in view."""
+
+import re
+from math import floor
+
+from ...projection.replay import Cause
+from ...store import events
+from ...store.base.wording import counted
+from ...store.events import Event, LabPlan, Observation, Rectangle
+from ..evidence import Evidence
+from ..models.renderer_side import RendererSide
+from ..rule import Context, Rule
+from ..tolerances import TOLERANCES
+from ..verdict import Judgement
+from .renderer import HIDDEN, without_an_observation
+
+_MOVES_THE_VIEWPORT = re.compile(rb"\x1bc|\x1b\[(?:3J|\?(?:47|104[79])[hl])")
+
+
+class FitsContainer(Rule):
+    """The screen overflows its container, or leaves room for two more columns or rows.
+
+    The container is the element that the terminal was opened in, less its padding and a scrollbar.
+    """
+
+    name = "fits-container"
+    party = "host"
+    advice = "Fit the terminal whenever its container changes size, and once more when it is shown."
+
+    def judge(self, seen: Evidence) -> Judgement:
+        observed = seen.state.observation
+        if observed is None or not seen.agreement.observations:
+            return without_an_observation(seen)
+        if not observed.visible:
+            return HIDDEN
+        screen, cell, room = observed.screen, observed.cell, self._room_of(observed)
+        if not (screen and room and cell and cell.width and cell.height):
+            return Judgement.not_applicable("the container was not measured")
+        if seen.last:
+            return Judgement.not_applicable("the run may have ended before a fit was due")
+        sizes = (
+            f"the screen is {screen.width:.0f}x{screen.height:.0f} px "
+            f"in a container of {room.width:.0f}x{room.height:.0f}"
+        )
+        wider, taller = room.width - screen.width, room.height - screen.height
+        if min(wider, taller) < -(self.context.plan or LabPlan()).grid_tolerance_px:
+            return self.blame_the_host(seen, f"{sizes}, which it overflows")
+        scrollbar = TOLERANCES.scrollbar_px
+        spare = {
+            "column": floor((wider - scrollbar) / cell.width),
+            "row": floor(taller / cell.height),
+        }
+        if more := [counted(count, f"more {what}") for what, count in spare.items() if count >= 2]:
+            return self.blame_the_host(seen, f"{sizes}, which has room for {' and '.join(more)}")
+        return Judgement.passed(sizes)
+
+    def _room_of(self, observed: Observation) -> Rectangle | None:
+        """Older probes measure only a card, which may have padding and a title bar."""
+        screen, card = observed.screen, observed.card
+        if observed.container or not (screen and card):
+            return observed.container
+        left, top = screen.x - card.x, screen.y - card.y
+        width, height = card.width - left, card.height - top
+        if width < screen.width or height < screen.height:
+            return Rectangle(width, height)
+        return Rectangle(
+            max(width - left, screen.width), max(height - min(left, top), screen.height)
+        )
+
+
+class ScrollKept(Rule):
+    """A viewport at the bottom left it, or one that was scrolled back lost its line (a warning).
+
+    A key, the wheel or a click may move it, and so may a program that erases history or switches
+    screens. Where the probe does not count those, only a pane that was hidden is judged.
+    """
+
+    name = "scroll-kept"
+    party = "host"
+    advice = (
+        "Leave the viewport to xterm.js. Do not scroll on output, and hide a pane in a way that keeps "
+        "its scroll position."
+    )
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._side = context.shared(RendererSide)
+        self._side.on_effect.append(lambda _, effect: self._note(effect))
+        self._last: Observation | None = None  # with nothing since that may move the viewport
+        self._moved: tuple[Event, str] | None = None
+        self._judged = False
+
+    def after(self, event: Event) -> None:
+        seen = event.payload
+        if not isinstance(seen, Observation):
+            if not self._side.two_sided:
+                self._note(seen)
+            return
+        last, self._last = self._last, seen
+        if last is None or last.scrolls != seen.scrolls or last.buffer != seen.buffer:
+            return
+        if seen.scrolls is None and last.visible:
+            return
+        self._judged = True
+        if not seen.scrolled_back and not last.scrolled_back:
+            return
+        if not last.scrolled_back:
+            rows = counted(seen.scrolled_back, "row")
+            self._moved = event, f"The viewport left the bottom, and went {rows} up."
+        elif not seen.scrolled_back and self._moved:
+            self._moved = None  # it was only away for a moment
+        elif self._has_lost_its_line(last, seen):
+            where = "to the bottom" if not seen.scrolled_back else "elsewhere"
+            self._moved = event, f"The user had scrolled back, and the viewport jumped {where}."
+
+    def judge(self, seen: Evidence) -> Judgement:
+        moved, judged, self._moved, self._judged = self._moved, self._judged, None, False
+        if moved and self.findings:
+            self.repeat(self.findings[0])
+        elif moved:
+            event, text = moved
+            self.report("moved", Cause(event.seq, 0, "", event.micros), text, [], "warning")
+        if not judged:
+            return Judgement.not_applicable(
+                "the viewport was not seen twice with no scroll between"
+            )
+        return Judgement.passed("the viewport stayed where it was")
+
+    def _note(self, effect: events.Payload) -> None:
+        scrolled_back = self._last is not None and self._last.scrolled_back > 0
+        if isinstance(effect, events.Output):
+            may_move = _MOVES_THE_VIEWPORT.search(effect.data) is not None
+        else:
+            may_move = isinstance(effect, events.Reset | events.Resize | events.RendererAttached)
+        if may_move and scrolled_back:  # one at the bottom has to stay there through all of these
+            self._last = None
+
+    def _has_lost_its_line(self, last: Observation, seen: Observation) -> bool:
+        def top_of(observed: Observation) -> int:
+            return (observed.history_rows or 0) - observed.scrolled_back
+
+        pushed_out = top_of(seen) == 0 and self._side.terminal.history_is_full
+        return not (
+            pushed_out
+            or top_of(last) == top_of(seen)
+            or last.parser_rows[:2] == seen.parser_rows[:2]
+        )

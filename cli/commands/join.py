@@ -1,0 +1,37 @@
+from typing import Annotated
+
+import typer
+
+from ...store.base.wording import printable
+from ..options import Json, Name, RunOptions
+from ..output import print_json
+
+
+def command(
+    pty_run: Annotated[str, typer.Argument(help="A `record` from inside the app's PTY.")],
+    probe_run: Annotated[str, typer.Argument(help="The probe's log from the app's page.")],
+    source: RunOptions,
+    name: Name = None,
+    ignore_clocks: Annotated[
+        bool,
+        typer.Option("--ignore-clocks", help="The sides come from machines whose clocks differ."),
+    ] = False,
+    json: Json = False,
+) -> None:
+    """Make one run of both sides of an app, so that the audit can tell host from program.
+
+    The sides are aligned by their bytes. Two runs that do not belong together are refused.
+
+    \b
+    Example:
+      ptyscope join last probe.jsonl --name bug-report && ptyscope audit bug-report
+    """
+    from ...api._backend.importing import join_sides
+
+    joined = join_sides(source.load(pty_run), source.load(probe_run), name, not ignore_clocks)
+    with source.store.open() as store:
+        (run,) = store.add(joined)
+    if json:
+        print_json({"id": run.id, "name": run.name, "last_seq": run.recording.last_seq})
+    else:
+        print(run.id, printable(run.name or ""))

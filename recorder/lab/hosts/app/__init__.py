@@ -1,0 +1,1 @@
+"""The host that is a team's own app."""
