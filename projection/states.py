@@ -49,6 +49,7 @@ class State:
     running: bool  # whether there was a process
     observation: Observation | None = None  # the newest
     observed_seq: int | None = None
+    renderer: events.RendererInfo | None = None
     window: Window | None = None
     screenshots: tuple[Image, ...] = ()
     step: StepStarted | None = None  # the lab's step that led here
@@ -65,6 +66,7 @@ class State:
             "timings": self.timings,
             "window": self.window,
             "observation": self.observation,
+            "renderer": self.renderer,
         }
         return {
             "name": self.name,
@@ -112,6 +114,7 @@ class StateCollector(Follower):
         self._observed: Event | None = None
         self._observation: Observation | None = None
         self._window: Window | None = None
+        self._renderer: events.RendererInfo | None = None
         self._images: dict[str, list[Image]] = {}
         self._step: _OpenStep | None = None
         self._rows: object = None
@@ -129,6 +132,8 @@ class StateCollector(Follower):
             case Observation():
                 self._observed, self._observation = event, payload
                 self._note_rows(event, (payload.parser_rows, payload.dom_rows))
+            case events.RendererInfo():
+                self._renderer = payload
             case Window():
                 self._window = payload
             case events.Screenshot():
@@ -161,6 +166,7 @@ class StateCollector(Follower):
             running=self.running,
             observation=self._observation,
             observed_seq=self._observed.seq if self._observed else None,
+            renderer=self._renderer,
             window=self._window,
             screenshots=tuple(self._images.get(name, ())),
             step=step.step if step else None,

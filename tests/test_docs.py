@@ -58,6 +58,7 @@ def test_the_commands_run_and_the_links_lead_somewhere(demo, page):
         assert (page.parent / target).exists(), target
 
 
+@pytest.mark.slow
 def test_every_query_in_the_cookbook_has_an_answer_and_every_column_is_described(demo):
     page = ROOT / "docs/sql.md"
     with open_store() as opened:

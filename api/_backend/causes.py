@@ -3,6 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from ...audit.explain import blame as blaming
@@ -12,6 +13,7 @@ from ...audit.explain.diff import CLOCKS_AND_SPINNERS
 from ...audit.explain.shrink import Shrinker
 from ...audit.options import DEFAULTS, AuditOptions
 from ...audit.reports import html as reporting
+from ...audit.rules.table import OF_A_RENDERER
 from ...audit.verdict import Audit, Finding, gravest
 from ...store.base.errors import RefusedError
 from ..runs import Run, judge
@@ -48,6 +50,11 @@ def shrink(
             f"{run.recording.label} has no such finding to keep; see `ptyscope audit`"
         )
     target = gravest(findings)
+    if target.rule in OF_A_RENDERER or target.kind in ("state", "pty-size"):
+        raise RefusedError(
+            f"this {target.rule} finding needs both sides or a picture, which an asciicast cannot hold; "
+            "share `ptyscope export --format events` instead"
+        )
     shrinker = Shrinker(run.recording, run.options, target, chosen)
     trials, minimal = shrinker.trials(), False
 
@@ -69,6 +76,27 @@ def scrub(run: Run, warn: Callable[[str], None], chosen: AuditOptions = DEFAULTS
         warn(
             "the scrubbed recording's findings differ from the original's; audit it before you share it"
         )
+    return scrubbed
+
+
+def scrub_the_shrunk(
+    small: Run,
+    whole: Run,
+    kept: Finding,
+    chosen: AuditOptions,
+    budget: float,
+    warn: Callable[[str], None],
+) -> Run:
+    """What is cut down to the last letter may not bear scrubbing. Then the whole is scrubbed first."""
+    warnings: list[str] = []
+    scrubbed = scrub(small, warnings.append, chosen)
+    if warnings:
+        with suppress(RefusedError):
+            unmarked = replace(chosen, marker=None)
+            return shrink(
+                scrub(whole, lambda _: None, chosen), kept.rule, kept.seq, unmarked, budget
+            )[0]
+        warn(warnings[0])
     return scrubbed
 
 

@@ -11,13 +11,12 @@ from ...projection.identity import key_of
 from ...projection.replay import Cause
 from ...projection.sequences import plain_text
 from ...projection.sides import Match, Streams, align
-from ...projection.sides.alignment import INTERCEPTED, SLACK
+from ...projection.sides.alignment import SLACK
 from ...store import events
 from ..rule import Context
 
 Kind = Literal["dropped", "repeated", "reordered", "broken", "changed"]
 _CLEARS = re.compile(r"\x1bc|\x1b\[[23]J")  # with which a host may begin a restore
-_ALL_INTERCEPTED = re.compile(f"(?:{INTERCEPTED.pattern})+")
 _FURTHEST_SWAP = 8  # in differences
 
 
@@ -44,11 +43,11 @@ class Delivery:
         recording = context.recording
         self.streams = streams = Streams(recording.events())
         self.sent, self.got = streams.sent, streams.got
-        self._matches = align(streams)
-        self._got_starts = [match.got for match in self._matches]
         self._sights: list[int] = []  # when the pane was surely there to be seen
         self._visibility: list[tuple[int, bool]] = [(-1, True)]
         self._note_the_sights(context)
+        self._matches = [match for match in map(self._in_time, align(streams)) if match.length]
+        self._got_starts = [match.got for match in self._matches]
         # Each restore: its place in `got`, when it began, and how much of `sent` it may stand for.
         self._restores = [
             (place, event.micros, self._reach_of_a_restore(place))
@@ -83,6 +82,14 @@ class Delivery:
                 self._sights.append(micros)
             if isinstance(payload, events.RendererDetached):
                 return
+
+    def _in_time(self, match: Match) -> Match:
+        """Output that was seen to be missing is not delivered by coming with a later restore."""
+        resets = self.streams.resets
+        index = bisect_right(resets, match.got, key=lambda reset: reset[0]) - 1
+        overdue = self._overdue_by(resets[index][1].micros) if index > 0 else 0
+        late = min(max(overdue - match.sent, 0), match.length)
+        return Match(match.sent + late, match.got + late, match.length - late)
 
     def _reach_of_a_restore(self, place: int) -> int:
         if place == self.got.length:
@@ -146,9 +153,9 @@ class Delivery:
         return []
 
     def _judge(self, difference: _Difference) -> Misdelivery | None:
-        lacking = self.sent.text[difference.sent : difference.sent_end]
+        lacking = self.sent.as_written(difference.sent, difference.sent_end)
         added = self.got.text[difference.got : difference.got_end]
-        if lacking and not _ALL_INTERCEPTED.fullmatch(lacking):
+        if lacking:
             cause = self.sent.cause_at(difference.sent)
             kind = "broken" if "\ufffd" in added else "changed" if added else "dropped"
             if added and len(lacking) > 2 * len(added) and kind == "changed":

@@ -14,7 +14,7 @@ _WHAT = {
     "dropped": "The host dropped {lacking}",
     "repeated": "The host wrote {added} of output that the renderer had already, with no reset",
     "reordered": "The host passed {lacking} on out of order",
-    "broken": "The host turned characters of {lacking} into U+FFFD, as when chunks are decoded one by one",
+    "broken": "The host broke characters, as when chunks are decoded one by one, and wrote {broken} U+FFFD",
     "changed": "The host passed {added} on in place of {lacking}",
 }
 _MOST_LINES = 200
@@ -57,7 +57,9 @@ class BytesDelivered(Rule):
         for found, faults in self._by_kind.values():
             lacking = "".join(fault.lacking for fault in faults)
             added = "".join(fault.added for fault in faults)
-            what = _WHAT[found.kind].format(lacking=_size_of(lacking), added=_size_of(added))
+            what = _WHAT[found.kind].format(
+                lacking=_size_of(lacking), added=_size_of(added), broken=added.count("\ufffd")
+            )
             hidden = " while the pane was hidden" if faults[0].hidden else ""
             found.explanation = f"{what}{hidden}, from seq {found.seq}."
             found.lines = printed_lines(lacking or added)[:_MOST_LINES]

@@ -5,6 +5,7 @@ from itertools import takewhile
 
 from ...projection.applying import apply
 from ...projection.replay import Cause, new_terminal
+from ...projection.sides.alignment import SLACK
 from ...projection.terminal import Terminal, join_wraps
 from ...store import events
 from ...store.base.wording import counted
@@ -39,25 +40,28 @@ class HistoryKept(Rule):
         self._fed = self._got = 0  # of the PTY's output, and of what the renderer was given
         self._disturbance: Event | None = None  # the last that may have changed history
         self._known: tuple[Finding, set[str]] | None = None  # the last finding, and its lines
-        self._was_full = self._restoring = self._is_due = False
+        self._was_full = self._restoring = self._is_due = self._was_hidden = False
         if context.two_sided:
             self._delivery = context.shared(Delivery)
             self._side.on_effect.append(self._follow)
             self._repeats = {f.cause.seq for f in self._delivery.faults if f.kind == "repeated"}
 
     def after(self, event: Event) -> None:
-        if isinstance(event.payload, events.Observation) and not event.payload.visible:
-            self._disturb(event)
+        if isinstance(seen := event.payload, events.Observation):
+            if self._was_hidden and seen.visible:
+                self._disturb(event)
+            self._was_hidden = not seen.visible
 
     def judge(self, seen: Evidence) -> Judgement:
         if self._sound is None:
             return ONE_SIDED
-        if not (self._side.visible or seen.last) or self._is_hidden():
+        if self._was_hidden:
             return HIDDEN
         if self._disturbance is None or not self._is_due:
             return Judgement.not_applicable("nothing was hidden or restored since the state before")
         if self._side.attached:
             self._catch_up(seen.state.seq, seen.state.micros)
+            self._feed_up_to(self._delivery.sent.length_by(seen.state.micros - SLACK))
         self._is_due = False
         lacking, repeated, total = self._compare(self._sound, self._side.terminal)
         if not (lacking or repeated):
@@ -75,9 +79,6 @@ class HistoryKept(Rule):
         found = self.report(kind, cause, text, [*lacking, *repeated], shown_seq=seen.state.seq)
         self._known = found, set(found.lines)
         return Judgement.failed(reason)
-
-    def _is_hidden(self) -> bool:
-        return self._side.observation is not None and not self._side.observation.visible
 
     def _disturb(self, event: Event) -> None:
         if not self._is_due:
@@ -108,8 +109,10 @@ class HistoryKept(Rule):
         self._catch_up(event.seq, event.micros)
 
     def _catch_up(self, seq: int, micros: int) -> None:
+        self._feed_up_to(self._delivery.reach(self._got, seq, micros))
+
+    def _feed_up_to(self, reach: int) -> None:
         assert self._sound
-        reach = self._delivery.reach(self._got, seq, micros)
         self._sound.feed(self._delivery.sent.text[self._fed : reach].encode())
         self._fed = max(self._fed, reach)
         self._was_full |= self._sound.history_is_full

@@ -61,13 +61,9 @@ class PixelsMatch(Rule):
         for cell in _near_the_cursor(observed):
             picture.cells.pop(cell, None)
         letters, blanks = self._cells_of(observed, picture)
-        problem = _no_ink(picture, letters) or _stray_ink(picture, blanks)
         redrawn = Picture.of(shots["redrawn"], observed) if "redrawn" in shots else None
-        if redrawn and not problem:
-            changed = picture.differences_from(redrawn)
-            if len(changed) >= TOLERANCES.a_series:
-                cells = counted(len(changed), "cell")
-                problem = f"{cells} changed on a forced redraw, from row {changed[0][0]} on"
+        problem = redrawn and _other_glyphs(picture, redrawn)
+        problem = problem or _no_ink(picture, letters) or _stray_ink(picture, blanks)
         if problem:
             return self.blame_the_host(seen, problem)
         return Judgement.passed(
@@ -127,6 +123,13 @@ def _by_their_styles(row: RowView | None) -> tuple[set[int], set[int]]:
     return unseen, decorated
 
 
+def _other_glyphs(picture: Picture, redrawn: Picture) -> str | None:
+    changed = picture.differences_from(redrawn)
+    if len(changed) < TOLERANCES.a_series:
+        return None
+    return f"{len(changed):,} cells changed on a forced redraw, from row {changed[0][0]} on"
+
+
 def _no_ink(picture: Picture, letters: list[Cell]) -> str | None:
     in_all = Counter(row for row, _ in letters)
     bare = Counter(cell[0] for cell in letters if not picture.has_ink(cell))
@@ -137,9 +140,7 @@ def _no_ink(picture: Picture, letters: list[Cell]) -> str | None:
     ]
     if not rows:
         return None
-    return (
-        f"{len(rows)} of {counted(len(in_all), 'row')} with text have no ink, from row {rows[0]} on"
-    )
+    return f"there is no ink in {len(rows)} of {counted(len(in_all), 'row')} with text, from row {rows[0]} on"
 
 
 def _stray_ink(picture: Picture, blanks: list[Cell]) -> str | None:

@@ -55,3 +55,5 @@ ABOUT_LAYOUT = {
     *(name for name in NAMES if name.startswith("rows-")),
     *(rows.HistoryWiped.name, geometry.StaleGeometry.name, full_repaints.ScrollJump.name),
 }
+# What no recording of the PTY alone can show.
+OF_A_RENDERER = set(NAMES[NAMES.index(delivery.BytesDelivered.name) :])

@@ -4,21 +4,15 @@ Where the two part, terminal output offers many places to go on from, since its 
 So the one is taken from which they agree for longest.
 """
 
-import re
 from itertools import count, pairwise, takewhile
 from typing import NamedTuple
 
-from ...store.base.terminal_queries import QUERY
 from .streams import Streams
 
-SLACK = 1_000_000  # microseconds by which the sides' clocks, or a delivery, may be off
-# What a sound host may keep for itself: a title, a clipboard, an image, or a query that it answers.
-INTERCEPTED = re.compile(
-    rf"(?:\x1b[\]P_^][^\x07\x1b]*(?:\x07|\x1b\\)|{QUERY.pattern.decode('latin-1')})"
-)
+SLACK = 1_000_000  # microseconds that a delivery may take
+_CLOCKS_DIFFER_BY = 50_000  # at most, within one run
 _CONVINCING = 24  # characters that do not agree by chance
-_LONGEST_SHARED_START = 20  # of two different sequences
-_WRITES_TRIED, _MOST_SEARCHES = 200, 2000
+_WRITES_TRIED, _MOST_SEARCHES, _LONGEST_SLIDE = 200, 2000, 1000
 
 
 class Match(NamedTuple):
@@ -35,12 +29,13 @@ class Match(NamedTuple):
         return self.got + self.length
 
 
-def align(streams: Streams) -> list[Match]:
-    return _Aligner(streams).run()
+def align(streams: Streams, clocks_differ_by: int = _CLOCKS_DIFFER_BY) -> list[Match]:
+    return _Aligner(streams, clocks_differ_by).run()
 
 
 class _Aligner:
-    def __init__(self, streams: Streams) -> None:
+    def __init__(self, streams: Streams, clocks_differ_by: int) -> None:
+        self._skew = clocks_differ_by
         self._streams, self._sent, self._got = streams, streams.sent.text, streams.got.text
         self._matches: list[Match] = []
         self._searches = 0
@@ -61,7 +56,16 @@ class _Aligner:
         return self._matches
 
     def _match_at(self, sent: int, got: int, end: int) -> Match:
-        return Match(sent, got, _agreeing(self._sent, sent, self._got, got, end - got))
+        """The renderer cannot have got what the program had not yet written."""
+        writes, length = self._streams.got, _agreeing(self._sent, sent, self._got, got, end - got)
+        for index in range(writes.index_at(got), writes.index_at(got + length - 1) + 1):
+            written = self._written_by(index) - sent
+            if written < min(length, writes.end_of(index) - got):
+                return Match(sent, got, max(written, writes.starts[index] - got, 0))
+        return Match(sent, got, length)
+
+    def _written_by(self, write: int) -> int:
+        return self._streams.sent.length_by(self._streams.got.times[write] + self._skew)
 
     def _go_on(self, sent: int, got: int, end: int) -> Match | None:
         if nearby := self._after_a_small_change(sent, got, end):
@@ -70,13 +74,14 @@ class _Aligner:
         if self._searches > _MOST_SEARCHES:  # the sides have little to do with each other
             return None
         found = [self._further_in_sent(sent, got, end), self._further_in_got(sent, got, end)]
-        if any(found):
-            return max(filter(None, found), key=lambda match: match.length)
+        if found := [match for match in found if match and match.length]:
+            return max(found, key=lambda match: match.length)
         writes = self._streams.got
         first = writes.index_at(got) + 1
         doubling = takewhile(lambda place: place < end, (got + 2**n for n in count()))
         for place in sorted({*doubling, *writes.starts[first : first + _WRITES_TRIED]}):
-            if place < end and (match := self._further_in_sent(sent, place, end)):
+            match = self._further_in_sent(sent, place, end) if place < end else None
+            if match and match.length:
                 return match
         return None
 
@@ -93,18 +98,10 @@ class _Aligner:
             return self._match_at(sent, got, end)
         if other[got] == "\r" and text[sent : sent + 1] == "\n":
             return self._match_at(sent, got + 1, end)
-        start = text.rfind("\x1b", max(sent - _LONGEST_SHARED_START, 0), sent + 1)
-        kept = INTERCEPTED.match(text, start) if start >= 0 else None
-        if kept and kept.end() > sent and got >= sent - start:
-            match = self._match_at(kept.end(), got - (sent - start), end)
-            if match.got_end > got or INTERCEPTED.match(text, match.sent):
-                return match
         return None
 
     def _further_in_sent(self, sent: int, got: int, end: int) -> Match | None:
-        """The renderer cannot have got what the program had not yet written."""
-        streams = self._streams
-        written = streams.sent.length_by(streams.got.times[streams.got.index_at(got)] + SLACK)
+        written = self._written_by(self._streams.got.index_at(got))
         place = _longest(self._got, got, end, self._sent, sent, len(self._sent), written)
         return None if place is None else self._match_at(place, got, end)
 
@@ -113,19 +110,24 @@ class _Aligner:
             return None
         streams = self._streams
         written_at = streams.sent.times[streams.sent.index_at(sent)]
-        first = max(got, streams.got.length_by(written_at - SLACK))
+        first = max(got, streams.got.length_by(written_at - self._skew))
         place = _longest(self._sent, sent, len(self._sent), self._got, first, end, end)
         return None if place is None else self._match_at(sent, place, end)
 
     def _slid_back(self, match: Match, sent: int, got: int, start: int) -> Match:
-        """Hosts drop and add whole chunks. So go back towards the start of the write, if that fits too."""
-        writes = self._streams.got
-        floor = max(writes.starts[writes.index_at(got)], start)
+        """Hosts drop and add whole chunks. So go back to where one begins, if that fits too."""
         last = self._matches[-1] if self._matches else None
-        room = max(min(got - floor, last.length if last and last.got_end == got else 0), 0)
-        most, back = min(match.sent - sent, match.got - got) + room, 0
+        room = min(got - start, last.length if last and last.got_end == got else 0)
+        skipped = min(match.sent - sent, match.got - got)
+        most, back = skipped + min(room, _LONGEST_SLIDE), 0
         while back < most and self._sent[match.sent - back - 1] == self._got[match.got - back - 1]:
             back += 1
+        if back > skipped:
+            reads, writes = self._streams.sent, self._streams.got
+            back = skipped + max(
+                range(back - skipped + 1),
+                key=lambda n: (writes.begins_at(got - n), reads.begins_at(sent - n), -n),
+            )
         match = Match(match.sent - back, match.got - back, match.length + back)
         if last and (overlap := max(last.sent_end - match.sent, last.got_end - match.got)) > 0:
             self._matches[-1:] = [last._replace(length=last.length - overlap)][

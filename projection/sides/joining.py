@@ -10,7 +10,7 @@ from ...store import events
 from ...store.base.errors import PtyscopeError
 from ...store.events import Event, Payload
 from ...store.recording import ListRecording, Recording
-from .alignment import align
+from .alignment import SLACK, Match, align
 from .streams import Streams
 from .translating import as_the_renderers, is_two_sided
 
@@ -38,12 +38,24 @@ def join(pty: Recording, probe: Recording, trust_clocks: bool = True) -> Recordi
             f"{apart}: by their clocks the same bytes came {off:,.0f} s apart. "
             "If one clock is wrong, add --ignore-clocks"
         )
-    joined = ListRecording(_merged(pty, probe, lead), pty.name and f"{pty.name}-joined")
-    matched = sum(match.length for match in align(Streams(joined.events())))
-    share = matched / min(streams.sent.length, streams.got.length)
+    streams = Streams(_merged(pty, probe, lead))
+    matches = align(streams, clocks_differ_by=SLACK)
+    share = sum(match.length for match in matches) / min(streams.sent.length, streams.got.length)
     if share < _LEAST_SHARE:
         raise PtyscopeError(f"{apart}: only {share:.0%} of their output is the same")
-    return joined
+    lead += min((delay for delay in _delays(streams, matches) if -SLACK < delay < 0), default=0)
+    return ListRecording(_merged(pty, probe, lead), pty.name and f"{pty.name}-joined")
+
+
+def _delays(streams: Streams, matches: list[Match]) -> Iterator[int]:
+    """Of each write that is output as it was written, up to the first reset."""
+    sent, got = streams.sent, streams.got
+    until = streams.resets[1][0] if streams.resets[1:] else got.length
+    for match in matches:
+        for index in range(got.index_at(match.got), got.index_at(match.got_end - 1) + 1):
+            start, end = got.starts[index], got.end_of(index)
+            if match.got <= start < end <= min(match.got_end, until):
+                yield got.times[index] - sent.times[sent.index_at(match.sent + end - 1 - match.got)]
 
 
 def _check_the_sides(pty: Recording, probe: Recording) -> None:

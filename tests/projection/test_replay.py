@@ -64,6 +64,8 @@ def test_show_prints_text_colour_or_json():
         "seq": 1,
         "seconds": 1,
         "title": "",
+        "cursor_visible": True,
+        "modes": ["style"],
         "history": [{"text": "top", "wrapped": False}],
         "screen": [{"text": "abcde", "wrapped": False}, {"text": "fg", "wrapped": True}],
     }

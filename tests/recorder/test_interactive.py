@@ -57,6 +57,7 @@ def test_the_tail_of_a_fast_child_is_never_dropped():
         assert cli("record", "-q", "--", "seq", "20000").stdout.endswith("19999\r\n20000\r\n")
 
 
+@pytest.mark.slow
 def test_a_megabyte_paste_into_a_program_that_is_writing_does_not_hang():
     echo = RAW + "n = 0\nwhile n < 10**6:\n d = os.read(0, 999); n += len(d); os.write(1, d * 2)"
     with Tty("record", "--", *python(echo)) as tty:

@@ -136,6 +136,7 @@ def test_a_store_that_is_deleted_or_replaced_gets_the_whole_run_again(removal):
     assert cli_json("store", "check", *where)["passed"]
 
 
+@pytest.mark.slow
 def test_a_store_deleted_by_the_programs_last_act_is_made_again():
     done = cli("record", "--", "sh", "-c", "echo hi; sleep 0.2; rm store.db store.db-???")
     assert "was deleted or replaced" in done.stderr
@@ -191,6 +192,7 @@ def test_a_background_process_that_holds_the_pty_does_not_hold_the_recorder(back
     wait_until(lambda: not is_running(int(Path("pid").read_text())))
 
 
+@pytest.mark.slow
 def test_a_terminal_that_goes_away_ends_the_run_and_a_child_that_ignores_that():
     with Tty(
         "record", "--", "sh", "-c", "trap '' HUP; echo pid $$ .; while :; do sleep 1; done"

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ptyscope.projection.engines.npm import xterm_modules
 from ptyscope.recorder.lab.hosts.browser import find_chromium
+from ptyscope.recorder.lab.providers.launching import why_no_namespace
 from ptyscope.recorder.lab.scenario import BUILT_IN
 from support import cli, lacking
 from support.xterm import start_xterm
@@ -76,3 +77,8 @@ def small_host(bug="none", more="", program="${program}"):
     url = "http://127.0.0.1:${port}/"
     Path("app.toml").write_text(f'command = {command}\nurl = "{url}"\n{more}\n{MOVES}')
     return "app.toml"
+
+
+def need_namespace():
+    if reason := why_no_namespace():
+        lacking(f"a network namespace ({reason})")

@@ -32,6 +32,7 @@ class PageHost(PtyHost):
         self.renderer, self.log = self, ProbeLog()
         self._begun = False
         self._last_bytes = b""  # of the PTY's output
+        self._given_up_on = 0.0  # the time of output that the renderer did not get
         self._gains = [1.0, 1.0]  # the pixels of window for one of container, across and down
 
     @property
@@ -133,9 +134,12 @@ class PageHost(PtyHost):
         log, run = self.log, self.run
         if log.observation and not log.observation.visible:
             return True
-        overdue = time.monotonic() - run.last_output_at > self.patience
-        if not (overdue or log.last_bytes.endswith(self._last_bytes)):
-            return waited > self.setup.settings.settle_timeout
+        if self._given_up_on != run.last_output_at and not log.last_bytes.endswith(
+            self._last_bytes
+        ):
+            if min(waited, time.monotonic() - run.last_output_at) <= self.patience:
+                return waited > self.setup.settings.settle_timeout
+            self._given_up_on = run.last_output_at
         screen = run.screen(history=False)
         is_fitted = log.size == (screen.columns, screen.rows) and self.control("fits()")
         return is_fitted or waited > self.patience

@@ -82,6 +82,7 @@ def test_the_public_codex_recording_shrinks_to_a_few_bytes_that_xterm_js_loses_a
     assert found.lines[0] in load_run("without.cast").screen(engine="xterm").lines
 
 
+@pytest.mark.slow
 def test_with_no_finding_or_no_time_shrink_says_so():
     assert "no such finding" in cli("shrink", FAULTS / "ok-user-clear.cast", status=1).stderr
     assert "--budget" in cli("shrink", CLAUDE, "--budget", "0", "-o", "same.cast").stderr
@@ -152,6 +153,7 @@ def test_search_finds_rendered_lines_that_were_erased_and_says_where(text):
         assert run.screen(hit["seq"]).lines[0] == hit["text"]
 
 
+@pytest.mark.slow
 def test_search_exits_with_1_if_there_is_nothing():
     cli("import", FAULTS / "region-scroll-up.cast")
     assert "ROW-001" in cli("search", "w-001").stdout

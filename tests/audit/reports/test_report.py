@@ -40,6 +40,7 @@ def show(browser, html):
     )
 
 
+@pytest.mark.slow
 def test_a_report_has_the_verdict_the_finding_and_a_scrubber_that_takes_keys(browser):
     html = cli("report", FAULTS / "resize-full-repaint.cast", "-o", "-", text=False).stdout
     texts = show(browser, html)
@@ -89,6 +90,7 @@ def test_recorded_text_stays_text_in_its_true_colours_beside_its_screenshot(brow
     )
 
 
+@pytest.mark.slow
 def test_a_long_run_is_sampled():
     html = causes.report(Run(recording(*(f"line {n}\r\n" for n in range(20_000)))), Configuration())
     assert len(html) < 600_000

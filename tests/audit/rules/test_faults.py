@@ -101,6 +101,7 @@ def test_editors_monitors_and_shells_raise_no_error():
 
 @pytest.mark.parametrize("terminal", ["xterm-256color", "linux"])
 @pytest.mark.parametrize("pager", ["less", "less -X", "vim -u NONE -n -R"])
+@pytest.mark.slow
 def test_a_live_pager_raises_no_error(pager, terminal):
     need(pager.split()[0])
     Path("text").write_text("".join(f"ROW-{n:03} {PROSE[n % 20]}\n" for n in range(1, 200)))

@@ -43,6 +43,7 @@ def test_no_bytes_make_it_raise(size, steps, scrollback, cursor_line, on_erase):
     | seeds.map(lambda seed: "".join(s for s in generate(seed)[2] if type(s) is str).encode()),
     st.lists(st.integers(0, 10**4)),
 )
+@pytest.mark.slow
 def test_splitting_the_bytes_anywhere_changes_nothing(data, cuts):
     def shown(parts):
         terminal = Terminal(9, 4)

@@ -22,6 +22,7 @@ def original():
         return opened.add(recording(*steps))[0].id
 
 
+@pytest.mark.slow
 def test_tmux_is_a_linked_run_and_the_rows_that_differ_are_listed(original):
     need("tmux")
     first, narrow, _ = cli_json("outside", "last", "--terminal", "tmux", status=1)["states"]
@@ -30,6 +31,7 @@ def test_tmux_is_a_linked_run_and_the_rows_that_differ_are_listed(original):
     assert [run["linked_run"] for run in cli_json("runs")] == [None, original]
 
 
+@pytest.mark.slow
 def test_xterm_gives_a_screenshot_of_each_state(original):
     need("xterm", "Xvfb")
     assert cli_json("outside", "last", "--terminal", "xterm")["same"]

@@ -9,8 +9,9 @@ import pytest
 from PIL import Image
 
 from ptyscope.audit.rules.table import NAMES
+from ptyscope.projection.engines.npm import install
 from support import cli, cli_json
-from support.lab import STATES, lab, need_window, outcomes, scenario
+from support.lab import MORE_STATES, STATES, lab, need_window, outcomes, scenario
 
 
 @pytest.mark.slow
@@ -18,11 +19,11 @@ def test_the_faultless_sample_agent_passes_every_rule_in_a_real_window(store):
     need_window()
     audit = lab("--provider", "sample")
     assert audit["findings"] == []
-    for rule in NAMES[: NAMES.index("rows-lost")]:
+    for rule in NAMES[: NAMES.index("rows-lost")] + NAMES[NAMES.index("bytes-delivered") :]:
         assert set(outcomes(audit, rule).values()) - {"not-applicable"} == {"pass"}, rule
 
     states = {state["name"]: state for state in cli_json("sql", "SELECT * FROM states")}
-    assert [name for name in states if "-scrollback-" not in name] == STATES
+    assert [name for name in states if "-scrollback-" not in name] == STATES + MORE_STATES
     assert {"narrow-scrollback-top", "resumed-scrollback-mid"} < set(states)
     sizes = [(states[name]["columns"], states[name]["rows"]) for name in STATES[1:4]]
     assert sizes == [(120, 40), (60, 30), (160, 45)]
@@ -53,7 +54,8 @@ def test_the_faultless_sample_agent_passes_every_rule_in_a_real_window(store):
 
     cli("export", "last", "--format", "artifacts", "-o", "out")
     manifest = json.loads(Path("out/manifest.json").read_text())
-    assert [len(state["files"]) for state in manifest["states"]] == [3] * len(states)
+    files = [2 if name == "hidden" else 3 for name in states]  # a hidden card has no picture
+    assert [len(state["files"]) for state in manifest["states"]] == files
     width = json.loads(Path("out/03-narrow.json").read_text())["observation"]["card"]["width"]
     assert Image.open("out/03-narrow-card.png").width == width
 
@@ -72,7 +74,7 @@ def test_without_a_window_the_windows_rules_do_not_apply():
         for rule in ("grid-matches-cells", "renderer-matches"):
             assert set(outcomes(audit, rule).values()) == {"not-applicable"}
     assert "narrow-scrollback-top" in outcomes(inline, "rows-lost")
-    assert list(outcomes(alt, "rows-lost")) == [*STATES, "end"]
+    assert list(outcomes(alt, "rows-lost")) == [*STATES, *MORE_STATES[:2], "end"]
 
 
 @pytest.mark.slow
@@ -120,6 +122,10 @@ def test_a_fault_of_the_agent_is_caught(fault, steps, rule, outcome):
         ("stale-pty", "narrow", "stale-geometry", "the PTY is 120x40 and the renderer 60x30"),
         ("frozen-rows", "narrow", "renderer-matches", "in the DOM"),
         ("clear-on-pause", "paused", "pause-preserves", "rows are gone"),
+        ("drop-hidden", "hidden shown", "bytes-delivered", "while the pane was hidden"),
+        ("replay-twice", "settled reattached", "history-kept", "repeats 54 of 54 lines"),
+        ("too-wide", "", "fits-container", "which it overflows"),
+        ("no-ink", "", "pixels-match", "no ink in 3 of 3 rows"),
     ],
 )
 def test_a_fault_of_the_page_is_caught(fault, steps, rule, reason):
@@ -129,6 +135,35 @@ def test_a_fault_of_the_page_is_caught(fault, steps, rule, reason):
         check for check in audit["checks"] if (check["rule"], check["outcome"]) == (rule, "fail")
     ]
     assert reason in failed[0]["reason"]
+    assert {finding["party"] for finding in audit["findings"]} == {"host"}
+
+
+@pytest.mark.slow
+def test_the_page_can_draw_with_webgl_and_a_jump_of_its_viewport_is_a_warning():
+    need_window()
+    options = ["--renderer", "webgl", "--scenario", scenario("hidden shown")]
+    audit = lab("--provider", "sample", "--fault", "jump-to-top", *options)
+    assert [(each["rule"], each["state"]) for each in audit["findings"]] == [
+        ("scroll-kept", "shown")
+    ]
+    assert outcomes(audit, "pixels-match")["shown"] == "pass"
+    renderer = cli_json("show", "last", "--at", "shown")["renderer"]
+    assert (renderer["renderer"], renderer["xterm_version"]) == ("webgl", "6.0.0")
+    assert renderer["options"]["scrollback"] == 100_000
+
+
+@pytest.mark.slow
+def test_an_old_xterm_package_is_found_in_a_folder_above_and_what_it_lacks_is_said():
+    need_window()
+    install(Path("workspace").absolute(), ["install", "xterm@5.3.0"], {"package.json": "{}"})
+    Path("workspace/apps/web").mkdir(parents=True)
+    options = ["--provider", "sample", "--xterm", "workspace/apps/web", "--quiet-ms", "400"]
+    done = cli("lab", *options, "--scenario", scenario("settled narrow reattached"))
+    assert "xterm.js 5.3.0 lacks reflowCursorLine, scrollOnEraseInDisplay" in done.stderr
+    assert cli_json("show", "last", "--at", "narrow")["renderer"]["xterm_version"] == "5.3.0"
+    refusal = cli("lab", *options, "--reflow-cursor-line", status=2).stderr
+    assert "xterm.js 5.3.0 lacks the option reflowCursorLine" in refusal
+    assert "SCROLL-050" in cli("show", "last", "--at", "narrow", "--xterm", "workspace/apps").stdout
 
 
 @pytest.mark.slow
@@ -149,7 +184,8 @@ def test_an_accepted_fault_no_longer_fails_and_junit_says_which():
 
 
 @pytest.mark.slow
-@pytest.mark.timeout(900)
+@pytest.mark.thorough
+@pytest.mark.timeout(1800)
 def test_the_faultless_sample_agent_passes_ten_runs_of_ten():
     need_window()
     for _ in range(10):

@@ -224,6 +224,7 @@ def damaged(draw):
 
 @settings(max_examples=150, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(damaged())
+@pytest.mark.slow
 def test_a_damaged_file_is_stored_whole_or_refused_with_a_message(data):
     try:
         run, _ = read(data)

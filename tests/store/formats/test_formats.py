@@ -91,6 +91,7 @@ def test_one_bad_file_stores_none():
     assert cli_json("runs") == []
 
 
+@pytest.mark.slow
 def test_twenty_megabytes_of_random_bytes_come_back_identical():
     data = random.Random(1).randbytes(20_000_000)
     Path("noise").write_bytes(data)
@@ -105,7 +106,16 @@ EVERY_KIND = [
     Input(b"", withheld=True),
     Input(b"\x1b[0n", "terminal"),
     Resize(50, 9, 500, 180),
-    events.Reset(),
+    events.Reset(keeps_cursor_row=True, overtakes=1),
+    events.Foreground(8, is_a_job=True),
+    events.LineDiscipline(echo=False),
+    events.OptionsChanged(scrollback=5, unicode="11"),
+    events.RendererAttached(50, 9),
+    events.RendererInfo("6.0.0", "webgl", {"fontSize": 13}),
+    events.RendererOutput(b"\xff\x00caf"),
+    events.RendererResize(40, 9, overtakes=1),
+    events.RendererReset(),
+    events.RendererDetached(),
     events.Window(1, 2, 800, 600, "minimized"),
     events.Screenshot(b"\x89PNG", "narrow", "card"),
     events.Observation(3, 50, 9, ("a",), ("a",), cell=events.Rectangle(8.5, 17)),
@@ -151,6 +161,7 @@ def test_a_cast_cannot_hold_invalid_bytes_and_says_so():
     assert "U+FFFD" in cli("export", "last").stderr
 
 
+@pytest.mark.slow
 def test_an_export_never_overwrites_a_store(store):
     cli("import", write_cast("a.cast", [1, "o", "a"]))
     assert "is a database" in cli("export", "last", "-o", store, status=2).stderr

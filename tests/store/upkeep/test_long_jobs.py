@@ -57,6 +57,7 @@ def test_a_recorder_finishes_during_an_import_that_nobody_sees_until_it_is_whole
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.slow
 def test_an_interrupted_import_leaves_nothing(store, number):
     importer = paused_import()
     importer.send_signal(number)
@@ -124,6 +125,7 @@ def test_a_large_store_is_pruned_without_being_rewritten_until_that_is_asked_for
     assert b"ebr" not in store.read_bytes()
 
 
+@pytest.mark.slow
 def test_a_prune_that_is_cut_short_is_finished_by_the_next_command(store, monkeypatch):
     def killed():
         raise KeyboardInterrupt

@@ -58,6 +58,7 @@ def filled(store):
         ("INSERT INTO cache_search (cache_search) VALUES ('delete-all')", "search index", True),
     ],
 )
+@pytest.mark.slow
 def test_check_finds_damage_and_rebuild_mends_what_is_derived(filled, damage, problem, mended):
     with open_store() as opened:
         assert upkeep.check(opened)[:2] == (2, [])
@@ -85,6 +86,7 @@ def test_a_backup_taken_while_recording_is_whole_and_a_later_merge_completes_it(
     assert cli_json("store", "check", "--store", "copy.db")["passed"]
 
 
+@pytest.mark.slow
 def test_merging_twice_adds_nothing_and_a_damaged_source_is_refused(filled):
     cli("import", FAULTS / "stale-width.cast", "--store", "other.db")
     into = ["--store", "all.db"]
@@ -106,6 +108,7 @@ def test_merging_twice_adds_nothing_and_a_damaged_source_is_refused(filled):
 
 @pytest.mark.parametrize("differing", [1, 2, 3])
 @pytest.mark.parametrize("length", [3, 5])
+@pytest.mark.slow
 def test_merge_keeps_a_different_run_that_has_the_same_id(differing, length):
     steps = ["one", "two", "three", "four", "five"]
     other = [f"{step}!" if seq == differing else step for seq, step in enumerate(steps, 1)]
@@ -133,6 +136,7 @@ def test_a_backup_can_have_a_name_that_is_not_utf8(filled):
     assert len(cli_json("runs", "--store", name)) == 2
 
 
+@pytest.mark.slow
 def test_prune_asks_first_and_leaves_no_text_in_any_file(filled):
     def traces():
         data = b"".join(
@@ -160,6 +164,7 @@ def test_prune_chooses_by_age_and_count_and_spares_a_live_run(filled):
     assert [run["name"] for run in cli_json("runs")] == ["zebra", "live"]
 
 
+@pytest.mark.slow
 def test_a_read_only_store_is_shown_audited_and_queried_and_left_as_it_is(filled):
     tamper(filled, "DELETE FROM cache_stamps; DELETE FROM cache_findings")
     Path("frozen").mkdir()

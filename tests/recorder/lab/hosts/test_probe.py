@@ -77,6 +77,46 @@ def test_a_page_that_resizes_ahead_of_its_queued_writes_is_caught(own_app, wait,
     assert (checks["renderer-matches"], checks["grid-matches-cells"]) == (outcome, "pass")
 
 
+GRAPHEMES = "terminal.unicode.register({ version: '15-graphemes', wcwidth: () => 2, charProperties: () => 4 })"
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "outcome"),
+    [
+        ("terminal.options.convertEol = true", "", "pass"),
+        ("", "terminal.options.convertEol = true", "pass"),
+        ("terminal.options.windowsPty = { backend: 'conpty', buildNumber: 22000 }", "", "pass"),
+        ("terminal.options.windowsPty = { backend: 'conpty', buildNumber: 19000 }", "", "pass"),
+        ("", "terminal.options.scrollback = 2", "pass"),
+        ("", "await write('gone\\r\\nkept'); terminal.clear()", "pass"),
+        ("", f"terminal.options.allowProposedApi = true; {GRAPHEMES}; terminal.unicode.activeVersion = '15-graphemes'", "not-applicable"),
+        ("", "await write('gone\\r\\n'); terminal._core.reset()", "fail"),
+    ],
+)  # fmt: skip
+def test_a_sound_apps_options_raise_no_alarm(own_app, before, after, outcome):
+    log = own_app(
+        f"""{before};
+        const probe = attach(terminal, {{ debug: true }});
+        const write = (text) => new Promise((done) => terminal.write(text, done));
+        {after};
+        await write('a line that has to wrap\\n'.repeat(4));
+        terminal.resize(30, 6);
+        await probe.mark('wide');
+        return probe.text();"""
+    )
+    Path("app.jsonl").write_text(log)
+    check = next(c for c in load_run("app.jsonl").audit().checks if c.rule == "renderer-matches")
+    assert check.outcome == outcome, check.reason
+    assert ("by grapheme cluster" in check.reason) == (outcome == "not-applicable")
+
+
+def test_logs_with_no_name_of_their_own_are_named_after_their_files():
+    header = {"kind": "run-started", "micros": 0, "source": "probe", "columns": 9, "rows": 2}
+    for name, old in (("first", {"run_name": "probe"}), ("second", {})):
+        Path(f"{name}.jsonl").write_text(json.dumps(header | old) + "\n")
+        assert load_run(f"{name}.jsonl").name == name
+
+
 def test_the_probe_keeps_only_replies_that_are_known_to_be_harmless(own_app):
     log = own_app(
         f"""const probe = attach(terminal, {{ debug: true }});

@@ -11,11 +11,11 @@ from ptyscope.api._backend.configuration import Configuration
 from ptyscope.projection.conversation import count_responses
 from ptyscope.recorder.lab.experiment import Conditions
 from ptyscope.recorder.lab.providers.installing import Program
-from ptyscope.recorder.lab.providers.launching import Launch, why_no_namespace
+from ptyscope.recorder.lab.providers.launching import Launch
 from ptyscope.recorder.lab.providers.profiles import choose, load_profiles
 from ptyscope.recorder.lab.scenario import load_scenario
-from support import cli, cli_json, is_running, lacking, need
-from support.lab import STATES, lab, need_window, outcomes, scenario
+from support import cli, cli_json, is_running, need
+from support.lab import MORE_STATES, STATES, lab, need_namespace, need_window, outcomes, scenario
 
 # A stand-in CLI that asks the scripted model over HTTP, and says what it can see of the machine.
 CLIENT = """
@@ -30,11 +30,6 @@ for line in urllib.request.urlopen(os.environ["URL"] + "/chat/completions", json
         print(json.loads(line[6:])["choices"][0]["delta"].get("content", ""), end="", flush=True)
 input()
 """
-
-
-def need_namespace():
-    if reason := why_no_namespace():
-        lacking(f"a network namespace ({reason})")
 
 
 def test_with_neither_real_nor_scripted_no_provider_starts():
@@ -141,7 +136,8 @@ def test_real_codex_and_claude_go_through_every_state_in_a_real_window():
         ("claude", "2.1.358"),
     ]
     for run in runs:
-        assert list(outcomes(run, "artifacts-valid")) == [*STATES, "end"]
+        assert "host" not in [finding["party"] for finding in run["findings"]]
+        assert list(outcomes(run, "artifacts-valid")) == [*STATES, *MORE_STATES, "end"]
         for rule in ("artifacts-valid", "renderer-matches", "history-resumed", "rows-duplicated"):
             assert "fail" not in outcomes(run, rule).values(), rule
             assert "pass" in outcomes(run, rule).values(), rule
@@ -171,6 +167,7 @@ def test_a_profile_is_found_whatever_the_case_of_its_suffix():
     assert "X" in load_profiles([Path("own")])
 
 
+@pytest.mark.slow
 def test_input_that_is_never_echoed_fails_its_step():
     Path("mute.toml").write_text("""
         command = ["sh", "-c", "stty -echo; echo ready; sleep 99"]

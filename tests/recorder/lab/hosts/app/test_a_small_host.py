@@ -1,5 +1,9 @@
 """An app with a switch for each bug that hosts are known for."""
 
+import os
+import subprocess
+import sys
+
 import pytest
 
 from support.lab import MORE_STATES, STATES, lab, need_window, outcomes, scenario, small_host
@@ -20,8 +24,8 @@ BUGS = {
     "decodes-each-chunk": ("settled", "bytes-delivered", "U+FFFD"),
     "jumps-on-output": ("settled streamed-while-scrolled-back", "scroll-kept", "had scrolled back"),
     "jumps-on-showing": (HIDING, "scroll-kept", "left the bottom"),
-    "shares-an-atlas": (HIDING, "pixels-match", ""),
-    "draws-nothing": ("", "pixels-match", "have no ink"),
+    "shares-an-atlas": (HIDING, "pixels-match", "changed on a forced redraw"),
+    "draws-nothing": ("", "pixels-match", "no ink in 3 of 3 rows"),
 }
 
 
@@ -65,3 +69,18 @@ def test_so_it_does_in_other_sound_ways(way):
         == outcomes(audit, "pixels-match")["shown"]
         == "pass"
     )
+
+
+@pytest.mark.thorough
+@pytest.mark.timeout(3000)
+def test_with_no_bug_it_passes_ten_runs_of_ten_on_a_busy_machine():
+    spinners = [
+        subprocess.Popen([sys.executable, "-c", "while True: pass"]) for _ in range(os.cpu_count())
+    ]
+    try:
+        for _ in range(10):
+            assert in_the_small_host("none")["findings"] == []
+    finally:
+        for spinner in spinners:
+            spinner.kill()
+            spinner.wait()
