@@ -9,6 +9,7 @@ from pathlib import Path
 from ptyscope.api import Run, load_run
 from ptyscope.audit.rule import Rule
 from ptyscope.audit.rules.table import RULES
+from ptyscope.projection.sides import is_two_sided, renderers_side
 from ptyscope.store.events import StepStarted
 
 FOLDER = Path(__file__).resolve().parent.parent / "docs/rules"
@@ -22,6 +23,8 @@ def page(rule: type[Rule]) -> str:
     found = next((found for found in audit.findings if found.rule == rule.name), None)
     if found:
         before, after = max(found.seq - 1, 1), found.shown_seq
+        if found.kind == "state":
+            before = next(e.seq for e in run.events() if isinstance(e.payload, StepStarted))
         said = f"{found.severity} {found.rule} at {found.place}\n  {found.explanation}"
     else:
         check = next(
@@ -29,6 +32,13 @@ def page(rule: type[Rule]) -> str:
         )
         before = next(event.seq for event in run.events() if isinstance(event.payload, StepStarted))
         after, said = check.seq, f"{check.outcome} {check.rule} at {check.state}\n  {check.reason}"
+    left, right = picture(run, before, "before"), picture(run, after, "after")
+    if is_two_sided(run.recording):
+        after = run.recording.last_seq
+        left, right = (
+            picture(run, after, "the PTY's side"),
+            picture(Run(renderers_side(run.recording)), after, "the renderer's"),
+        )
     option = f" --marker '{marker}'" if marker else ""
     parts = [
         "<!-- Made by scripts/rule_pages.py from the rule's docstring. -->",
@@ -37,7 +47,7 @@ def page(rule: type[Rule]) -> str:
         f"**To mend it:** {rule.advice}",
         "## Example",
         f"[{path.name}]({path.name}), with a dotted edge beside the rows of history:",
-        f"```text\n{side_by_side(picture(run, before, 'before'), picture(run, after, 'after'))}\n```",
+        f"```text\n{side_by_side(left, right)}\n```",
         f"From `ptyscope audit docs/rules/{path.name}{option}`:",
         f"```text\n{said}\n```",
     ]

@@ -17,7 +17,7 @@ from support import FAULTS, ROOT, cli
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # These need a provider, an account, a window or files of the reader's own, and have their own tests.
-ONLY_PARSED = ("lab", "record", "corpus", "outside", "demo", "fixture add", "fixture make")
+ONLY_PARSED = ("lab", "join", "record", "corpus", "outside", "demo", "fixture add", "fixture make")
 
 
 def blocks(page, language):

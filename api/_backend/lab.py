@@ -16,6 +16,7 @@ from ...recorder.lab.providers.profiles import SAMPLE, Provider, choose, for_com
 from ...recorder.lab.scenario import load_scenario
 from ...recorder.pty.child import find_program
 from ...store.base.errors import PtyscopeError
+from ...store.base.files import write_private
 from ...store.base.validation import suggestion
 from ..runs import judge
 from ..stores import Store
@@ -82,7 +83,7 @@ def run_lab(
             say(f"skipped, since the host lacks the move: {', '.join(outcome.skipped)}")
         if outcome.screenshot:
             picture = conditions.store.with_name(f"failed-{outcome.run_id[:8]}.png")
-            picture.write_bytes(outcome.screenshot)
+            write_private(picture, [outcome.screenshot])
             say(f"the app's window is in {picture}")
         with Store(conditions.store) as store:
             run = store.run(outcome.run_id)

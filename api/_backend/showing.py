@@ -5,8 +5,9 @@ from pathlib import Path
 from ...audit.reports.junit import to_junit
 from ...projection.render.ansi import colored
 from ...projection.render.svg import to_svg
+from ...projection.sides import renderers_side
 
-__all__ = ["colored", "probe_module", "to_junit", "to_svg"]
+__all__ = ["colored", "probe_module", "renderers_side", "to_junit", "to_svg"]
 
 
 def probe_module() -> bytes:

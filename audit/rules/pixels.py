@@ -61,6 +61,8 @@ class PixelsMatch(Rule):
         for cell in _near_the_cursor(observed):
             picture.cells.pop(cell, None)
         letters, blanks = self._cells_of(observed, picture)
+        if not (letters or blanks):
+            return Judgement.not_applicable("no cell is in plain view")
         redrawn = Picture.of(shots["redrawn"], observed) if "redrawn" in shots else None
         problem = redrawn and _other_glyphs(picture, redrawn)
         problem = problem or _no_ink(picture, letters) or _stray_ink(picture, blanks)

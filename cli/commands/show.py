@@ -21,6 +21,10 @@ def command(
     engine: Annotated[str | None, one_of(ENGINES, f"The emulator. [default: {BUILTIN}]")] = None,
     xterm: XtermFolder = None,
     svg: Annotated[bool, typer.Option("--svg", help="Print it as an SVG picture.")] = False,
+    side: Annotated[
+        str,
+        one_of(["pty", "renderer"], "Of a two-sided run: what was written, or what was delivered."),
+    ] = "pty",
     json: Json = False,
 ) -> None:
     """Print the screen at any position of a run.
@@ -31,9 +35,11 @@ def command(
       ptyscope show last --at narrow --history
       ptyscope show session.cast --at 12.5s --json
     """
-    from ...api._backend.showing import colored
+    from ...api._backend.showing import colored, renderers_side
 
     loaded = source.load(run)
+    if side == "renderer":
+        loaded = type(loaded)(renderers_side(loaded.recording)).with_options(**source.changes)
     styles = uses_color(sys.stdout) and not json if color is None else color
     styles = styles or svg
     screen = loaded.screen(

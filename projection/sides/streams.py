@@ -90,7 +90,7 @@ class Text:
 class Streams:
     def __init__(self, two_sided: Iterable[Event]) -> None:
         self.sent, self.got = Text(), Text()
-        self.resets: list[tuple[int, Event]] = []  # of the renderer, by their place in `got`
+        resets: list[Event] = []
         for event in two_sided:
             match event.payload:
                 case events.Output(data):
@@ -100,8 +100,10 @@ class Streams:
                 case events.RendererOutput(data):
                     self.got.add(event, data)
                 case events.RendererAttached() | events.RendererReset():
-                    self.resets.append((self.got.length, event))
+                    resets.append(event)
                 case _:
                     pass
         self.sent.finish()
         self.got.finish()
+        # Of the renderer, each with its place in `got`.
+        self.resets = [(self.got.length_through(event.seq), event) for event in resets]

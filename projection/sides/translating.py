@@ -1,8 +1,12 @@
 """Between the events of a probe's own log, and those of the renderer's side of a run."""
 
+from collections.abc import Iterator
+from dataclasses import replace
+
 from ...store import events
-from ...store.events import Payload
-from ...store.recording import Recording
+from ...store.base.errors import PtyscopeError
+from ...store.events import Event, Payload
+from ...store.recording import Recording, StreamedRecording
 
 
 def is_two_sided(recording: Recording) -> bool:
@@ -41,3 +45,28 @@ def as_given_to_a_terminal(payload: Payload) -> Payload | None:
             return payload
         case _:
             return None
+
+
+def renderers_side(recording: Recording) -> Recording:
+    """A two-sided run as its renderer was given it. Each event keeps its seq."""
+    first = next(recording.of_kind(events.RendererAttached.kind), None)
+    if first is None or not isinstance(attached := first.payload, events.RendererAttached):
+        raise PtyscopeError(f"{recording.label} has only one side")
+    started = replace(
+        recording.started, columns=attached.columns, rows=attached.rows, options=attached.options
+    )
+
+    def read() -> Iterator[Event]:
+        yield Event(0, 0, started)
+        emptied = b""  # a new terminal is a resize and a reset, of which one event can be only one
+        for event in recording.events(1):
+            payload = as_given_to_a_terminal(event.payload) or event.payload
+            if isinstance(payload, events.RendererAttached):
+                payload, emptied = events.Resize(payload.columns, payload.rows), b"\x1bc"
+            elif isinstance(event.payload, events.Output | events.Resize | events.Reset):
+                payload = events.Output(b"")
+            if isinstance(payload, events.Output):
+                payload, emptied = events.Output(emptied + payload.data), b""
+            yield event._replace(payload=payload)
+
+    return StreamedRecording(read, recording.name, None)

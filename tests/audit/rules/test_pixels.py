@@ -28,7 +28,7 @@ HARMLESS = {
     "under a toast": OVER.format("top: 80px; left: 160px; width: 400px; height: 200px; background: #333", "<br>" * 4 + "A toast " * 20),
 }  # fmt: skip
 HARMFUL = {
-    "no ink in": OVER.format("inset: 0; background: #000", "x"),
+    "no ink in": OVER.format("inset: 0; z-index: 99; background: #000", "x"),
     "with no text have ink": OVER.format(
         "inset: 0; padding: 400px 300px", "old glyphs that stayed"
     ),

@@ -83,6 +83,11 @@ def test_the_command_stores_a_run_that_every_other_command_can_read():
     assert "The host dropped 24,468 bytes, from seq 23." in said
     assert "the host's fault" in said
     assert "SCROLL-080" in cli("show", "report").stdout
+    sides = {
+        side: cli("show", "report", "--history", "--side", side).stdout
+        for side in ("pty", "renderer")
+    }
+    assert [text.count("SCROLL-0") for text in sides.values()] == [80, 41]
     cli("report", "report", "-o", "report.html")
     assert "both sides" in cli("shrink", "report", status=1).stderr
     cli("export", "report", "--format", "events", "-o", "again.jsonl")

@@ -123,9 +123,9 @@ def test_a_fault_of_the_agent_is_caught(fault, steps, rule, outcome):
         ("frozen-rows", "narrow", "renderer-matches", "in the DOM"),
         ("clear-on-pause", "paused", "pause-preserves", "rows are gone"),
         ("drop-hidden", "hidden shown", "bytes-delivered", "while the pane was hidden"),
-        ("replay-twice", "settled reattached", "history-kept", "repeats 54 of 54 lines"),
+        ("replay-twice", "settled reattached", "history-kept", "the renderer repeats 5"),
         ("too-wide", "", "fits-container", "which it overflows"),
-        ("no-ink", "", "pixels-match", "no ink in 3 of 3 rows"),
+        ("no-ink", "", "pixels-match", "no ink in 2 of 2 rows"),
     ],
 )
 def test_a_fault_of_the_page_is_caught(fault, steps, rule, reason):

@@ -55,7 +55,7 @@ function coversOf(screen) {
   const area = rectangle(screen);
   const covers = [];
   for (const element of screen ? document.body.querySelectorAll('*') : []) {
-    if (element.closest('.xterm-rows, .xterm-helpers')) continue;
+    if (element.closest('.xterm-rows, .xterm-helpers, .xterm-selection')) continue;
     const { x, y, width, height } = element.getBoundingClientRect();
     const cover = { x: x - 8, y: y - 8, width: width + 16, height: height + 16 }; // with its shadow
     if (!width || !height || 2 * width * height >= area.width * area.height) continue;

@@ -131,7 +131,8 @@ def test_attach_takes_the_named_page_as_it_is_and_leaves_the_browser_running(sta
         program = next(line for line in running.stderr if "run this" in line).split()[-1]
         assert other.evaluate("typeof ptyscopeLab") == "undefined"
         page.evaluate("document.querySelector('textarea').focus()")
-        page.call("Input.insertText", text=f"{program}\r")
+        page.call("Input.insertText", text=program)
+        page.call("Input.dispatchKeyEvent", type="keyDown", key="Enter", windowsVirtualKeyCode=13)
         (audit,) = json.load(running.stdout)["runs"]
     assert (running.returncode, audit["findings"]) == (0, [])
     for rule in ("renderer-matches", "bytes-delivered", "pixels-match", "columns-changed"):
