@@ -8,7 +8,7 @@ from ..projection.ledger import Ledger
 from ..projection.replay import Cause, Follower, Replay
 from ..projection.sequences import spell
 from ..projection.sides import is_two_sided
-from ..store.events import Input, LabPlan
+from ..store.events import Input, LabPlan, Observation
 from ..store.recording import Recording
 from .evidence import Evidence
 from .options import AuditOptions
@@ -26,6 +26,7 @@ class Context:
         self.keys_recorded = any(recording.of_kind(Input.kind))
         self.untimed = recording.event(recording.last_seq).micros == 0  # as raw output is
         self.two_sided = is_two_sided(recording)
+        self.has_a_renderer = self.two_sided or any(recording.of_kind(Observation.kind))
         self.ledger = Ledger(replay)
         replay.follow(self.ledger)
         self._models: dict[object, Any] = {}

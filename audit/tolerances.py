@@ -23,6 +23,8 @@ class Tolerances:
     # No program can draw in a terminal with fewer columns or rows.
     fewest_columns: int = 8
     fewest_rows: int = 2
+    # A hidden terminal that is made narrower than this was fitted to a container with no size.
+    narrowest_pane: int = 20
     # A row that is drawn from edge to edge may leave this many columns free.
     margin: int = 2
     # The widest scrollbar that a fit leaves room for.

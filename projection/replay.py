@@ -36,6 +36,7 @@ class Follower:
     """Follows a replay. Each method does nothing unless it is overridden."""
 
     ignores: ClassVar[frozenset[str]] = frozenset()  # changes that `changing` need not hear of
+    has_work = True  # if not, it hears of nothing
 
     def before(self, event: Event) -> None:
         """An event other than output is about to be applied."""
@@ -89,7 +90,7 @@ class Replay:
 
     def follow(self, *followers: Follower) -> None:
         """Each is called only for the methods that it overrides."""
-        for follower in followers:
+        for follower in (each for each in followers if each.has_work):
             for name, listeners in self._listeners.items():
                 if getattr(type(follower), name) is not getattr(Follower, name):
                     listeners.append(getattr(follower, name))

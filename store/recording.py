@@ -39,7 +39,14 @@ class Recording(ABC):
 
     def of_kind(self, *kinds: str) -> Iterator[Event]:
         """The events of some kinds other than output."""
+        if self._kinds.isdisjoint(kinds):
+            return iter(())
         return (event for event in self.events() if event.payload.kind in kinds)
+
+    @cached_property
+    def _kinds(self) -> set[str]:
+        """Most that are asked for are not there, and each look may read a whole file again."""
+        return {event.payload.kind for event in self.events()}
 
     def seq_at(self, micros: int) -> int:
         """The last event at or before a time."""

@@ -171,11 +171,11 @@ class Delivery:
     def _came_before(self, added: str, place: int) -> bool:
         """Any other text that a host adds is a message of its own."""
         lines = printed_lines(added)
-        before = self.sent.text[:place]
-        if not (lines and before):
+        if not (lines and place):
             return False
         if added in self.sent.text[max(place - len(added), 0) : place + len(added)]:
             return True
+        before = self.sent.text[:place]
         known = key_of(plain_text(before.encode()))
         again = sum(key_of(line) in known for line in lines)
         return added in before or (again > 1 and 2 * again > len(lines))

@@ -19,6 +19,7 @@ class RendererSide(Follower):
 
     def __init__(self, context: Context) -> None:
         self.two_sided, self.terminal = context.two_sided, context.replay.terminal
+        self.has_work = context.has_a_renderer
         self.attached = not self.two_sided
         self.observation: Observation | None = None  # the newest
         self.info = events.RendererInfo()

@@ -34,6 +34,7 @@ class Sizes:
         self._context = context
         self._limit = (context.plan or LabPlan()).resize_lag_ms * 1000
         self.mismatches = list(self._find_mismatches()) if context.two_sided else []
+        self._collapses = self._find_collapses()
         self._spans = [(each.start.micros, each.until) for each in self.mismatches]
         self._spans += self._find_degenerate_spans()
 
@@ -48,11 +49,36 @@ class Sizes:
             for start, until in self._spans
         )
 
+    def is_too_small(self, resize: Event) -> bool:
+        size = resize.payload
+        assert isinstance(size, events.Resize | events.RendererResize)
+        return is_degenerate(size.columns, size.rows) or resize.seq in self._collapses
+
+    def _find_collapses(self) -> set[int]:
+        """A hidden container of "100%" is measured as 100 pixels, which is a dozen columns or so.
+
+        The probe sees that a pane is hidden only a frame later, so the next observation counts too.
+        """
+        if not self._context.has_a_renderer:
+            return set()
+        kinds = (events.Resize.kind, events.RendererResize.kind, events.Observation.kind)
+        collapses, unseen, visible, columns = set[int](), list[int](), True, 0
+        for seq, _, payload in self._context.recording.of_kind(*kinds):
+            if isinstance(payload, events.Observation):
+                visible, columns = payload.visible, payload.columns if payload.visible else columns
+                collapses.update(() if visible else unseen)
+                unseen = []
+            elif isinstance(payload, events.Resize | events.RendererResize):
+                is_narrow = payload.columns < TOLERANCES.narrowest_pane <= columns
+                if is_narrow:
+                    (unseen.append if visible else collapses.add)(seq)
+        return collapses
+
     def _find_degenerate_spans(self) -> Iterator[tuple[int, int | None]]:
         began = None
-        for _, micros, size in self._context.recording.of_kind(events.Resize.kind):
-            assert isinstance(size, events.Resize)
-            if is_degenerate(size.columns, size.rows):
+        for event in self._context.recording.of_kind(events.Resize.kind):
+            micros = event.micros
+            if self.is_too_small(event):
                 began = micros if began is None else began
             elif began is not None:
                 yield began, micros

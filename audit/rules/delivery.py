@@ -39,7 +39,7 @@ class BytesDelivered(Rule):
         super().__init__(context)
         self._due: dict[int, list[Misdelivery]] = defaultdict(list)
         self._by_kind: dict[str, tuple[Finding, list[Misdelivery]]] = {}
-        self._delivered = 0
+        self._delivered, self.has_work = 0, context.two_sided
         for fault in context.shared(Delivery).faults if context.two_sided else ():
             self._due[fault.cause.seq].append(fault)
 

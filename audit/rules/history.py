@@ -41,6 +41,7 @@ class HistoryKept(Rule):
         self._disturbance: Event | None = None  # the last that may have changed history
         self._known: tuple[Finding, set[str]] | None = None  # the last finding, and its lines
         self._was_full = self._restoring = self._is_due = self._was_hidden = False
+        self.has_work = context.two_sided
         if context.two_sided:
             self._delivery = context.shared(Delivery)
             self._side.on_effect.append(self._follow)

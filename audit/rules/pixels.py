@@ -34,6 +34,7 @@ class PixelsMatch(Rule):
         super().__init__(context)
         self._side = context.shared(RendererSide)
         self._observed: dict[int, Observation] = {}  # since the state before, by their seq
+        self.has_work = context.has_a_renderer
         self._photographed: int | None = None
 
     def after(self, event: Event) -> None:

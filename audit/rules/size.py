@@ -3,7 +3,7 @@
 from ...projection.replay import Cause
 from ...store.events import Event, RendererAttached, RendererResize, Resize
 from ..evidence import Evidence
-from ..models.sizes import is_degenerate
+from ..models.sizes import Sizes
 from ..rule import Context, Rule
 from ..verdict import Judgement
 
@@ -11,8 +11,9 @@ from ..verdict import Judgement
 class SizeDegenerate(Rule):
     """The terminal was resized to nothing, or to a few cells.
 
-    That is fewer than 8 columns or 2 rows. A host does it when it fits a pane that is hidden. The program
-    then wraps its text for that size, and the column of fragments stays in history.
+    That is fewer than 8 columns or 2 rows, or fewer than 20 columns while the probe sees it hidden. A host
+    does it when it fits a pane that is hidden. The program then wraps its text for that size, and
+    the column of fragments stays in history.
     """
 
     name = "size-degenerate"
@@ -21,7 +22,7 @@ class SizeDegenerate(Rule):
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self._resized = False
+        self._sizes, self._resized = context.shared(Sizes), False
         self._renderers = (0, 0)  # its size
         self._side = ""  # the kind of event that showed it first
 
@@ -34,7 +35,7 @@ class SizeDegenerate(Rule):
         self._resized, old = True, (terminal.columns, terminal.rows)
         if isinstance(size, RendererResize):
             old, self._renderers = self._renderers, (size.columns, size.rows)
-        if not is_degenerate(size.columns, size.rows):
+        if not self._sizes.is_too_small(event):
             return
         if not self.findings:
             text = f"The terminal went from {old[0]}x{old[1]} to {size.columns}x{size.rows}."

@@ -1,6 +1,7 @@
 """The rules on the room that a terminal has in its page, and on what part of it is in view."""
 
 import re
+from dataclasses import replace
 from math import floor
 
 from ...projection.replay import Cause
@@ -88,7 +89,7 @@ class ScrollKept(Rule):
         self._side.on_effect.append(lambda _, effect: self._note(effect))
         self._last: Observation | None = None  # with nothing since that may move the viewport
         self._moved: tuple[Event, str] | None = None
-        self._judged = False
+        self._judged, self.has_work = False, context.has_a_renderer
 
     def after(self, event: Event) -> None:
         seen = event.payload
@@ -134,6 +135,8 @@ class ScrollKept(Rule):
             may_move = isinstance(effect, events.Reset | events.Resize | events.RendererAttached)
         if may_move and scrolled_back:  # one at the bottom has to stay there through all of these
             self._last = None
+        elif self._last and self._last.scrolls and isinstance(effect, events.RendererAttached):
+            self._last = replace(self._last, scrolls=0)  # its probe counts anew
 
     def _has_lost_its_line(self, last: Observation, seen: Observation) -> bool:
         def top_of(observed: Observation) -> int:

@@ -45,7 +45,7 @@ class _Aligner:
         resets = [place for place, _ in self._streams.resets]
         for start, end in pairwise([0, *resets, len(self._got)]):
             got = start
-            found: Match | None = self._match_at(sent, got, end)
+            found = self._match_at(sent, got, end) if got < end else None
             while found:
                 if found.length:
                     self._matches.append(found)

@@ -10,12 +10,15 @@ from ptyscope.api import Run, load_run
 from ptyscope.store.events import (
     Mark,
     Observation,
+    OptionsChanged,
     Output,
     RendererAttached,
+    RendererDetached,
     RendererInfo,
     RendererOutput,
     RendererReset,
     RendererResize,
+    Reset,
     Resize,
     TerminalOptions,
 )
@@ -68,6 +71,7 @@ CASES = {
     "restored with its wraps broken": ([*passed("word " * 20 + "\r\n"), RendererReset(), got("word " * 12 + "\r\n" + "word " * 8 + "\r\n")], []),
     "restored in a new terminal": ([*passed(*LINES), RendererAttached(20, 4), RendererResize(60, 8), got(ALL)], []),
     "cleared by the user": ([*passed(*HEAD), RendererReset(keeps_cursor_row=True), *passed(*TAIL)], []),
+    "nothing arrives": (LINES, [DROPPED]),
     "the first line is dropped": ([LINES[0], *passed(*LINES[1:])], [DROPPED]),
     "the last line is dropped": ([*passed(*LINES[:-1]), LINES[-1]], [DROPPED]),
     "one frame of many is dropped": ([*passed(*SPINNER[:5]), SPINNER[5], *passed(*SPINNER[6:], *HEAD)], [DROPPED]),
@@ -161,6 +165,9 @@ def sizes(*steps):
         ([RendererAttached(80, 24), 2.0, RendererResize(60, 8)], []),
         ([RendererResize(2, 1), 0.01, RendererResize(60, 8)], ["size-degenerate host x1"]),
         ([RendererResize(2, 1), Resize(2, 1), RendererResize(60, 8), Resize(60, 8)], ["size-degenerate host x1"]),
+        ([*seen(), RendererResize(11, 5), Resize(11, 5), *seen(False), RendererResize(60, 8), Resize(60, 8)], ["size-degenerate host x1"]),
+        ([*seen(), *seen(False), RendererResize(11, 5), RendererResize(60, 8)], ["size-degenerate host x1"]),
+        ([*seen(), RendererResize(11, 5), Resize(11, 5), *seen(), RendererResize(60, 8), Resize(60, 8)], []),
         ([*passed("\x1b[S")], ["rows-lost program x1"]),
         ([RendererResize(50, 8), *passed("\x1b[S")], ["stale-geometry host x1", "rows-lost host x1"]),
     ],
@@ -175,3 +182,38 @@ def test_a_resize_that_overtook_a_write_is_replayed_ahead_of_it(overtakes, outco
     steps += [RendererResize(10, 2, overtakes), Observation(5, 10, 2, ("a line of", "eighteen"))]
     checks = Run(recording(*steps, size=(20, 2))).audit().checks
     assert next(check.outcome for check in checks if check.rule == "renderer-matches") == outcome
+
+
+def test_no_order_of_events_breaks_the_audit():
+    texts = [
+        "",
+        "é",
+        "a\r\n",
+        "\x1b]0;t\x07",
+        "\x1b]0;",
+        "\x1bc",
+        "\ufffd",
+        "\r",
+        "\n",
+        *LINES[:3],
+        "".join(HEAD),
+    ]
+    others = [
+        RendererReset(),
+        RendererReset(True, 2),
+        RendererAttached(0, 0),
+        RendererAttached(60, 8),
+    ]
+    others += [
+        RendererResize(9, 3, 1),
+        Resize(9, 3),
+        Reset(),
+        RendererDetached(),
+        OptionsChanged(scrollback=2),
+    ]
+    others += [Mark("m"), 2.0, *(Observation(3, 60, 8, (), visible=on) for on in (True, False))]
+    for seed in range(150):
+        chance = random.Random(seed)
+        steps = chance.choices([*texts, *map(got, texts), *others], k=chance.randint(1, 25))
+        for found in Run(recording(*steps)).audit().findings:
+            assert found.party in ("host", "program") or "RendererAttached" not in str(steps), seed

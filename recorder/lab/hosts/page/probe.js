@@ -124,7 +124,7 @@ export function attach(terminal, { debug, log, card, shell, name, version, keys 
   let queued = 0; // writes that xterm.js has yet to parse
   let [fits, resizes, scrolls, shown, described] = [0, 0, 0, '', ''];
   let options = optionsOf(terminal);
-  let [attached, covered] = [true, false];
+  let [attached, covered, scrolledBack] = [true, false, false];
 
   function emit(kind, fields) {
     const event = { seq: ++seq, micros: Math.round((performance.now() - began) * 1000), kind, ...fields };
@@ -198,6 +198,7 @@ export function attach(terminal, { debug, log, card, shell, name, version, keys 
     const info = infoOf(terminal, version);
     if (described !== (described = JSON.stringify(info))) emit('renderer-info', info);
     const seen = look();
+    scrolledBack = seen.scrolled_back > 0;
     const rows = JSON.stringify([seen.columns, seen.parser_rows, seen.dom_rows, seen.visible]);
     if (always) seen.covers = coversOf(terminal.element?.querySelector('.xterm-screen'));
     if (always || rows !== shown) emit('observation', seen);
@@ -250,12 +251,12 @@ export function attach(terminal, { debug, log, card, shell, name, version, keys 
   terminal.onRender(observeSoon);
   terminal.onData((text) => {
     const source = REPLY.test(text) ? 'terminal' : 'user';
-    if (source === 'user') scrolls++;
+    if (source === 'user' && scrolledBack) scrolls++; // typing goes back to the bottom
     emit('input', keys || HARMLESS_REPLY.test(text) ? { text, source } : { source, withheld: true });
   });
   const byTheUser = (event) => {
-    const dragging = event.type !== 'pointermove' || event.buttons;
-    if (dragging && terminal.element?.contains(event.target)) scrolls++;
+    const mayScroll = { pointermove: event.buttons, keydown: /^(Page|Arrow|Home|End)/.test(event.key) }[event.type] ?? true;
+    if (mayScroll && terminal.element?.contains(event.target)) scrolls++;
   };
   for (const type of ['wheel', 'keydown', 'pointerdown', 'pointermove', 'touchmove']) {
     addEventListener(type, byTheUser, { capture: true, passive: true });
