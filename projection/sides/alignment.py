@@ -73,9 +73,11 @@ class _Aligner:
         self._searches += 1
         if self._searches > _MOST_SEARCHES:  # the sides have little to do with each other
             return None
-        found = [self._further_in_sent(sent, got, end), self._further_in_got(sent, got, end)]
+        found = [self._further_in_sent(sent, got, end), self._further_in_got(sent, got, end, SLACK)]
         if found := [match for match in found if match and match.length]:
             return max(found, key=lambda match: match.length)
+        if (late := self._further_in_got(sent, got, end, None)) and late.length:
+            return late
         writes = self._streams.got
         first = writes.index_at(got) + 1
         doubling = takewhile(lambda place: place < end, (got + 2**n for n in count()))
@@ -105,13 +107,16 @@ class _Aligner:
         place = _longest(self._got, got, end, self._sent, sent, len(self._sent), written)
         return None if place is None else self._match_at(place, got, end)
 
-    def _further_in_got(self, sent: int, got: int, end: int) -> Match | None:
+    def _further_in_got(self, sent: int, got: int, end: int, within: int | None) -> Match | None:
+        """What a host adds comes at once, while a frame may recur minutes later by chance."""
         if sent == len(self._sent):
             return None
         streams = self._streams
         written_at = streams.sent.times[streams.sent.index_at(sent)]
         first = max(got, streams.got.length_by(written_at - self._skew))
-        place = _longest(self._sent, sent, len(self._sent), self._got, first, end, end)
+        now = max(streams.got.times[streams.got.index_at(got)], written_at)
+        last = end if within is None else streams.got.length_by(now + within)
+        place = _longest(self._sent, sent, len(self._sent), self._got, first, end, last)
         return None if place is None else self._match_at(sent, place, end)
 
     def _slid_back(self, match: Match, sent: int, got: int, start: int) -> Match:
