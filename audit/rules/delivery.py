@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 
-from ...store.base.wording import counted
 from ...store.events import Event, RendererOutput
 from ..evidence import Evidence
 from ..models.delivery import Delivery, Misdelivery, printed_lines
@@ -71,7 +70,7 @@ class BytesDelivered(Rule):
         if not delivered:
             return Judgement.not_applicable("the renderer got nothing since the state before")
         return Judgement.passed(
-            f"the renderer got {counted(delivered, 'byte')}, as they were written"
+            f"the renderer got {delivered:,} bytes, and no fault began among them"
         )
 
 

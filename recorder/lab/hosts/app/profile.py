@@ -14,11 +14,8 @@ from .keys import read_chord
 def _is_an_address(text: str) -> str:
     try:
         parts = urlsplit(text.replace("${port}", "1"))
-        if (
-            parts.scheme
-            and (parts.scheme not in ("http", "https") or parts.hostname)
-            and parts.port != 0
-        ):
+        has_a_host = parts.hostname or parts.scheme not in ("http", "https")
+        if "://" in text and has_a_host and parts.port != 0:
             return text
     except ValueError:
         pass

@@ -246,7 +246,7 @@ def test_a_move_that_fails_names_its_action():
     ("text", "problem"),
     [
         ('command = ["x"]', 'needs a "url" or an "attach"'),
-        ('url = "127.0.0.1:3000"', "is not an address such as"),
+        ('url = "localhost:3000"', "is not an address such as"),
         ('url = "http://127.0.0.1:${port}"', 'needs a "command"'),
         ('url = "http://a"\n[moves]\nhid = []', 'did you mean "hide"'),
         ('url = "http://a"\n[moves]\nhide = [{ reload = true }]', "hide and show go together"),
