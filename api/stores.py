@@ -21,7 +21,7 @@ from ..store.sqlite.database import store_path
 from ..store.sqlite.store_file import StoreFile
 from ..store.upkeep import adding, deleting
 from ._backend import indexing
-from ._backend.importing import read_files
+from ._backend.importing import name_probe_logs_apart, read_files
 from ._backend.progress import Progress, silent
 from .runs import Run
 
@@ -97,7 +97,10 @@ class Store:
     def import_file(
         self, path: PathLike, name: str | None = None, size: tuple[int, int] | None = None
     ) -> Run:
-        return self.add(*read_files([os.fspath(path)], warnings.warn, name, size))[0]
+        recordings = read_files([os.fspath(path)], warnings.warn, name, size)
+        if not name:
+            name_probe_logs_apart(recordings, self.runs)
+        return self.add(*recordings)[0]
 
     def make_writable(self) -> None:
         """Create the store if it is not there. A read-only one is an error."""

@@ -1,8 +1,8 @@
 """Reads recordings that are to be stored."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, count
 from typing import TYPE_CHECKING, Any
 
 from ...projection.sides.joining import join
@@ -36,6 +36,19 @@ def read_files(
         if name:
             recording.name = f"{name}-{number}" if recordings[1:] else name
     return [_with_options(recording, options) if options else recording for recording in recordings]
+
+
+def name_probe_logs_apart(
+    recordings: Sequence[Recording], stored: Callable[[], list[dict[str, Any]]]
+) -> None:
+    """An app saves each of its logs under one name, by which only the newest could be found."""
+    logs = [each for each in recordings if each.started.source == "probe" and each.id is None]
+    taken = {run["name"] for run in stored()} if logs else set[str]()
+    for log in logs:
+        stem = log.name or "probe"
+        numbered = chain([stem], (f"{stem}-{number}" for number in count(2)))
+        log.name = next(name for name in numbered if name not in taken)
+        taken.add(log.name)
 
 
 def join_sides(pty: "Run", probe: "Run", name: str | None, trust_clocks: bool) -> Recording:

@@ -38,10 +38,12 @@ def command(
       ptyscope import output.bin --size 120x40
       ptyscope import typescript --timing timing.txt
     """
-    from ...api._backend.importing import read_files
+    from ...api._backend.importing import name_probe_logs_apart, read_files
 
     recordings = read_files(files, warn, name, read_size(size), timing, format, terminal.changes)
     with store.open() as opened:
+        if not name:
+            name_probe_logs_apart(recordings, opened.runs)
         runs = opened.add(*recordings)
     if json:
         print_json([{"id": r.id, "name": r.name, "last_seq": r.recording.last_seq} for r in runs])

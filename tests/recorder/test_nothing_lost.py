@@ -52,7 +52,8 @@ def kill_at_a_random_moment(store, seed):
 
 
 @pytest.mark.parametrize(
-    "kills", [4, pytest.param(50, marks=[pytest.mark.slow, pytest.mark.timeout(900)])]
+    "kills",
+    [4, pytest.param(50, marks=[pytest.mark.slow, pytest.mark.thorough, pytest.mark.timeout(900)])],
 )
 def test_kill_9_leaves_an_intact_exact_prefix_that_can_be_audited(kills):
     for seed in range(kills):  # how much is lacking is a matter of time, so a benchmark measures it

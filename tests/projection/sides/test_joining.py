@@ -84,7 +84,7 @@ def test_the_command_stores_a_run_that_every_other_command_can_read():
     assert "the host's fault" in said
     assert "SCROLL-080" in cli("show", "report").stdout
     sides = {
-        side: cli("show", "report", "--history", "--side", side).stdout
+        side: cli("show", "report", "--at", "reattached", "--history", "--side", side).stdout
         for side in ("pty", "renderer")
     }
     assert [text.count("SCROLL-0") for text in sides.values()] == [80, 41]

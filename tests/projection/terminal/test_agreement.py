@@ -44,7 +44,9 @@ def test_public_recordings_agree_with_the_real_xterm_js(xterm):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    "seeds", [range(150, 400), pytest.param(range(2000), marks=pytest.mark.slow)], ids=str
+    "seeds",
+    [range(150, 400), pytest.param(range(2000), marks=[pytest.mark.slow, pytest.mark.thorough])],
+    ids=str,
 )
 def test_generated_sessions_agree_with_the_real_xterm_js(xterm, seeds):
     for seed in seeds:

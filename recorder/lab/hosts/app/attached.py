@@ -3,7 +3,7 @@
 import json
 import urllib.request
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -50,8 +50,10 @@ class Attached(DevTools):
 
 class _Socket:
     def __init__(self, address: str) -> None:
+        self._stack = ExitStack()
         try:
-            self._socket = connect(address, max_size=None, proxy=None, ping_interval=None)
+            connection = connect(address, max_size=None, proxy=None, ping_interval=None)
+            self._socket = self._stack.enter_context(connection)
         except (OSError, WebSocketException) as error:
             raise BrowserError(f"DevTools refused the connection: {error}") from None
 
@@ -68,4 +70,4 @@ class _Socket:
         return ""
 
     def close(self) -> None:
-        self._socket.close()
+        self._stack.close()

@@ -13,7 +13,7 @@ from ptyscope.recorder.lab.hosts.host import Command, HostSetup
 from ptyscope.recorder.lab.hosts.window import Window, probe_address
 from ptyscope.recorder.lab.settings import Settings
 from ptyscope.store.events import RunStarted
-from support import cli
+from support import cli, cli_json
 from support.lab import need_window
 from support.replies import REPLIES
 
@@ -115,6 +115,9 @@ def test_logs_with_no_name_of_their_own_are_named_after_their_files():
     for name, old in (("first", {"run_name": "probe"}), ("second", {})):
         Path(f"{name}.jsonl").write_text(json.dumps(header | old) + "\n")
         assert load_run(f"{name}.jsonl").name == name
+    imported = cli_json("import", "first.jsonl", "first.jsonl", "second.jsonl")
+    imported += cli_json("import", "first.jsonl")
+    assert [run["name"] for run in imported] == ["first", "first-2", "second", "first-3"]
 
 
 def test_the_probe_keeps_only_replies_that_are_known_to_be_harmless(own_app):
