@@ -4,7 +4,7 @@ A dialog or a status line is removed too, so a loss needs a mechanism: a scroll 
 wipe of history, or an erase that began above the live region and then drew that region again.
 """
 
-from itertools import groupby, takewhile
+from itertools import groupby, islice, takewhile
 
 from ...projection.identity import without_layout
 from ...projection.ledger import Copy, Paint, Reflow
@@ -22,6 +22,7 @@ from .faults import LOST, LOST_ITS_PLACE, WIPED, Fault, Faults
 from .markers import Markers
 from .painter import Painter, Repaint, size_of
 
+_SEARCHED_FOR_A_COPY = 500  # lines
 _NOT_AGAIN = "which the program did not print again."
 _WHAT = {
     "scroll": "scrolled {lines} off the top without saving to history",
@@ -93,7 +94,7 @@ class Losses:
     def _weigh(self, repaint: Repaint, missing: list[Copy]) -> None:
         paint = repaint.paint
         if self._markers.given and (marked := [c for c in missing if self._markers.find(c.text)]):
-            self._report(repaint, marked, "error")
+            self._report(repaint, self._without_a_copy_left(marked), "error")
             return
         if self._untimed and not (paint.wiped or self._scrolled_off_the_top(missing[0], paint)):
             self._excuses.note_skipped(UNTIMED)
@@ -109,6 +110,12 @@ class Losses:
             self._weigh_a_clear(repaint, head)
         else:
             self._weigh_an_erase(repaint, head)
+
+    def _without_a_copy_left(self, marked: list[Copy]) -> list[Copy]:
+        """A repaint may take away a line that an earlier one had doubled."""
+        nearby = islice(self._ledger.upwards(), _SEARCHED_FOR_A_COPY)
+        standing = set(self._markers.find_all(copy.text for copy in nearby))
+        return [copy for copy in marked if self._markers.find(copy.text)[0] not in standing]
 
     def _scrolled_off(self, copy: Copy, paint: Paint) -> bool:
         at_the_top = copy.ended_by == "delete" and paint.removed[0].row <= paint.screen_top
@@ -138,6 +145,7 @@ class Losses:
         # What the last repaint drew is live, or a page that the next one replaces.
         outlived = self._ledger.outlived
         lost = [c for c in head if outlived(c) or not (c.redrawn or c.paint == self._page)]
+        lost = [copy for copy in lost if not looks_transient(copy.text)]
         if own and (len(own) > 1 or len(lost) >= TOLERANCES.a_series):
             self._report(repaint, lost, "warning" if repaint.answers_a_control_key else "error")
         elif lost:
