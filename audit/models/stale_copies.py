@@ -164,7 +164,7 @@ class StaleCopies:
         """Plain output goes on through a resize too, and its lines may differ only in a number."""
         printed = "".join(copy.key for copy in repaint.paint.printed)
         same = {copy.key for copy in stale if copy.key in printed}
-        if live:
+        if any(copy.key for copy in live):  # a border may be the foot of a finished box
             self._report(repaint, stale, "no-erase")
         elif len(same) > 1 and repaint.first_after_the_resize and not repaint.paint.removed:
             # With no keys recorded, the user may have entered the same command again.

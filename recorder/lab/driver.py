@@ -23,7 +23,7 @@ _NEW_WIDTH = {"resize", "burst", "maximize-card", "restore-card", "maximize"}
 _RESIZING = _NEW_WIDTH | {"minimize", "restore"}
 _DISRUPTIVE = _RESIZING | {"clear", "pause", "resume"}
 _BEFORE_SUBMITTING = 0.3  # sooner than this, a CLI takes the key for part of a paste
-_TRIES_AT_TYPING, _ECHO_WITHIN = 3, 8.0
+_TRIES_AT_TYPING, _ECHO_WITHIN, _TAKING_IT_IN = 3, 8.0, 2.0
 _ERASE_THE_LINE = "\x15"
 _WITHIN_A_BURST = 0.03
 _WORDS = "the quick brown fox jumps over the lazy dog and keeps running until it reaches the bank"
@@ -237,7 +237,8 @@ class Driver:
     def _enter(self, text: str, meanwhile: Callable[[], None] | None = None) -> float:
         """Returns when it was submitted."""
         self._type(text)
-        time.sleep(_BEFORE_SUBMITTING)
+        with suppress(WaitError):  # a busy CLI is still taking the text in when its end first shows
+            self._run.wait_until_settled(_BEFORE_SUBMITTING, _TAKING_IT_IN)
         entered = time.monotonic()
         if meanwhile:
             self._host.send_and_meanwhile(self._settings.submit, meanwhile)

@@ -181,6 +181,7 @@ STALE_COPIES = {
     "a bar one row high": ([lines(A, "") + "Copying 10%", LINE + "Copying 20%", UP + "\rCopying 30%"], "warning rows-left-behind beside"),
     "a bar for the next file": ([*BAR, "\r\nCopying 0%"], ""),
     "a live line again after a resize": ([*BAR, (39, 8), "\r\nCopying 40%"], "error rows-left-behind no-erase"),
+    "a second box follows the first": ([lines(A, RULE[:9]), (39, 8), up(1) + lines(RULE[:9]), lines(RULE[:9], B)], ""),
     "all again after a resize": ([KEYS_ARE_RECORDED, lines(A, B), (39, 8), lines(A, B)], "error rows-duplicated no-erase"),
     "which may be an unrecorded command": ([lines(A, B), (39, 8), lines(A, B)], "warning rows-duplicated no-erase"),
     "numbered output through a resize": ([lines("Test a 1%", "Test b 2%"), (39, 8), lines("Test a 3%", "Test b 4%")], ""),
