@@ -4,12 +4,10 @@ from collections.abc import Callable
 
 from ...projection.ledger import Copy
 from ...store.base.wording import counted
-from ...store.events import Resize
 from ..evidence import Evidence
 from ..models import faults
 from ..models.faults import Fault, have_one_cause
 from ..models.rows import Rows
-from ..models.sizes import is_degenerate
 from ..rule import Context, Rule
 from ..verdict import Finding, Judgement
 
@@ -64,10 +62,8 @@ class _OnRows(Rule):
             found.markers_guessed = True
             found.explanation += _GUESSED
         found.party = first.party or found.party
-        if first.resize and isinstance(size := first.resize.event.payload, Resize):
+        if first.resize:
             found.resize_seq = first.resize.event.seq
-            if is_degenerate(size.columns, size.rows) or is_degenerate(*first.resize.old_size):
-                found.party = "host"
 
 
 class _Series:

@@ -131,6 +131,8 @@ LOSSES = {
     "or another line takes its place": ([*FOOTER, up(3) + lines("Quite another thing", BOX) + "Count 3"], ""),
     "a title on the top row goes": ([lines(A) + BOX, "\x1b[2A" + LINE + lines("") + BOX.replace("\n", "\n" + LINE)], ""),
     "a prompt erases what came with a repaint": (["x", LINE + lines(A) + B, LINE + "~/demo$ "], ""),
+    "a new line gives way to another": ([*REGION, up(1) + lines(C) + BOX, up(2) + lines("Quite another thing") + BOX], ""),
+    "a new line goes with its whole region": ([*REGION, up(1) + lines(C) + BOX, up(2)], ""),
 }  # fmt: skip
 
 EXCUSES = {
@@ -235,6 +237,11 @@ STALE_COPIES = {
     "one line comes four times more": ([lines(A, A, A, A), lines(A, A, A, A)], ""),
     "a live line that was left alone comes again": ([lines(A, "Count 1") + "x", up(1) + "Count 2\r\nx", LINE + "y", (39, 8), LINE + lines(A, "Count 3") + "y"], "error rows-duplicated short-erase"),
     "nothing above a finished line is stale": ([lines(A, "Copying 10%") + "x", up(1) + lines("Copying 20%", "ok"), "x", LINE + "y", LINE + lines("ok", "Copying 30%") + "y"], ""),
+    "a resize is over, though the words change": ([*BAR, (39, 8), LINE + "Moving 40%", 0.5, LINE + "Saving 50%", 0.5, "\r\nSaving 60%"], ""),
+    "a new line answers a resize, and only a repaint follows": ([*COUNTER, (39, 8), "\r\n" + lines(C), 2.0, "Next 1", LINE + "Next 2"], ""),
+    "a question loses its hint, one row low": ([lines(A, "Pick (use arrows)", "> Mint") + "  Lime", key(DOWN), up(1) + lines("Pick", "  Mint") + "> Lime"], "warning rows-left-behind shifted"),
+    "a line that begins like the one before": ([lines(A, "Built") + "Wait", LINE + lines("Built the docs") + "Wait"], ""),
+    "a redrawn line is said once more": ([lines(A, "Done"), up(1) + lines("Done"), lines("Done")], ""),
 }  # fmt: skip
 
 GARBLING = {
@@ -277,7 +284,7 @@ SLIPS = {
     "a renderer goes down one row too far": ([*DIFF, tick(4, 3)], "warning rows-garbled lost-its-place"),
     "a first arrow may move the cursor": ([*DIFF, key(DOWN), tick(4, 3)], ""),
     "and so may a backspace": ([*DIFF, key("\x7f"), tick(4, 3)], ""),
-    "but not where arrows have left it alone": ([*DIFF, key(DOWN), tick(4), tick(5), key(DOWN), tick(6, 3)], "warning rows-garbled lost-its-place"),
+    "but not where arrows have left it alone": ([*DIFF, key(DOWN), tick(4), tick("x"), key(DOWN), tick("y", 3)], "warning rows-garbled lost-its-place"),
     "though Enter still may": ([*DIFF, key(DOWN), tick(4), ENTER, tick(5, 3)], ""),
     "an arrow has moved it before": ([*DIFF, key(DOWN), tick(4, 4), key(DOWN), tick(5, 5, 4)], ""),
     "a paste wraps": (["$ ", key(WRAPPED), WRAPPED], ""),
@@ -352,6 +359,8 @@ REPAINTS = {
     "the next program after a reset": ([RULE, (50, 8), Reset(), RULE, 1.0, LINE + RULE], ""),
     "a paint that was under way, and a slow answer": ([RULE, (50, 8), 0.05, LINE + RULE, 1.0, key("a"), LINE + "─" * 50], ""),
     "a fixed width that happened to fit": ([(60, 8), RULE, (40, 8), LINE + RULE, (50, 8), 1.0, LINE + RULE], ""),
+    "a rule that leaves a column free": ([RULE[1:], (50, 8), 1.0, LINE + RULE[1:]], "error stale-geometry old-width"),
+    "a terminal of one row": ([(40, 1)], "error size-degenerate resize"),
 }  # fmt: skip
 
 QUERIES = {
