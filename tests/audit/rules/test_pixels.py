@@ -30,7 +30,7 @@ HARMLESS = {
 HARMFUL = {
     "no ink in": OVER.format("inset: 0; z-index: 99; background: #000", "x"),
     "with no text have ink": OVER.format(
-        "inset: 0; padding: 70vh 0 0 200px; white-space: pre", "old glyphs that stayed"
+        "inset: 0; z-index: 99; padding: 70vh 0 0 200px; white-space: pre", "old glyphs that stayed"
     ),
 }
 
