@@ -91,11 +91,13 @@ class Sizes:
         pty, renderer = (recording.started.columns, recording.started.rows), None
         running, visible = not any(recording.of_kind(events.ProcessStarted.kind)), True
         start, sizes, marks = None, None, list[int]()
+        restoring = False  # a new terminal may pass through the old one's sizes as it is filled
         for event in recording.of_kind(*(kind.kind for kind in _KINDS)):
             payload = event.payload
             if isinstance(payload, events.Resize):
-                pty = payload.columns, payload.rows
+                pty, restoring = (payload.columns, payload.rows), False
             elif isinstance(payload, events.RendererResize | events.RendererAttached):
+                restoring |= renderer is not None and isinstance(payload, events.RendererAttached)
                 renderer = payload.columns, payload.rows
             elif isinstance(payload, events.RendererDetached):
                 renderer = None
@@ -103,6 +105,7 @@ class Sizes:
                 visible = payload.visible
             elif isinstance(payload, events.Mark):
                 marks.append(event.micros)
+                restoring = False
             else:
                 running = isinstance(payload, events.ProcessStarted)
             differ = (
@@ -115,7 +118,7 @@ class Sizes:
                     and sizes
                     and (found := self._weigh(start, event, sizes, marks, is_mended))
                 ):
-                    yield found
+                    yield from [found] if found.at_a_state or not (restoring and is_mended) else []
                 start, sizes, marks = event, differ, []
         if start and sizes:
             last = recording.event(recording.last_seq)

@@ -260,9 +260,12 @@ class Driver:
         patience = min(_ECHO_WITHIN, self._settings.response_timeout)
         for attempt in range(_TRIES_AT_TYPING):
             self._host.send(text if attempt == 0 else _ERASE_THE_LINE + text)
-            deadline = time.monotonic() + patience
-            while time.monotonic() < deadline:
-                if echoes() > before or (echoes() and run.last_output_at > drawn and before):
+            began = time.monotonic()
+            while time.monotonic() < began + patience:
+                # The echo may have pushed an earlier one off the screen, or may be yet to come.
+                is_overdue = time.monotonic() - began > min(_TAKING_IT_IN, patience / 2)
+                may_be_it = before and echoes() and run.last_output_at > drawn
+                if echoes() > before or (may_be_it and is_overdue):
                     return
                 run.require_running("type to")
                 time.sleep(0.03)

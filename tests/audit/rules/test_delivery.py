@@ -162,6 +162,8 @@ def sizes(*steps):
         ([RendererResize(50, 8), Mark("m"), 0.1, Resize(50, 8)], []),
         ([RendererResize(50, 8), Mark("m"), 0.5, Resize(50, 8)], ["stale-geometry host x1"]),
         ([*seen(False), RendererResize(50, 8), *seen(False), Resize(50, 8)], []),
+        ([RendererAttached(80, 24), RendererResize(50, 8), 2.0, RendererResize(60, 8)], []),
+        ([RendererAttached(60, 8), Mark("m"), RendererResize(50, 8), 2.0, Resize(50, 8)], ["stale-geometry host x1"]),
         ([RendererAttached(80, 24), 2.0, RendererResize(60, 8)], []),
         ([RendererResize(2, 1), 0.01, RendererResize(60, 8)], ["size-degenerate host x1"]),
         ([RendererResize(2, 1), Resize(2, 1), RendererResize(60, 8), Resize(60, 8)], ["size-degenerate host x1"]),
