@@ -105,7 +105,7 @@ class Delivery:
                 yield _Difference(start, after.sent, before.got_end, after.got, after is end)
 
     def _judge_all(self) -> Iterator[Misdelivery]:
-        differences = [each for each in map(self._unexcused, self._differences()) if each]
+        differences = list(map(self._unexcused, self._differences()))
         index = 0
         while index < len(differences):
             first = differences[index]
@@ -117,13 +117,14 @@ class Delivery:
                 yield fault
             index += len(swapped) or 1
 
-    def _unexcused(self, difference: _Difference) -> _Difference | None:
+    def _unexcused(self, difference: _Difference) -> _Difference:
         """A restore may stand for any output before it. What is left is what was overdue by then."""
         sent, sent_end, got, got_end, is_the_last = difference
         if clear := _CLEARS.search(self.got.text, got, got_end):
-            _, _, _, began = write = self.got.cause_at(clear.start())
+            place = clear.start()
+            write = self.got.cause_at(place)
             self.restoring_writes.add(write.seq)
-            self._restores.append((clear.start(), began, self._reach_of_a_restore(clear.start())))
+            self._restores.append((place, write.micros, self._reach_of_a_restore(place)))
         restores = [each for each in self._restores if each[0] <= got_end and sent <= each[2]]
         if restores and sent_end <= max(reach for _, _, reach in restores):
             overdue = self._overdue_by(min(began for _, began, _ in restores))
@@ -137,8 +138,8 @@ class Delivery:
 
     def _overdue_by(self, micros: int | None) -> int:
         """How much of the output was old at the last sight of the pane before a time."""
-        sights = self._sights[: None if micros is None else bisect_left(self._sights, micros)]
-        return self.sent.length_by(sights[-1] - SLACK) if sights else 0
+        before = len(self._sights) if micros is None else bisect_left(self._sights, micros)
+        return self.sent.length_by(self._sights[before - 1] - SLACK) if before else 0
 
     def _swapped(self, differences: list[_Difference]) -> list[_Difference]:
         """The first few, if what they lack is just what they add."""

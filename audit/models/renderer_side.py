@@ -21,7 +21,6 @@ class RendererSide(Follower):
         self.two_sided, self.terminal = context.two_sided, context.replay.terminal
         self.has_work = context.has_a_renderer
         self.attached = not self.two_sided
-        self.observation: Observation | None = None  # the newest
         self.info = events.RendererInfo()
         self.unmodelled: str | None = None  # why the terminal may differ from the real one
         self.on_effect: list[Callable[[Event, Payload], None]] = []  # with the event, in true order
@@ -31,21 +30,17 @@ class RendererSide(Follower):
         if self.two_sided:
             self._find_the_overtaking(context)
 
-    @property
-    def visible(self) -> bool:
-        return self.attached and (self.observation is None or self.observation.visible)
-
     def after(self, event: Event) -> None:
         payload = event.payload
         if isinstance(payload, Observation):
-            self.observation, self._unobserved_write = payload, None
+            self._unobserved_write = None
         elif isinstance(payload, events.RendererInfo):
             self.info, self.unmodelled = payload, payload.unmodelled
         elif not self.two_sided:
             return
         elif isinstance(payload, events.RendererAttached):
             self.terminal = new_terminal(payload.columns, payload.rows, payload.options)
-            self.attached, self.observation = True, None
+            self.attached = True
             self._tell(event, payload)
         elif isinstance(payload, events.RendererDetached):
             self.attached = False

@@ -26,7 +26,6 @@ class Mismatch(NamedTuple):
     until: int | None  # None: to the end
     pty: Size
     renderer: Size
-    at_a_state: bool
 
 
 class Sizes:
@@ -112,27 +111,30 @@ class Sizes:
                 (pty, renderer) if renderer and pty != renderer and running and visible else None
             )
             if differ != sizes:
-                is_mended = running and renderer is not None
-                if (
-                    start
-                    and sizes
-                    and (found := self._weigh(start, event, sizes, marks, is_mended))
-                ):
-                    yield from [found] if found.at_a_state or not (restoring and is_mended) else []
+                if start and sizes:
+                    is_mended = running and renderer is not None
+                    yield from self._weigh(start, event, sizes, marks, is_mended, restoring)
                 start, sizes, marks = event, differ, []
         if start and sizes:
             last = recording.event(recording.last_seq)
-            if found := self._weigh(start, last, sizes, marks, is_mended=False):
-                yield found
+            yield from self._weigh(start, last, sizes, marks, False, restoring)
 
     def _weigh(
-        self, start: Event, end: Event, sizes: tuple[Size, Size], marks: list[int], is_mended: bool
-    ) -> Mismatch | None:
-        """A terminal starts at some size and is then fitted, which may take a while."""
+        self,
+        start: Event,
+        end: Event,
+        sizes: tuple[Size, Size],
+        marks: list[int],
+        is_mended: bool,
+        restoring: bool,
+    ) -> Iterator[Mismatch]:
+        """A new terminal may take a while to be filled and fitted, so its lag does not count."""
         at_a_state = bool(marks) and (
             not is_mended or end.micros - marks[0] > TOLERANCES.in_passing
         )
-        is_the_first = isinstance(start.payload, events.RendererAttached | events.ProcessStarted)
-        too_long = end.micros - start.micros > self._limit and not (is_the_first and is_mended)
-        until = end.micros if is_mended else None
-        return Mismatch(start, until, *sizes, at_a_state) if at_a_state or too_long else None
+        is_new = restoring or isinstance(
+            start.payload, events.RendererAttached | events.ProcessStarted
+        )
+        too_long = end.micros - start.micros > self._limit and not (is_new and is_mended)
+        if at_a_state or too_long:
+            yield Mismatch(start, end.micros if is_mended else None, *sizes)

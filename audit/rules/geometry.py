@@ -51,9 +51,8 @@ class StaleGeometry(Rule):
         self._excuses = context.shared(Excuses)
         self._watch: _Watch | None = None
         self._redrawn = False
-        self._fixed: set[int] = (
-            set()
-        )  # widths that stood in a wider terminal too, and so fit by chance
+        # Widths that stood in a wider terminal too, and so fit by chance.
+        self._fixed: set[int] = set()
         self._mismatches = deque(context.shared(Sizes).mismatches)
         self._mismatch: Mismatch | None = None  # the last that has begun
         self._of_the_host: Finding | None = None

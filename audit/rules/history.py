@@ -14,7 +14,7 @@ from ..evidence import Evidence
 from ..models.delivery import Delivery, printed_lines
 from ..models.renderer_side import RendererSide
 from ..rule import Context, Rule
-from ..verdict import Finding, Judgement
+from ..verdict import Judgement
 from .delivery import ONE_SIDED
 from .renderer import HIDDEN
 
@@ -38,9 +38,8 @@ class HistoryKept(Rule):
         self._side = context.shared(RendererSide)
         self._sound: Terminal | None = None  # as a host with no fault would have it
         self._fed = self._got = 0  # of the PTY's output, and of what the renderer was given
-        self._disturbance: Event | None = None  # the last that may have changed history
-        self._known: tuple[Finding, set[str]] | None = None  # the last finding, and its lines
-        self._was_full = self._restoring = self._is_due = self._was_hidden = False
+        self._disturbance: Event | None = None  # the first since history was last compared
+        self._was_full = self._restoring = self._was_hidden = False
         self.has_work = context.two_sided
         if context.two_sided:
             self._delivery = context.shared(Delivery)
@@ -58,32 +57,29 @@ class HistoryKept(Rule):
             return ONE_SIDED
         if self._was_hidden:
             return HIDDEN
-        if self._disturbance is None or not self._is_due:
+        event, self._disturbance = self._disturbance, None
+        if event is None:
             return Judgement.not_applicable("nothing was hidden or restored since the state before")
         if self._side.attached:
             self._catch_up(seen.state.seq, seen.state.micros)
             self._feed_up_to(self._delivery.sent.length_by(seen.state.micros - SLACK))
-        self._is_due = False
         lacking, repeated, total = self._compare(self._sound, self._side.terminal)
         if not (lacking or repeated):
             return Judgement.passed(f"the renderer holds each of {counted(total, 'line')} once")
         parts = (("lacks", lacking), ("repeats", repeated))
         what = " and ".join(f"{verb} {len(lines):,}" for verb, lines in parts if lines)
         reason = f"the renderer {what} of {counted(total, 'line')}"
-        if self._known and self._known[1].issuperset([*lacking, *repeated]):
+        if self.findings and set(self.findings[-1].lines).issuperset([*lacking, *repeated]):
             return Judgement.failed(reason)
-        event = self._disturbance
         how = "was hidden" if isinstance(event.payload, events.Observation) else "was restored"
         cause = Cause(event.seq, 0, "", event.micros)
         kind = "repeated" if len(repeated) > len(lacking) else "lacking"
         text = f"After the pane {how}, {reason}."
-        found = self.report(kind, cause, text, [*lacking, *repeated], shown_seq=seen.state.seq)
-        self._known = found, set(found.lines)
+        self.report(kind, cause, text, [*lacking, *repeated], shown_seq=seen.state.seq)
         return Judgement.failed(reason)
 
     def _disturb(self, event: Event) -> None:
-        if not self._is_due:
-            self._disturbance, self._is_due = event, True
+        self._disturbance = self._disturbance or event
 
     def _follow(self, event: Event, effect: Payload) -> None:
         if self._sound is None:
@@ -153,4 +149,5 @@ def _lines_of(terminal: Terminal) -> list[tuple[str, str]]:
 
 
 def _squeezed(line: str) -> str:
+    """Unlike `without_layout` it keeps borders, which a restore must not lose."""
     return "".join(line.split())

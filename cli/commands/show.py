@@ -35,11 +35,11 @@ def command(
       ptyscope show last --at narrow --history
       ptyscope show session.cast --at 12.5s --json
     """
-    from ...api._backend.showing import colored, renderers_side
+    from ...api._backend.showing import colored, the_renderers_run
 
     loaded = source.load(run)
     if side == "renderer":
-        loaded = type(loaded)(renderers_side(loaded.recording)).with_options(**source.changes)
+        loaded = the_renderers_run(loaded).with_options(**source.changes)
     styles = uses_color(sys.stdout) and not json if color is None else color
     styles = styles or svg
     screen = loaded.screen(

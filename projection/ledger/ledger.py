@@ -35,7 +35,6 @@ class Ledger(Follower):
         self.numbering = 0  # goes up whenever history is changed other than at its end
         self._paints = 0
         self._keys = b""
-        self._size = (self._terminal.columns, self._terminal.rows)
         self._switching = False
         self._open()
 
@@ -322,10 +321,9 @@ class Ledger(Follower):
             self._open()
         if gone and self._replay.output:
             for listener in self.on_reflow:
-                listener(Reflow(self._replay.output, self._size, gone))
+                listener(Reflow(self._replay.output, gone))
 
     def _rearrange(self, event: Event) -> None:
-        old_size, self._size = self._size, (self._terminal.columns, self._terminal.rows)
         if isinstance(event.payload, Reset):
             destroyed = self._normal.clear() + self._alternate.clear()
             self._sheet = self._normal
@@ -335,7 +333,7 @@ class Ledger(Follower):
         self._last_shape = None  # listeners must hear the paint that answers it
         self._open()
         for listener in self.on_reflow:
-            listener(Reflow(event, old_size, destroyed))
+            listener(Reflow(event, destroyed))
 
 
 def _changed_numbers(old: str, new: str) -> set[int]:

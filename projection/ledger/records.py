@@ -49,7 +49,6 @@ class Reflow:
     """Rows that no paint changed: a resize, the host's reset, or the end of the alternate screen."""
 
     event: Event
-    old_size: tuple[int, int]
     destroyed: list[Copy]
 
 

@@ -135,9 +135,9 @@ class _Aligner:
             )
         match = Match(match.sent - back, match.got - back, match.length + back)
         if last and (overlap := max(last.sent_end - match.sent, last.got_end - match.got)) > 0:
-            self._matches[-1:] = [last._replace(length=last.length - overlap)][
-                : last.length > overlap
-            ]
+            self._matches.pop()
+            if last.length > overlap:
+                self._matches.append(last._replace(length=last.length - overlap))
         return match
 
 

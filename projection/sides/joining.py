@@ -76,11 +76,11 @@ def _lead_of_the_probe(streams: Streams) -> int | None:
     A text that the program wrote more than once says nothing, unless there is no other.
     """
     sent, got = streams.sent, streams.got
-    ends = [*got.starts[1:], got.length]
     sure, likely = list[int](), list[int]()
-    for index in range(0, len(ends), len(ends) // _MOST_LANDMARKS + 1):
-        for start in (max(ends[index] - _LANDMARK, 0), got.starts[index]):
-            landmark = got.text[start : min(start + _LANDMARK, ends[index])]
+    for index in range(0, len(got.starts), len(got.starts) // _MOST_LANDMARKS + 1):
+        end = got.end_of(index)
+        for start in (max(end - _LANDMARK, 0), got.starts[index]):
+            landmark = got.text[start : min(start + _LANDMARK, end)]
             place = sent.text.find(landmark)
             if place >= 0 and landmark.strip():
                 delay = got.times[index] - sent.times[sent.index_at(place + len(landmark) - 1)]

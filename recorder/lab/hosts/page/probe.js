@@ -107,7 +107,7 @@ function infoOf(terminal, version) {
   const unicode = unicodeOf(terminal);
   const widths = /grapheme/.test(unicode) ? 'by grapheme cluster' : `of Unicode "${unicode}"`;
   return {
-    xterm_version: version ?? versionOf(terminal),
+    xterm_version: version,
     renderer: terminal.element?.querySelector('.xterm-rows') ? 'dom' : canvases.length ? drawnBy : null,
     options: Object.fromEntries(Object.entries(terminal.options).filter(plain)),
     unmodelled: ['6', '11', '18'].includes(unicode) ? null : `the terminal takes its widths ${widths}, which the projection cannot`,
@@ -117,6 +117,7 @@ function infoOf(terminal, version) {
 export function attach(terminal, { debug, log, card, shell, name, version, keys = false } = {}) {
   if (debug !== true) return null;
 
+  version ??= versionOf(terminal);
   const began = performance.now();
   const lines = [];
   let seq = -1; // of the last event
