@@ -28,8 +28,10 @@ def audit(
     options: TerminalOptions | None = None,
     chosen: AuditOptions = DEFAULTS,
     track: Callable[[Iterable[Event]], Iterable[Event]] = iter,
+    watch: Callable[[Context], object] | None = None,
 ) -> Audit:
-    return _Auditor(recording, options, chosen).run(track(recording.events()))
+    """`watch` is called before the first event, and may listen to the ledger and the models."""
+    return _Auditor(recording, options, chosen, watch).run(track(recording.events()))
 
 
 class _JudgedState(NamedTuple):
@@ -40,11 +42,17 @@ class _JudgedState(NamedTuple):
 
 class _Auditor:
     def __init__(
-        self, recording: Recording, options: TerminalOptions | None, chosen: AuditOptions
+        self,
+        recording: Recording,
+        options: TerminalOptions | None,
+        chosen: AuditOptions,
+        watch: Callable[[Context], object] | None,
     ) -> None:
         self._recording, self._plan = recording, recording.started.lab
         self._replay = replay = Replay.of(recording, options)
         context = Context(recording, replay, chosen)
+        if watch:
+            watch(context)
         self._rows = context.shared(Rows)
         for name in chosen.ignore:
             if name not in table.NAMES:

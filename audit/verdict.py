@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
-from pydantic import BaseModel, ConfigDict, computed_field
+from pydantic import BaseModel, ConfigDict, Field, computed_field
 
 Outcome = Literal["pass", "fail", "warn", "not-applicable"]
 Severity = Literal["error", "warning"]
@@ -54,6 +54,24 @@ class Check(_Model):
         return f"accepted: {self.reason}" if self.accepted else self.reason
 
 
+class Place(NamedTuple):
+    """Where a line stood, by the ledger's numbers for rows."""
+
+    row: int
+    height: int
+    text: str
+
+
+class Strike(NamedTuple):
+    """One time that the cause of a finding struck, as a picture needs it."""
+
+    seq: int
+    shown_seq: int
+    lines: list[Place]  # the lost, stale or garbled ones
+    again: list[Place]  # the new copies of stale lines
+    gone_at: tuple[int, int] | None  # the seq and the byte at which a paint that lost lines began
+
+
 class Finding(_Model):
     rule: str
     severity: Severity
@@ -72,6 +90,7 @@ class Finding(_Model):
     markers_guessed: bool = False
     repeats: int = 1
     accepted: bool = False
+    strikes: list[Strike] = Field(default=[], exclude=True, repr=False)  # the first few
 
     @property
     def outcome(self) -> Outcome:

@@ -1,26 +1,20 @@
-"""From "it looks wrong" to the byte that did it, and to a file that can be shared."""
+"""From "it looks wrong" to the byte that did it."""
 
 import time
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
 
 from ...audit.explain import blame as blaming
 from ...audit.explain import diff as diffing
-from ...audit.explain import scrub as scrubbing
 from ...audit.explain.diff import CLOCKS_AND_SPINNERS
 from ...audit.explain.shrink import Shrinker
 from ...audit.options import DEFAULTS, AuditOptions
-from ...audit.reports import html as reporting
 from ...audit.rules.table import OF_A_RENDERER
-from ...audit.verdict import Audit, Finding, gravest
+from ...audit.verdict import Finding, gravest
 from ...store.base.errors import RefusedError
 from ..runs import Run, judge
-from .configuration import Configuration
 from .progress import Progress, silent
 
-__all__ = ["CLOCKS_AND_SPINNERS", "AuditOptions", "blame", "diff", "report", "scrub", "shrink"]
+__all__ = ["CLOCKS_AND_SPINNERS", "AuditOptions", "blame", "diff", "shrink"]
 
 
 def blame(run: Run, text: str) -> list[blaming.Happening]:
@@ -69,48 +63,8 @@ def shrink(
     return Run(shrinker.result), target, minimal
 
 
-def scrub(run: Run, warn: Callable[[str], None], chosen: AuditOptions = DEFAULTS) -> Run:
-    original = judge(run, chosen)
-    scrubbed = Run(scrubbing.scrub(run.recording, run.options, original))
-    if _signature(judge(scrubbed, replace(chosen, marker=None))) != _signature(original):
-        warn(
-            "the scrubbed recording's findings differ from the original's; audit it before you share it"
-        )
-    return scrubbed
-
-
-def scrub_the_shrunk(
-    small: Run,
-    whole: Run,
-    kept: Finding,
-    chosen: AuditOptions,
-    budget: float,
-    warn: Callable[[str], None],
-) -> Run:
-    """What is cut down to the last letter may not bear scrubbing. Then the whole is scrubbed first."""
-    warnings: list[str] = []
-    scrubbed = scrub(small, warnings.append, chosen)
-    if warnings:
-        with suppress(RefusedError):
-            unmarked = replace(chosen, marker=None)
-            return shrink(
-                scrub(whole, lambda _: None, chosen), kept.rule, kept.seq, unmarked, budget
-            )[0]
-        warn(warnings[0])
-    return scrubbed
-
-
 def diff(
     a: Run, b: Run, ignore: Sequence[str], chosen: AuditOptions = DEFAULTS
 ) -> diffing.Difference:
     first, second = (diffing.Side(run.states(with_end=True), judge(run, chosen)) for run in (a, b))
     return diffing.diff(first, second, ignore)
-
-
-def report(run: Run, configuration: Configuration, chosen: AuditOptions = DEFAULTS) -> bytes:
-    audit = configuration.apply(judge(run, chosen))
-    return reporting.report(run.recording, run.options, audit, run.tracked(run.events(), "drawing"))
-
-
-def _signature(audit: Audit) -> Counter[tuple[str, str, int]]:
-    return Counter((found.rule, found.severity, found.seq) for found in audit.findings)

@@ -37,15 +37,18 @@ class Configuration(Strict):
     providers: tuple[Path, ...] = ()
     detector_rules: tuple[Path, ...] = ()
 
-    def apply(self, audit: Audit) -> Audit:
-        """Flag what is accepted. It stays in the audit, and no longer fails it."""
-        rules = {
-            known.rule
+    def accepted_in(self, audit: Audit) -> list[Accepted]:
+        return [
+            known
             for known in self.accept
             if known.provider in (None, audit.provider)
             and known.mode in (None, audit.mode)
             and known.version in (None, audit.provider_version)
-        }
+        ]
+
+    def apply(self, audit: Audit) -> Audit:
+        """Flag what is accepted. It stays in the audit, and no longer fails it."""
+        rules = {known.rule for known in self.accepted_in(audit)}
         for check in audit.checks:
             check.accepted = check.rule in rules and check.outcome in ("fail", "warn")
         for found in audit.findings:

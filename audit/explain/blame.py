@@ -11,20 +11,13 @@ from dataclasses import dataclass
 from itertools import accumulate
 
 from ...projection.identity import without_layout
-from ...projection.ledger import Copy, Ledger, Paint, Reflow
+from ...projection.ledger import Copy, Ledger, Paint, Reflow, ending_of
 from ...projection.replay import Replay
 from ...projection.sequences import Piece, SequenceReader, meaning, spell
 from ...store.base.errors import PtyscopeError
 from ...store.events import Event, Output, Reset, Resize, TerminalOptions
 from ...store.recording import Recording
 
-_ENDINGS = {
-    "wipe": "wiped with history",
-    "scroll": "dropped without being saved",
-    "delete": "dropped without being saved",
-    "push": "dropped without being saved",
-    "overwrite": "overwritten",
-}
 _FOLDED_FROM = 3
 
 
@@ -124,8 +117,8 @@ class _Life:
             if still:
                 self._update(each, still)
             elif not self._still_stands(each):
-                how = next((line.ended_by for line in each.lines if line.ended_by), None)
-                self._end(each, _ENDINGS.get(how or "", "erased"))
+                ended = next((line for line in each.lines if line.ended_by), None)
+                self._end(each, ending_of(ended and ended.ended_by))
         taken = (
             {line for each in self._standing for line in each.lines[:1]} if matches else set[Copy]()
         )

@@ -5,7 +5,8 @@ import re
 from ...projection.identity import has_a_spinner
 
 _PROGRESS = re.compile(r"\d ?%|[█▉▊▋▌▍▎▏░▒▓━]{3}|[\[|][#=]{2,}[ >.-]*[\]|]")
-_UNFINISHED = re.compile(r"(?:…|\.\.\.)(?:\s*\(.*\))?$|esc(?:ape)? to \w+", re.IGNORECASE)
+TO_INTERRUPT = re.compile(r"(esc(?:ape)? to) \w", re.IGNORECASE)
+_UNFINISHED = re.compile(rf"(?:…|\.\.\.)(?:\s*\(.*\))?$|{TO_INTERRUPT.pattern}", re.IGNORECASE)
 _CHOICES = re.compile(r"\[ ?\w+ ?\]\s+\[ ?\w+ ?\]|^\W*[❯›▸▶] +\S|^\W*(?:\( \)|\(•\)|◯|◉) \S")
 _TOP_OF_A_BOX = re.compile(r"\s*[╭┌┏╔]")
 _BOTTOM_OF_A_BOX = re.compile(r"\s*[╰└┗╚]")

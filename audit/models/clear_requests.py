@@ -12,8 +12,8 @@ CLEARED_ON_REQUEST = "cleared-on-request"  # the mark that scrubbing leaves for 
 _COMMANDS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text())
 _SHELL, _AGENTS = ("|".join(_COMMANDS[kind]) for kind in ("shell", "agents"))
 _TYPED = re.compile(rf"(?:^|[;&|])\s*(?:(?:{_SHELL})(?:\s*$|\s*[;&|]|\s+-)|(?:{_AGENTS})(?:\s|$))")
-_ECHOED = re.compile(
-    rf"(?:^\W*|[$#%>❯›➜λ»)\];&]\s*)(?:{_SHELL}|{_AGENTS})(?:[\s│|]*$|\s*[;&]|\s+-\w+$)"
+ECHOED = re.compile(
+    rf"(?:^\W*|[$#%>❯›➜λ»)\];&]\s*)({_SHELL}|{_AGENTS})(?:[\s│|]*$|\s*[;&]|\s+-\w+$)"
 )
 _KEYS_THAT_PRINT_NOTHING = re.compile(r"\x1b\[[ -?]*[@-~]|\x1bO.|\x1b")
 _CTRL_L = re.compile(r"\x0c|\x1b\[108;5u|\x1b\[27;5;108~")
@@ -38,7 +38,7 @@ class ClearRequests:
 
     def note_echo(self, texts: Iterable[str], micros: int) -> None:
         """A command that was recalled, completed or not recorded as keys still shows on screen."""
-        if any(_ECHOED.search(text) for text in texts):
+        if any(ECHOED.search(text) for text in texts):
             self._until = max(self._until, micros + TOLERANCES.grace)
 
     def note_done(self, micros: int) -> None:

@@ -15,6 +15,7 @@ from ...store.events import Event, Foreground, Input, Output
 from ..rule import Context
 
 CURSOR_HIDDEN = "cursor-hidden"
+KILLED = re.compile("(killed)", re.IGNORECASE)  # a shell's word for SIGKILL
 _PROMPT = re.compile(r"(?:^|.*\D|.*\d(?!%))([$#%>❯›λ»→]) $|(➜) .* $")
 _SIGNS_OF_SHELLS = "$#%➜λ»→"  # programs ask for input after ">" or "❯" too
 SIGNS_OF_PROMPTS = _SIGNS_OF_SHELLS + ">❯›:"
@@ -35,6 +36,7 @@ class Commands(Follower):
         self._keys_recorded = context.keys_recorded
         self.running: Command | None = None
         self.on_end: list[Callable[[Command, frozenset[str]], None]] = []  # with the modes then on
+        self.on_prompt: list[Callable[[Copy], None]] = []
         self.prompt = ""
         self._sign = ""
         self._line: Copy | None = None  # the prompt that the cursor stands at
@@ -125,6 +127,8 @@ class Commands(Follower):
             self.prompt = self.prompt or text  # a later one may have output glued in front
             self._sign = "$" if self._prompt_is_due else sign
             self._line, self._bare_line, self._entered = line, line.text, False
+            for listener in self.on_prompt:
+                listener(line)
 
     def _is_the_prompt(self, text: str, sign: str, line: Copy, paint: Paint) -> bool:
         lowest = next(self._ledger.upwards())

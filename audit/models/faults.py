@@ -4,12 +4,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from ...projection.identity import words_of
-from ...projection.ledger import Copy, Reflow
+from ...projection.ledger import Copy, Paint, Reflow
 from ...projection.replay import Cause, Follower
 from ...store.events import Event, Mark, Reset
 from ..rule import Context
 from ..tolerances import TOLERANCES
-from ..verdict import Party, Severity
+from ..verdict import Party, Place, Severity, Strike
 
 LOST, WIPED, GARBLED = "rows-lost", "history-wiped", "rows-garbled"
 DUPLICATED, LEFT_BEHIND, OUT_OF_ORDER = "rows-duplicated", "rows-left-behind", "rows-out-of-order"
@@ -31,6 +31,17 @@ class Fault:
     slip: "Fault | None" = None  # that led to this, and is reported if this is withdrawn
     # Given its copies when the wait is over, returns those that still count. None withdraws it.
     review: Callable[[list[Copy]], list[Copy] | None] = field(default=lambda copies: copies)
+    stale: list[Copy] = field(default_factory=list[Copy])  # all that was left, marker line or not
+    again: list[Copy] = field(default_factory=list[Copy])  # the new copies of those
+    places: dict[Copy, Place] = field(default_factory=dict[Copy, Place])  # when it struck
+    gone_at: tuple[int, int] | None = None  # as in `Strike`
+
+    def strike(self) -> Strike:
+        lines = [self.places[c] for c in self.stale or self.copies if c in self.places]
+        if self.copies and not lines:  # the review has followed them to their successors
+            lines = [place for copy, place in self.places.items() if copy not in self.again]
+        again = [self.places[copy] for copy in self.again]
+        return Strike(self.cause.seq, self.shown_seq, sorted(lines), sorted(again), self.gone_at)
 
 
 def still_standing(copies: list[Copy]) -> list[Copy] | None:
@@ -57,9 +68,17 @@ class Faults(Follower):
         self._replay = context.replay
         self.waiting: list[Fault] = []
         self.confirmed: list[Fault] = []
+        self.on_fault: list[Callable[[Fault], None]] = []  # as it strikes; it may yet be withdrawn
+        self._paint_began: Cause | None = None
+        context.ledger.on_paint.append(self._note_paint)
+
+    def add_confirmed(self, fault: Fault) -> None:
+        self._note(fault)
+        self.confirmed.append(fault)
 
     def add(self, fault: Fault) -> None:
         """What follows from a cursor that has lost its place is blamed on the move that lost it."""
+        self._note(fault)
         if fault.kind == LOST_ITS_PLACE:
             for earlier in self.waiting[-3:]:
                 if earlier.shown_seq >= fault.cause.seq:
@@ -71,6 +90,17 @@ class Faults(Follower):
                 self.waiting.remove(earlier)
         self._name_alike(fault)
         self.waiting.append(fault)
+
+    def _note_paint(self, paint: Paint) -> None:
+        self._paint_began = paint.cause
+
+    def _note(self, fault: Fault) -> None:
+        for copy in (*fault.copies, *fault.stale, *fault.again):
+            fault.places[copy] = Place(copy.row, copy.height, copy.text)
+        if self._paint_began and any(copy.cause for copy in fault.copies):
+            fault.gone_at = self._paint_began[:2]
+        for listener in self.on_fault:
+            listener(fault)
 
     def _name_alike(self, fault: Fault) -> None:
         """A live region that leaves more of itself with each paint is one fault, of one rule."""

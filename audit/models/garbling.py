@@ -146,7 +146,7 @@ class Garbling:
                 wide = next(c for c in text if width(c) != 1)
                 explanation = (
                     f"The row is padded to {len(text)} characters, but takes {width(text)} cells, "
-                    f"because {wide} (U+{ord(wide):04X}) takes {width(wide)}."
+                    f'because "{wide} (U+{ord(wide):04X})" takes {width(wide)}.'
                 )
                 severity = "error" if copy.height > 1 else "warning"
                 self._report(paint, "box-overflow", severity, [copy], explanation, text[:4])

@@ -1,7 +1,7 @@
 """What the user's markers show at a state: lines that stand twice, never came, or came out of turn."""
 
 from collections import Counter, defaultdict
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from ...projection.ledger import Copy
 from ...projection.replay import Cause, Follower
@@ -18,6 +18,7 @@ class Numbering(Follower):
     def __init__(self, context: Context) -> None:
         self._replay, self._markers = context.replay, context.shared(Markers)
         self._tally, self._faults = context.shared(MarkerTally), context.shared(Faults)
+        self._ledger = context.ledger
         self._printed_by: dict[str, Cause] = {}
         self._blamed: set[str] = set()  # the markers that a fault names already
         self._numbers: dict[str, set[int]] = defaultdict(set)  # all that ever stood, by family
@@ -58,9 +59,21 @@ class Numbering(Follower):
         if doubled:
             self._blamed.update(doubled)
             text = "The output printed {lines} again, and the old copy is still there."
-            self._add(
-                DUPLICATED, "unexplained", "error", next(iter(doubled)), [*doubled.values()], text
-            )
+            new = [*doubled.values()]
+            fault = self._fault(DUPLICATED, "unexplained", "error", next(iter(doubled)), new, text)
+            fault.stale, fault.again = self._older_copies(doubled), new
+            self._faults.add_confirmed(fault)
+
+    def _older_copies(self, doubled: dict[str, Copy]) -> list[Copy]:
+        wanted, older = dict(doubled), list[Copy]()
+        for copy in takewhile(lambda _: wanted, self._ledger.upwards()):
+            if found := [
+                m for m in self._markers.find(copy.text) if wanted.get(m, copy) is not copy
+            ]:
+                older.append(copy)
+                for marker in found:
+                    wanted.pop(marker, None)
+        return older[::-1]
 
     def _by_family(self) -> dict[str, dict[int, Sighting]]:
         families: dict[str, dict[int, Sighting]] = defaultdict(dict)
@@ -80,7 +93,7 @@ class Numbering(Follower):
             if seen.isdisjoint((before + 1, after - 1)):
                 missing = counted(after - before - 1, "line")
                 first, second = standing[before], standing[after]
-                text = f"The markers go from {first.marker} to {second.marker}, with {missing} missing."
+                text = f'With {missing} missing, the markers go from "{first.marker}" to "{second.marker}".'
                 self._add_once(LOST, "gap", first, second, text)
 
     def _find_disorder(self, standing: dict[int, Sighting]) -> None:
@@ -94,18 +107,20 @@ class Numbering(Follower):
                 "order",
                 first,
                 second,
-                f"{second.marker} stands below {first.marker}.",
+                f'"{second.marker}" stands below "{first.marker}".',
             )
 
     def _add_once(self, rule: str, kind: str, above: Sighting, below: Sighting, text: str) -> None:
         if (kind, above.marker, below.marker) not in self._reported:
             self._reported.add((kind, above.marker, below.marker))
-            self._add(rule, kind, "warning", below.marker, [above.copy, below.copy], text)
+            copies = [above.copy, below.copy]
+            self._faults.add_confirmed(
+                self._fault(rule, kind, "warning", below.marker, copies, text)
+            )
 
-    def _add(
+    def _fault(
         self, rule: str, kind: str, severity: Severity, marker: str, copies: list[Copy], text: str
-    ) -> None:
+    ) -> Fault:
         replay = self._replay
         cause = self._printed_by.get(marker) or Cause(replay.drawn_seq, 0, "", replay.drawn_micros)
-        fault = Fault(rule, kind, severity, cause, copies, text, replay.drawn_seq, party="unknown")
-        self._faults.confirmed.append(fault)
+        return Fault(rule, kind, severity, cause, copies, text, replay.drawn_seq, party="unknown")

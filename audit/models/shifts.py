@@ -100,6 +100,7 @@ class Shifts:
         fault = Fault(rule, kind, "warning", cause, copies, text, paint.last_seq, repaint.resize)
         if copies:
             fault.review = (lambda lost: lost or None) if moved < 0 else still_standing
+            fault.again = paint.printed[:1] if moved > 0 else []
         self._faults.add(fault)
 
 

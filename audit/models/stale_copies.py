@@ -16,6 +16,7 @@ from ..tolerances import TOLERANCES
 from ..verdict import Severity
 from .appearance import is_an_open_box, looks_transient, offers_choices
 from .commands import Commands
+from .copies import nearest_copies, new_copies_of
 from .faults import DUPLICATED, LEFT_BEHIND, LOST, Fault, Faults, still_standing
 from .markers import Markers
 from .painter import Painter, Repaint, size_of
@@ -245,6 +246,7 @@ class StaleCopies:
                 DUPLICATED, "replayed", severity, paint.find(""), above, text, paint.last_seq
             )
             fault.party, fault.review = "unknown", still_standing
+            fault.again = paint.printed[: len(above)]
             self._faults.add(fault)
 
     def _report(
@@ -272,6 +274,12 @@ class StaleCopies:
             severity = "warning"
         fault = Fault(rule, kind, severity, cause, marked or stale, text, paint.last_seq, resize)
         fault.review = still_standing
+        if marked or kind == "out-of-reach":
+            top = min(copy.row for copy in marked or stale)
+            above = self._ledger.upwards(paint.printed[0].row)
+            fault.stale, fault.again = nearest_copies(above, paint.printed, top)
+        if not fault.stale:
+            fault.again = new_copies_of(fault.copies, paint)
         self._faults.add(fault)
         return fault
 
@@ -306,7 +314,7 @@ class StaleCopies:
             wide = next((c for c in copy.text if self._terminal.text_width(c) == 2), None)
             if wide and copy.height > 1 and len(copy.text) <= self._terminal.columns:
                 row = " ".join(copy.text.split())[:40]
-                return f'{text} The row "{row}" wraps, because {wide} (U+{ord(wide):04X}) takes two cells.'
+                return f'{text} The row "{row}" wraps, because "{wide} (U+{ord(wide):04X})" takes two cells.'
         return text
 
 

@@ -1,40 +1,41 @@
-"""A run and its audit as one HTML file that needs no network and no server."""
+"""A run and its audit as one HTML file that needs no network and no server.
+
+Its data is plain JSON, and is not compressed: whoever is about to post a report can search the file.
+"""
 
 import base64
 import hashlib
 import json
-from collections.abc import Iterable
+import re
 from pathlib import Path
-
-from ...projection.replay import Replay
-from ...store.events import Event, TerminalOptions
-from ...store.recording import Recording
-from ..verdict import Audit
-from .html_data import Gatherer
+from typing import Any
 
 _PAGE = Path(__file__).parent / "page"
+_SCRIPTS = "dom film cells screen pictures problems states lives search timeline replay main"
 
 
-def report(
-    recording: Recording, options: TerminalOptions, audit: Audit, events: Iterable[Event]
-) -> bytes:
+def to_html(contents: dict[str, Any]) -> bytes:
     """Recorded text travels as JSON and is only ever set as text. The policy admits one script."""
-    replay = Replay.of(recording, options)
-    gatherer = Gatherer(replay, recording, audit)
-    replay.play(events)
-    replay.finish()
-    data = gatherer.data() | {"scrubbed": recording.started.source == "scrubbed"}
-    script = (_PAGE / "report.js").read_text(encoding="utf-8")
+    script = "".join(_read(f"{name}.js") for name in _SCRIPTS.split())
+    data = json.dumps(_finite(contents), separators=(",", ":"), ensure_ascii=False)
     parts = {
         "HASH": base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-        "STYLE": (_PAGE / "report.css").read_text(encoding="utf-8"),
+        "STYLE": _read("report.css") + _read("terminal.css"),
         "SCRIPT": script,
         "NOTICE": "The text in this report has been scrubbed."
-        if data["scrubbed"]
+        if contents["scrubbed"]
         else "This report holds the session's text. For a public issue, make it with --scrub.",
-        "DATA": json.dumps(data, separators=(",", ":")).replace("<", "\\u003c"),
+        "DATA": data.replace("<", "\\u003c"),
     }
-    html = (_PAGE / "report.html").read_text(encoding="utf-8")
-    for name, part in parts.items():
-        html = html.replace(f"@{name}@", part, 1)
-    return html.encode()
+    html = re.sub("@([A-Z]+)@", lambda name: parts[name[1]], _read("report.html"))
+    return html.encode(errors="replace")
+
+
+def _read(name: str) -> str:
+    return (_PAGE / name).read_text(encoding="utf-8")
+
+
+def _finite(contents: dict[str, Any]) -> dict[str, Any]:
+    """A renderer may report NaN for a size, which a browser's JSON refuses."""
+    states = json.loads(json.dumps(contents["states"]), parse_constant=lambda _: None)
+    return contents | {"states": states}

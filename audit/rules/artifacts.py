@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 from collections.abc import Iterator
 
 from ...projection.states import Image
@@ -12,12 +13,16 @@ from ..rule import Context, Rule
 from ..verdict import Judgement
 from .steps import NO_STEP
 
+FAILED_BEFORE_SCRUBBING = "failed_before_scrubbing"  # in a header: rules that it no longer shows
+
 
 class ArtifactsValid(Rule):
     """Something that the run should have logged is missing, or cannot be read.
 
     That is a planned state that was never reached, a step that failed, or a screenshot that is
     missing, empty, blank or undecodable. Only evidence that the host promised is asked for.
+
+    A scrubbed recording fails this rule if the original failed one that it can no longer show.
     """
 
     name = "artifacts-valid"
@@ -34,15 +39,20 @@ class ArtifactsValid(Rule):
 
     def judge(self, seen: Evidence) -> Judgement:
         state, step = seen.state, seen.state.step
+        if seen.last and (
+            lost := self.context.recording.started.header.get(FAILED_BEFORE_SCRUBBING)
+        ):
+            rules = ", ".join(re.findall(r"[a-z]+(?:-[a-z]+)*", str(lost)))
+            return Judgement.failed(f"the run failed {rules}, and scrubbing dropped the evidence")
         if step and step.looks_back and state.view.history_rows and not state.step_error:
             self._planned += [f"{state.name}-scrollback-{where}" for where in ("top", "mid")]
         if seen.last and self._planned:
             return Judgement.failed(
-                f"never reached {', '.join(self._planned)} ({self._end_reason})"
+                f'never reached {", ".join(self._planned)}, and ended with "{self._end_reason}"'
             )
         self._planned = [name for name in self._planned if name != state.name]
         if state.step_error:
-            return Judgement.failed(f"the step failed: {state.step_error}")
+            return Judgement.failed(f'the step failed: "{state.step_error}"')
         if step is None and not state.screenshots:
             if self.context.plan and seen.last:
                 return Judgement.passed(f"all {len(seen.plan.states)} planned states are there")

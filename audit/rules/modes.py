@@ -8,7 +8,7 @@ from ...projection.replay import Cause
 from ...projection.sequences import spell
 from ...store.events import Event, Input, Mark, Output, ProcessEnded, ProcessStarted, RunEnded
 from ..evidence import Evidence
-from ..models.commands import CURSOR_HIDDEN, Command, Commands
+from ..models.commands import CURSOR_HIDDEN, KILLED, Command, Commands
 from ..rule import Context, Rule
 from ..tolerances import TOLERANCES
 from ..verdict import Judgement, Severity
@@ -41,7 +41,7 @@ _SWITCHES = re.compile(rb"\x1b(?:\[(?:\?(?!25[hl])[\d;]+[hl]|[>=][\d;]+u|[\d;]++
 _HIDING = re.compile(rb"\x1b\[\?25l")  # which many programs send with each frame
 _STYLES = re.compile(_MODES[_STYLE].set_by.encode())
 _BEGIN_AN_UPDATE, _END_AN_UPDATE = "\x1b[?2026h", "\x1b[?2026l"
-_KILLED = 9  # SIGKILL, which Windows does not name
+_SIGKILL = 9  # which Windows does not name
 
 
 class ModesLeftOn(Rule):
@@ -84,7 +84,7 @@ class ModesLeftOn(Rule):
             self._blame_the_exit()
             self._before_the_process = self._commands.modes_now()
         elif isinstance(payload, ProcessEnded):
-            if payload.signal != _KILLED and payload.exit_code != 128 + _KILLED:
+            if payload.signal != _SIGKILL and payload.exit_code != 128 + _SIGKILL:
                 self._exited = self._commands.modes_now()
         elif isinstance(payload, RunEnded):
             recorded = self.context.recording.started.source == "record"
@@ -126,8 +126,8 @@ class ModesLeftOn(Rule):
             self.report("synchronized-output", update, text, [], advice=advice)
 
     def _command_ended(self, command: Command, modes: frozenset[str]) -> None:
-        if any("killed" in copy.text.lower() for copy in islice(self.ledger.upwards(), 4)):
-            return  # the shell's word for SIGKILL
+        if any(KILLED.search(copy.text) for copy in islice(self.ledger.upwards(), 4)):
+            return
         self._blame(modes - command.modes_before)
         # A shell that turns bracketed paste on at its prompt finds it on already.
         if _PASTE in command.modes_before and len({cause.seq for cause in self._paste_set}) > 1:

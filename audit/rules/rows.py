@@ -12,6 +12,7 @@ from ..rule import Context, Rule
 from ..verdict import Finding, Judgement
 
 _GUESSED = " Its markers were guessed (see --marker and --no-markers)."
+_STRIKES_KEPT = 6
 
 
 class _OnRows(Rule):
@@ -78,6 +79,8 @@ class _Series:
 
     def add(self, fault: Fault) -> None:
         found, self.last = self.finding, fault
+        if len(found.strikes) < _STRIKES_KEPT:
+            found.strikes.append(fault.strike())
         identities = [self._identity_of(copy) for copy in fault.copies]
         for copy, identity in zip(fault.copies, identities, strict=True):
             if identity not in self._known:

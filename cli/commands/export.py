@@ -26,9 +26,9 @@ def command(
 
     loaded = source.load(run)
     if scrub:
-        from ...api._backend import causes
+        from ...api._backend import sharing
 
-        loaded = causes.scrub(loaded, warn)
+        loaded = sharing.scrub(loaded, warn)
     if format == ARTIFACTS:
         print(export_artifacts(loaded, output))
     else:

@@ -1,9 +1,9 @@
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from ...store.base.errors import PtyscopeError
 from ..options import ConfigFile, MarkerOptions, ReplayOptions, RunName, Scrub
 from ..output import talk, warn, write_bytes
 
@@ -16,22 +16,27 @@ def command(
         Path, typer.Option("--output", "-o", metavar="FILE.html", help='"-" is stdout.')
     ] = Path("report.html"),
     scrub: Scrub = False,
+    open_it: Annotated[bool, typer.Option("--open", help="Open it in your browser.")] = False,
     config: ConfigFile = None,
 ) -> None:
     """Write a run and its audit as one HTML file, to attach to an issue.
 
     \b
-    Example:
+    Examples:
+      ptyscope report last --open
       ptyscope report last --scrub -o report.html
     """
-    from ...api._backend import causes
-    from ...api._backend.configuration import load_configuration
+    import webbrowser
 
-    loaded = source.load(run)
-    chosen = markers.chosen
-    if scrub:
-        loaded = causes.scrub(loaded, warn, chosen)
-        chosen = replace(chosen, marker=None)  # the pattern fits only the original text
-    write_bytes([causes.report(loaded, load_configuration(config), chosen)], output)
+    from ...api._backend.configuration import load_configuration
+    from ...api._backend.sharing import report
+
+    to_stdout = str(output) == "-"
+    if open_it and to_stdout:
+        raise PtyscopeError("--open needs a file; leave out `-o -`")
+    page = report(source.load(run), load_configuration(config), markers.chosen, scrub)
+    write_bytes([page], output)
     note = "" if scrub else "; it holds the session's text, which --scrub swaps out"
-    talk(f"wrote {output}{note}")
+    talk(f"wrote {'the report' if to_stdout else output}{note}")
+    if open_it and not webbrowser.open(address := output.absolute().as_uri()):
+        warn(f"found no browser to open it in; name one in BROWSER, or open {address}")

@@ -27,13 +27,13 @@ def command(
     Example:
       ptyscope shrink last --scrub -o minimal.cast
     """
-    from ...api._backend import causes
+    from ...api._backend import causes, sharing
     from ...api._backend.exporting import export
 
     whole, chosen = source.load(run), markers.chosen
     small, kept, minimal = causes.shrink(whole, rule, seq, chosen, budget, progress)
     if scrub:
-        small = causes.scrub_the_shrunk(small, whole, kept, chosen, budget, warn)
+        small = sharing.scrub_the_shrunk(small, whole, kept, chosen, budget, warn)
     has_an_exit = any(small.recording.of_kind("process-ended"))  # which version 2 cannot hold
     cast = b"".join(export(small.recording, "cast3" if has_an_exit else "cast", warn))
     write_bytes([cast], output)

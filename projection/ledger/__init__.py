@@ -19,6 +19,16 @@ The audit's rules and `blame` listen to the paints. Neither follows a line by it
 
 from .alignment import SHORTEST_PART, Alignment, align
 from .ledger import Ledger
-from .records import Copy, Paint, Position, Reflow
+from .records import Copy, Paint, Position, Reflow, ending_of
 
-__all__ = ["SHORTEST_PART", "Alignment", "Copy", "Ledger", "Paint", "Position", "Reflow", "align"]
+__all__ = [
+    "SHORTEST_PART",
+    "Alignment",
+    "Copy",
+    "Ledger",
+    "Paint",
+    "Position",
+    "Reflow",
+    "align",
+    "ending_of",
+]

@@ -54,6 +54,9 @@ class Ledger(Follower):
         """The copy on a row of the screen."""
         return self._sheet.copy_at(row)
 
+    def copy_on(self, row: Row) -> Copy | None:
+        return self._sheet.copy_on(row)
+
     def upwards(self, below: int | None = None) -> Iterator[Copy]:
         """The standing copies that begin above a row, nearest first. By default, all of them."""
         return self._sheet.upwards(

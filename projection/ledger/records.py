@@ -8,6 +8,19 @@ from ..identity import key_of, outline_of
 from ..replay import Cause
 from ..terminal import Change, Row
 
+_ENDINGS: dict[Change | None, str] = {
+    "wipe": "wiped with history",
+    "scroll": "dropped without being saved",
+    "delete": "dropped without being saved",
+    "push": "dropped without being saved",
+    "overwrite": "overwritten",
+}
+
+
+def ending_of(change: Change | None) -> str:
+    """What happened to a line, in words."""
+    return _ENDINGS.get(change, "erased")
+
 
 class Position(NamedTuple):
     row: int  # counted from the first row that the buffer ever had; a resize numbers them anew

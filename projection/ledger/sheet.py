@@ -81,6 +81,9 @@ class Sheet:
     def holds_a_copy(self, row: Row) -> bool:
         return row in self._copies
 
+    def copy_on(self, row: Row) -> Copy | None:
+        return self._copies.get(row)
+
     def copy_at(self, number: int) -> Copy | None:
         """On the screen."""
         y, screen = number - self.screen_top, self.buffer.screen

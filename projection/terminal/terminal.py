@@ -118,6 +118,13 @@ class Terminal:
         past = list(islice(reversed(buffer.history), min(of_history, self.history_rows)))
         return self.read([*reversed(past), *buffer.screen], styles)
 
+    def text_of_rows(self, first: int, end: int) -> str:
+        """Run together. The screen's first row is 0, and those of history are below it."""
+        buffer = self.machine.buffer
+        numbers = range(max(first, -self.history_rows), min(end, self.rows))
+        rows = (buffer.history[y] if y < 0 else buffer.screen[y] for y in numbers)
+        return "".join(self.machine.glyphs.to_text(row.cells[: self.columns]) for row in rows)
+
     def text_before_cursor(self) -> str:
         """On the cursor's row, and on the one above if this continues it."""
         buffer = self.machine.buffer

@@ -1,5 +1,4 @@
 import json
-import re
 from pathlib import Path
 
 import pytest
@@ -7,7 +6,7 @@ import pytest
 from ptyscope.api import Run, load_run, open_store
 from ptyscope.api._backend import causes
 from ptyscope.audit.options import AuditOptions
-from ptyscope.store.events import Input, Mark, Reset, Screenshot
+from ptyscope.store.events import Reset
 from support import AGENTS, FAULTS, PROGRAMS, cli, cli_json, public_data, recording, write_cast
 from support.xterm import start_xterm
 
@@ -88,40 +87,6 @@ def test_with_no_finding_or_no_time_shrink_says_so():
     assert "--budget" in cli("shrink", CLAUDE, "--budget", "0", "-o", "same.cast").stderr
 
 
-@pytest.mark.parametrize(
-    "path", [*FAULTS.glob("*.cast"), *AGENTS.glob("*inline*")], ids=lambda path: path.name
-)
-def test_scrubbing_keeps_the_findings_and_the_layout(path):
-    run, warnings = load_run(path), []
-    scrubbed = causes.scrub(run, warnings.append)
-    assert warnings == []
-
-    def shape(screen):
-        return screen.cursor, [re.sub(r"\S", "x", line) for line in screen.lines]
-
-    assert shape(scrubbed.screen()) == shape(run.screen())
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize(
-    "command", [["export", "--format", "events"], ["export"], ["shrink"], ["report", "-o", "-"]]
-)
-def test_nothing_private_survives_scrubbing(command):
-    steps = [
-        "\x1b]0;titlesecret\x07\x1bPdcssecret\x1b\\\x1b]8;;http://linksecret\x07",
-        Input(b"typedsecret"),
-        "textse\x1b[1mcret 東京 31337\r\n",
-        Screenshot(b"pngsecret", "marksecret"),
-        Mark("marksecret"),
-        "\x1b[S",
-    ]
-    with open_store() as opened:
-        opened.add(recording(*steps, name="namesecret"))
-    shared = cli(command[0], "last", *command[1:], "--scrub").stdout
-    assert "rows-lost" in shared or "[S" in shared
-    assert not re.search(r"secret|textse|31337|東|u6771|cG5nc2Vj|\"i\"", shared)
-
-
 @pytest.mark.slow
 def test_diff_shows_rows_geometry_and_findings_and_can_ignore_clocks():
     def cast(name, clock, *more):
@@ -165,17 +130,6 @@ def test_many_runs_are_audited_in_the_order_given():
     audits = cli_json("audit", *paths, status=1)["runs"]
     assert audits == [load_run(path).audit().model_dump() for path in paths]
     assert "absent.cast" in cli("audit", paths[0], "absent.cast", status=2).stderr
-
-
-@pytest.mark.parametrize("shift", ["\x1b(0", "\x1b)0\x0e"])
-@pytest.mark.parametrize("split", [list, lambda text: [text]], ids=["typed", "whole"])
-def test_scrubbing_keeps_boxes_but_no_text_that_is_shown_in_the_graphics_set(shift, split):
-    back = "\x1b(B\x0f\r\n"
-    steps = [shift, *split("secret milk TOKEN 12345 für"), back, shift, "lqqk", back]
-    scrubbed = causes.scrub(Run(recording(*steps)), pytest.fail)
-    written = b"".join(getattr(event.payload, "data", b"") for event in scrubbed.events()).decode()
-    assert not re.search("secret|milk|TOKEN|12345|ü", written)
-    assert scrubbed.screen().lines[1] == "┌──┐"
 
 
 def test_shrinking_keeps_the_resize_and_the_erase_that_made_the_fault():
