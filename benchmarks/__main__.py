@@ -30,6 +30,7 @@ BENCHMARKS = {
     "long-audit": asking.long_audit,
     "scoreboard": scoring.scoreboard,
     "search": asking.search,
+    "report": asking.report,
 }
 
 for name in sys.argv[1:] or BENCHMARKS:

@@ -8,13 +8,14 @@ from pathlib import Path
 
 import working_day
 from emulator import in_reads, on_engine
-from measuring import PTYSCOPE, agent_runs, best, plain_text
+from measuring import PTYSCOPE, agent_runs, best, plain_text, quietly
 
 from ptyscope.api import Run, open_store
 from ptyscope.projection.engines.npm import xterm_modules
+from ptyscope.recorder.lab.hosts.browser import Browser
 from ptyscope.store.events import Event, Mark, RunEnded
 from ptyscope.store.recording import ListRecording
-from support import recording
+from support import FAULTS, recording, wait_until
 
 
 def repeated(run: Run, times: int) -> Run:
@@ -91,3 +92,27 @@ def search(scratch: Path) -> None:
         ("a rare word", "two CJK characters", "two common letters"), *times.values(), strict=True
     ):
         print(f"{text:19} {few * 1000:.1f} ms over 10 runs, {many * 1000:.1f} ms over 1,000")
+
+
+def report(scratch: Path) -> None:
+    working_day.main(scratch / "day.cast")
+    pages = {"a working day": scratch / "day.cast", "one small fault": FAULTS / "stale-width.cast"}
+    browser = Browser(False, print)
+    try:
+        for label, cast in pages.items():
+            page = scratch / f"{cast.stem}.html"
+            quietly([PTYSCOPE, "report", cast, "-o", page], stderr=subprocess.DEVNULL)
+            times = [best(partial(_open, browser, page, view)) for view in ("findings", "replay")]
+            size = page.stat().st_size / 1e6
+            print(
+                f"{label}: {size:.1f} MB; findings in {times[0]:.2f} s, replay in {times[1]:.2f} s"
+            )
+    finally:
+        browser.close()
+
+
+def _open(browser: Browser, page: Path, view: str) -> None:
+    browser.call("Page.navigate", url="about:blank")
+    browser.call("Page.navigate", url=f"{page.as_uri()}#{view}")
+    wait_until(lambda: browser.evaluate("document.querySelectorAll('.cells span').length > 0"))
+    browser.evaluate("new Promise((painted) => requestAnimationFrame(() => setTimeout(painted)))")

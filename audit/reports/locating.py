@@ -1,8 +1,10 @@
 """Finds a finding's lines among a terminal's rows. The screen's first row is 0."""
 
 from collections.abc import Iterable
+from itertools import count
 from typing import NamedTuple
 
+from ...projection.film import row_at
 from ...projection.terminal import Terminal
 from ..verdict import Place
 from .stage import Side
@@ -41,10 +43,16 @@ def rows_of(side: Side, places: Iterable[Place]) -> list[range]:
         wanted = squeezed(text)
         for shift in (last_shift, *shifts):
             y = row - top + shift
-            if squeezed(terminal.text_of_rows(y, y + height)) == wanted:
-                last_shift = shift
+            # The ledger does not rewrap what is far up in history, so its height may be an old one.
+            heights = (height, _height_of_the_line(terminal, y))
+            if same := [n for n in heights if squeezed(terminal.text_of_rows(y, y + n)) == wanted]:
+                last_shift, height = shift, same[0]
                 break
         y = row - top + last_shift  # if it is nowhere, it has been edited where it stood
         if -terminal.history_rows <= y < terminal.rows:
             found.append(range(y, min(y + height, terminal.rows)))
     return found
+
+
+def _height_of_the_line(terminal: Terminal, y: int) -> int:
+    return next(height for height in count(1) if not row_at(terminal, y + height).wrapped)

@@ -8,7 +8,7 @@ from pathlib import Path
 from ptyscope.api import Run, load_run
 from ptyscope.api._backend import sharing
 from ptyscope.api._backend.configuration import Configuration
-from ptyscope.projection.sides import join
+from ptyscope.projection.sides.joining import join
 from support import AGENTS, HOSTS, wait_until
 
 CLAUDE = AGENTS / "claude-2.1.358-inline-resize.cast.gz"

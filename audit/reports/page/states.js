@@ -130,13 +130,13 @@ function drawMatrix() {
 // A bar has the colour of its check. The rule judges only the last resize of a step of the lab.
 function drawLags(lags) {
   const longest = Math.max(data.lag_limit, ...lags.map(({ lag }) => lag ?? 0));
-  const limit = lags.some(({ check }) => check) ? `Where it is judged, the limit is ${number(data.lag_limit)} ms.` : 'No rule judges it outside the lab.';
+  const limit = lags.some(({ check }) => check) ? `Where it is judged, the limit is ${data.lag_limit} ms.` : 'No rule judges it outside the lab.';
   return [quiet(`From a resize to the first text after it. ${limit}`), lags.map(({ seq, size, lag, check }) => {
     const outcome = check ? outcomeOf([check.outcome, '', check.accepted]) : 'not-applicable';
     const state = check && statesByIndex.get(check.state);
     return make('div', { className: `lag ${outcome}` }, link(`seq=${seq}`, `${clock(millisAt(seq))} to ${size}`), make('div', {},
       lag != null && make('i', { style: `width:${(55 * lag) / longest}%` }),
-      lag == null ? 'no text before the next' : `${number(Math.round(lag))} ms`,
+      lag == null ? 'no text before the next' : `${Math.round(lag)} ms`,
       check ? [`, ${OUTCOMES[outcome][1]}`, state && [' at ', linkToState(state)]] : lag > data.lag_limit && ', not judged'));
   })];
 }

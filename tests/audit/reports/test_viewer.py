@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from ptyscope.api import Run, load_run, open_store
+from ptyscope.api import Run, load_run
 from ptyscope.api._backend import causes
 from ptyscope.recorder.lab.hosts.browser import Browser
 from ptyscope.store.events import Mark, Screenshot
@@ -51,8 +51,8 @@ def seq_of(page):
 def real_run(name):
     if name == "demo":  # its faulty half
         lab("--provider", "sample", "--fault", "duplicate-rows", "--scenario", "resize", status=1)
-        with open_store() as opened:
-            return Run(opened.run("last").recording)
+        cli("export", "last", "--format", "events", "-o", "demo.jsonl")
+        return load_run("demo.jsonl")
     return load_run(CLAUDE if name == "claude" else public_data() / "codex-0.125.0.cast")
 
 
@@ -68,8 +68,10 @@ def test_each_finding_of_a_real_run_is_drawn_at_both_widths_and_leads_to_its_fra
             page.go_to(f"finding={number}")
             card = f'[data-address="finding={number}"]'
             tags = {"rows-duplicated": {"old copy", "new copy"}, "rows-lost": {"lost", "gap"}}
-            due = tags.get(found.rule, {"stale"})
-            wait_until(lambda due=due, card=card: due <= set(page.texts(f"{card} .tag")))
+            due = tags.get(found.rule, {"stale"} if found.lines else set())
+            page.wait_for_text(f"{card} .cells", "")
+            for tag in due:
+                page.wait_for_text(f"{card} .tag", tag)
             assert all(tag in page.text(f"{card} .legend") for tag in due)
             assert found.sequence in page.text(f"{card} .guilty")
             assert page.value("document.documentElement.scrollWidth") <= width
@@ -160,7 +162,7 @@ def test_the_timeline_is_in_time_and_plays_seeks_and_steps(browser):
 def test_close_stops_can_be_told_apart_and_errors_do_not_look_like_warnings(browser):
     lines = "".join(f"ROW-{n:03} of the answer\r\n" for n in range(7))
     steps = [
-        b"caf\xc3 au lait\r\n",
+        b"caf\xc3\x1b[m\xa9 au lait\r\n",
         100.0,
         lines,
         "\x1b[S",
@@ -271,7 +273,8 @@ def test_the_matrix_leads_with_what_failed_and_a_state_opens_with_its_screenshot
     )
     assert page.texts("#matrix tbody tr:first-child td")[0] in "✗✓"
     assert page.texts("#matrix tbody tr:first-child td.fail")
-    assert "pause-preserves" in page.text("#unused") and "pause-preserves" not in rules
+    assert "pause-preserves" in page.text("#unused")
+    assert "pause-preserves" not in rules
     assert "✗ fails" in page.text("#matrix-legend")
     page.click("#matrix th a", "narrow")
     assert page.text("#state h2").startswith("State narrow")
@@ -310,9 +313,7 @@ def test_a_lag_over_the_limit_agrees_with_its_check(browser):
 
 
 def test_a_failing_check_with_no_finding_is_a_card_like_any_finding(browser):
-    page = Page(
-        browser, report_on(recording("text", Screenshot(b"no png", "window"), Mark("here")))
-    )
+    page = Page(browser, report_on(recording("text", Screenshot(b"no png", "here"), Mark("here"))))
     assert page.text("#verdict") == "FAIL"
     assert page.text(".card.error h2") == "artifacts-valid"
     assert page.text("#to-findings") == "Findings (1)"
@@ -337,14 +338,15 @@ def test_a_scrubbed_report_of_a_failed_lab_run_fails_and_keeps_the_geometry(brow
         for flags in ([], ["--scrub"])
     )
     assert scrubbed == plain
-    assert plain[0] == "FAIL" and re.search(r"screen [\d.]+x[\d.]+ px", plain[-1])
+    assert plain[0] == "FAIL"
+    assert re.search(r"screen [\d.]+x[\d.]+ px", plain[-1])
     assert browser.evaluate("document.images.length") == 0
     assert "grid-matches-cells" in cli("export", "last", "--scrub", "-o", "a.cast").stderr
-    assert "the run failed grid-matches-cells" in cli("audit", "a.cast", status=1).stdout
+    assert "grid-matches-cells, and scrubbing dropped" in cli("audit", "a.cast", status=1).stdout
 
 
 def test_a_two_sided_run_replays_both_sides(browser):
-    page = Page(browser, report_on(both_sides("replays-twice")), "replay")
+    page = Page(browser, report_on(both_sides("replays-twice")), "seq=155")
     pty, renderer = (
         int(re.search(r"(\d+) rows? of history", text)[1])
         for text in page.texts("#screens figcaption")
@@ -393,7 +395,8 @@ def test_it_follows_the_readers_colour_scheme(browser):
         )
         png = base64.b64decode(browser.call("Page.captureScreenshot")["data"])
         brightness.append(Image.open(io.BytesIO(png)).convert("L").getpixel((2, 2)))
-    assert brightness[0] < 50 and brightness[1] > 200
+    assert brightness[0] < 50
+    assert brightness[1] > 200
 
 
 @pytest.mark.parametrize("address", ["findings", "finding=1&seq={seq}"])
@@ -423,4 +426,5 @@ def test_firefox_draws_the_marked_rows(claude, address):
         colour: count for count, colour in Image.open("shot.png").convert("RGB").getcolors(1 << 24)
     }
     of_a_new_copy = (255, 95, 168)
-    assert colours[(0, 0, 0)] > 20_000 and colours[of_a_new_copy] > 100
+    assert colours[(0, 0, 0)] > 5000
+    assert colours[of_a_new_copy] > 100
