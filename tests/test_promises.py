@@ -25,7 +25,7 @@ SAMPLES = [
 DIGESTS = {
     "projection/replay.py: VERSION": (2, "ec34c49c4e5a"),
     "projection/checkpoints.py: FORMAT": (2, "a1d472d3431c"),
-    "audit/__init__.py: VERSION": (3, "ac3321090f05"),
+    "audit/__init__.py: VERSION": (4, "488ed4be9b20"),
 }
 
 

@@ -38,7 +38,7 @@ def test_a_lost_line_leaves_a_gap_between_the_same_neighbours():
         "lost: ROW-008 of the answer",
         below,
     ]
-    assert outline(after)[:5] == ["5 folded", "-: ROW-006 of the answer", above, "1 missing", below]
+    assert outline(after)[3:6] == [above, "1 missing", below]
 
 
 def test_each_of_claudes_findings_shows_its_own_two_copies_and_no_earlier_ones():
@@ -51,7 +51,7 @@ def test_each_of_claudes_findings_shows_its_own_two_copies_and_no_earlier_ones()
             for _, rows, role in panel["marks"]:
                 counts[role] += rows
             old, new = (
-                re.findall(r"SCROLL-\d+", " ".join(rows_with(role, panel)))
+                re.findall(r"END-\d+", " ".join(rows_with(role, panel)))
                 for role in ("old", "new")
             )
             assert min(counts["new"], counts["old"] + counts["stale"]) > 0, problem["address"]

@@ -248,7 +248,7 @@ def test_a_finding_gives_its_mechanism_in_numbers_and_says_how_to_mend_it():
     )
     assert (found.party, "wrapped lines" in found.advice) == ("program", True)
     assert (
-        '"│ 🚀 Deploying the service 🎉 │" wraps, because 🚀'
+        '"│ 🚀 Deploying the service 🎉 │" wraps, because "🚀'
         in only_finding("plant-emoji.cast").explanation
     )
 
