@@ -2,19 +2,38 @@
 
 import os
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from ..corpus.detect.activity import Detection
 from ..corpus.fixtures.checking import CorpusCheck
+from ..store.base.reading import toml_files
 from ._backend.corpus import CorpusTools
 
 PathLike = str | os.PathLike[str]
 
 
-def detect(screen_text: str, agent: str, rules: Sequence[PathLike] = ()) -> Detection:
-    """An agent's activity, with the rule and the rows that decided it."""
-    return CorpusTools(rules).detect(agent, screen_text)
+def detect(
+    screen_text: str, agent: str, rules: Sequence[PathLike] = (), title: str | None = None
+) -> Detection:
+    """An agent's activity, with the rule and the rows that decided it. `title` is the window's."""
+    files = tuple(_stamp(path) for path in toml_files(map(Path, rules)))
+    return _tools(files).detect(agent, screen_text, title)
+
+
+@lru_cache(maxsize=16)
+def _tools(files: tuple[tuple[Path, object], ...]) -> CorpusTools:
+    return CorpusTools([path for path, _ in files])
+
+
+def _stamp(path: Path) -> tuple[Path, object]:
+    """A file of rules is read again once it has changed."""
+    try:
+        status = path.stat()
+    except OSError:
+        return path, None  # reading it will say what is wrong
+    return path, (status.st_dev, status.st_ino, status.st_mtime_ns, status.st_size)
 
 
 def check_corpus(

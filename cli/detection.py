@@ -10,11 +10,20 @@ from .options import ConfigFile, OptionGroup
 if TYPE_CHECKING:
     from ..api._backend.corpus import CorpusTools
 
-Agent = Annotated[str, typer.Option("--agent", metavar="A", help="Such as claude, codex or pi.")]
-Source = Annotated[
-    str,
-    typer.Argument(metavar="SOURCE", help='A run, a capture\'s JSON or a text file; "-" is stdin.'),
-]
+AGENT = typer.Option("--agent", metavar="A", help="Such as claude, codex or pi.")
+SOURCE = typer.Argument(
+    metavar="SOURCE", help='A run, a capture\'s JSON or a text file; "-" is stdin.'
+)
+Agent = Annotated[str, AGENT]
+Source = Annotated[str, SOURCE]
+STATE_COLORS = {
+    "working": "cyan",
+    "blocked": "red",
+    "idle": "green",
+    "done": "green",
+    "unknown": "dim",
+    "ended": "dim",
+}
 
 
 class DetectorOptions(OptionGroup):

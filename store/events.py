@@ -301,6 +301,21 @@ class StepEnded:
 
 
 @dataclass(frozen=True, slots=True)
+class ModelRequest:
+    """The shape of a request to the scripted model, without its text."""
+
+    kind: ClassVar[str] = "model-request"
+    method: str
+    path: str
+    taken_for: str  # turn, repeat, unscripted, side or refused
+    protocol: str | None = None
+    stream: bool = False
+    messages: int = field(default=0, metadata=_COUNT)
+    tools: tuple[str, ...] = ()  # their names
+    keys: tuple[str, ...] = ()  # of the body
+
+
+@dataclass(frozen=True, slots=True)
 class Mark:
     """A name for this moment."""
 
@@ -353,6 +368,7 @@ Payload = (
     | Observation
     | StepStarted
     | StepEnded
+    | ModelRequest
     | Mark
     | ProcessEnded
     | RunEnded

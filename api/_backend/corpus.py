@@ -1,26 +1,23 @@
 """Detects, makes fixtures and files them, with one set of rules and one detector."""
 
 import os
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from pathlib import Path
 
-from ...corpus.detect.activity import ACTIVITIES, Detection, Detector
-from ...corpus.detect.detector import RuleDetector
+from ...corpus.detect.activity import Detection, Detector
+from ...corpus.detect.detector import RuleDetector, plain_text, with_the_title
 from ...corpus.detect.own_detector import load_detector
 from ...corpus.detect.rules import RuleBook
 from ...corpus.detect.timeline import Period, Timeline
 from ...corpus.fixtures import adding, checking
-from ...corpus.fixtures.adding import DuplicateFixtureError, FixtureLabel, admit
+from ...corpus.fixtures.adding import FixtureLabel, admit
 from ...corpus.fixtures.checking import CorpusCheck
 from ...corpus.fixtures.layout import activity
 from ...corpus.fixtures.making import Capture, RedactedScreen, make_fixture
 from ...corpus.redact.identity import local_identity
 from ...corpus.redact.masking import Replacement
 from ...projection.replay import Replay
-from ...store.base.errors import RefusedError
 from ..runs import Run
-from .captures import capture_of
 
 __all__ = ["CorpusTools", "FixtureLabel", "activity", "admit"]
 
@@ -34,8 +31,11 @@ class CorpusTools:
         self.book = RuleBook(map(Path, rules))
         self.detector: Detector = load_detector(detector) if detector else RuleDetector(self.book)
 
-    def detect(self, agent: str, screen_text: str) -> Detection:
-        return self.detector(agent, self.book.reduce(agent, screen_text))
+    def detect(self, agent: str, screen_text: str, title: str | None = None) -> Detection:
+        found = self.detector(agent, self.book.reduce(agent, plain_text(screen_text)))
+        if title and isinstance(self.detector, RuleDetector):
+            return with_the_title(found, self.book[agent], title)
+        return found
 
     def timeline(self, agent: str, run: Run) -> list[Period]:
         replay = Replay.of(run.recording, run.options)
@@ -67,32 +67,11 @@ class CorpusTools:
             corpus, capture, redacted, label, self.book, self.detector, identity
         )
 
-    def add_marks(
-        self, corpus: Path, run: Run, suffix: str, issue: str | None
-    ) -> Iterator[Path | RefusedError]:
-        """A fixture for each mark named ACTIVITY:SCENARIO, unless the corpus has that screen."""
-        agent = run.recording.started.provider or ""
-        for state in run.states():
-            expected, _, scenario = state.name.partition(":")
-            if expected not in ACTIVITIES or not scenario or state.step_error:
-                continue
-            capture = capture_of(run, state.seq)
-            try:
-                redacted = self.make(capture, agent, (), False, corpus)
-                misread = self.detector(agent, redacted.text).state != expected
-                label = FixtureLabel(
-                    agent,
-                    activity(expected),
-                    f"{scenario}-{suffix}",
-                    issue=issue if misread else None,
-                )
-                with suppress(DuplicateFixtureError):
-                    yield self.add(corpus, capture, redacted, label)
-            except RefusedError as error:
-                yield RefusedError(f"{run.name} at {state.name}: {error}")
-
     def promote(self, path: Path) -> Path:
         return adding.promote(path, self.book, self.detector)
+
+    def quarantine(self, path: Path, issue: str) -> Path:
+        return adding.quarantine(path, issue, self.book, self.detector)
 
     def check(self, corpus: Path, detect: bool = True) -> CorpusCheck:
         return checking.check_corpus(corpus, self.book, self.detector if detect else None)

@@ -67,7 +67,7 @@ def window_is_possible() -> bool:
 
 def _examine_lab(configuration: Configuration) -> Iterator[Requirement]:
     from ...recorder.lab.hosts.browser import find_chromium
-    from ...recorder.lab.providers.installing import folder_of, require_node
+    from ...recorder.lab.providers.installing import folder_of, require_runtimes
     from ...recorder.lab.providers.launching import why_no_namespace
     from ...recorder.lab.providers.profiles import load_profiles
 
@@ -81,7 +81,7 @@ def _examine_lab(configuration: Configuration) -> Iterator[Requirement]:
             folder = folder_of(profile, recipe.version)
             found, remedy = folder.is_dir(), f"ptyscope lab --scripted --install --provider {name}"
             try:
-                require_node(name, recipe)
+                require_runtimes(name, recipe)
             except PtyscopeError as error:
                 found, remedy = False, str(error)
             yield Requirement(

@@ -15,7 +15,7 @@ from ..options import (
     new_app,
     require_a_pty,
 )
-from ..output import complain, paint, print_json, progress, talk
+from ..output import complain, paint, print_json, progress, talk, warn
 
 Root = Annotated[Path, typer.Argument(metavar="DIR", help="The corpus's root.")]
 
@@ -44,6 +44,9 @@ def check(
         ]
         for path, problem in problems:
             print(printable(f"{path}: {problem}"))
+        for fixture in result.fixtures:
+            for warning in fixture.warnings:
+                warn(f"{fixture.path}: {warning}")
         for older in result.may_retire:
             print(
                 printable(

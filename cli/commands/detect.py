@@ -1,51 +1,76 @@
+import sys
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from ...store.base.errors import PtyscopeError
 from ...store.base.wording import printable
-from ..detection import Agent, DetectorOptions, Source
+from ..detection import AGENT, SOURCE, STATE_COLORS, DetectorOptions
 from ..options import At, Json, ReplayOptions
-from ..output import paint, print_json, print_table
+from ..output import paint, print_json, print_table, to_json
 
 if TYPE_CHECKING:
     from ...corpus.detect.timeline import Period
 
-_COLORS = {"working": "cyan", "blocked": "red", "idle": "green", "done": "green", "unknown": "dim"}
-
 
 def command(
-    source: Source,
-    agent: Agent,
     runs: ReplayOptions,
     detection: DetectorOptions,
+    source: Annotated[str | None, SOURCE] = None,
+    agent: Annotated[str | None, AGENT] = None,
     at: At = None,
+    title: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="The window's title, as more evidence.")
+    ] = None,
     timeline: Annotated[
         bool, typer.Option("--timeline", help="Over a whole run, beside what it reports itself.")
+    ] = False,
+    stream: Annotated[
+        bool, typer.Option("--stream", help="Answer each line of JSON on stdin, at once.")
     ] = False,
     json: Json = False,
 ) -> None:
     """Say whether an agent is working, blocked or idle, from its screen.
+
+    With --stream, each line is an object with "id", "agent", "text" and perhaps "title". Its
+    answer has "id", "state" and "rule", or "id" and "error".
 
     \b
     Examples:
       ptyscope detect last --agent claude --at 12.5s
       ptyscope detect last --agent codex --timeline
       tmux capture-pane -pJ | ptyscope detect - --agent pi
+      ptyscope detect --stream < screens.jsonl
     """
     from ...api._backend.captures import load_capture
+    from ...api._backend.detect_stream import answers
 
     tools = detection.tools(agent)
+    if stream:
+        if source not in (None, "-") or at or timeline or title:
+            raise PtyscopeError(
+                "--stream reads stdin, and takes no SOURCE, --at, --title or --timeline"
+            )
+        for answer in answers(sys.stdin.buffer, tools, agent):
+            print(to_json(answer), flush=True)
+        return
+    if source is None or agent is None:
+        raise PtyscopeError(
+            "give a SOURCE and its --agent, or --stream; see `ptyscope detect --help`"
+        )
     if timeline:
         _print_timeline(agent, tools.timeline(agent, runs.load(source)), json)
         return
-    found = tools.detect(agent, load_capture(source, at, runs.load, bool(runs.source.size)).text)
+    capture = load_capture(source, at, runs.load, bool(runs.source.size))
+    found = tools.detect(agent, capture.text, title)
     if json:
         rows = [{"line": line, "text": text} for line, text in found.rows]
         print_json({"agent": agent, "state": found.state, "rule": found.rule, "rows": rows})
         return
     print(
-        paint(found.state, _COLORS[found.state]), f"({printable(found.rule or 'no rule matched')})"
+        paint(found.state, STATE_COLORS[found.state]),
+        f"({printable(found.rule or 'no rule matched')})",
     )
     for line, text in found.rows:
         print(paint(f"{line:>4} │", "dim"), printable(text))
@@ -66,7 +91,7 @@ def _print_timeline(agent: str, periods: list["Period"], json: bool) -> None:
             (f"{p.seconds:.2f}", p.seq, p.display, p.rule, p.reported, p.reported_by)
             for p in periods
         ],
-        _COLORS,
+        STATE_COLORS,
     )
     if disagreements:
         print("\nDisagreements, each a candidate fixture:")

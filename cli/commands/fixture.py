@@ -1,5 +1,6 @@
 import re
 import sys
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -131,11 +132,31 @@ def promote(
       ptyscope fixture promote screens/claude/2.1.358/known-misdetection/blocked/idle/12-trust.txt
     """
     tools = detection.tools()
-    moved = [str(tools.promote(path)) for path in paths]
+    _print_moves((tools.promote(path) for path in paths), json)
+
+
+def quarantine(
+    paths: Annotated[list[Path], typer.Argument(metavar="FIXTURE...", help="Their .txt files.")],
+    issue: Annotated[str, typer.Option(metavar="ID|URL", help="Where the misreading is tracked.")],
+    detection: DetectorOptions,
+    json: Json = False,
+) -> None:
+    """Move fixtures that the detector misreads into quarantine.
+
+    \b
+    Example:
+      ptyscope fixture quarantine screens/claude/2.1.358/blocked/trust.txt --issue 12
+    """
+    tools = detection.tools()
+    _print_moves((tools.quarantine(path, issue) for path in paths), json)
+
+
+def _print_moves(targets: Iterable[Path], json: bool) -> None:
     if json:
-        print_json({"paths": moved})
-    else:
-        print("\n".join(moved))
+        print_json({"paths": [str(target) for target in targets]})
+        return
+    for target in targets:
+        print(target)
 
 
 def _capture(source: str, at: str | None, runs: ReplayOptions) -> "Capture":
@@ -165,5 +186,5 @@ def _summarize(redacted: "RedactedScreen") -> None:
 
 
 app = new_app("Turn a recorded screen into a detector's test case.")
-for function in (make, add, promote):
+for function in (make, add, promote, quarantine):
     add_command(app, function.__name__, function)

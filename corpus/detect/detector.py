@@ -13,7 +13,24 @@ from .rules import Rule, RuleBook, RuleFile, compile_pattern
 Extent = tuple[int, int]
 _NO_RULE = Detection("unknown", None)
 _BREAKS = re.compile("[\n│┃║]")
+_CONTROL = re.compile("[\x1b\r\x0e\x0f]")
+_SEQUENCE = re.compile(
+    r"\x1b(?:\[[0-?]*[ -/]*[@-~]|[\]P_^][^\x07\x1b\n]*(?:\x07|\x1b\\)|[ -/]*[0-~])|[\r\x0e\x0f]"
+)
+UNDECIDED = "undecided"  # the name of a rule for a screen that looks the same at work and at rest
 _LONGEST_INPUT = 100_000  # far more than a screen; only its end is read
+
+
+def plain_text(screen: str) -> str:
+    """Without colours, links and other sequences, such as `tmux capture-pane -e` leaves in."""
+    return _SEQUENCE.sub("", screen) if _CONTROL.search(screen) else screen
+
+
+def with_the_title(on_screen: Detection, rules: RuleFile, title: str) -> Detection:
+    """A title decides where the screen shows nothing, or a composer and no sign of work."""
+    said = rules.said_by(title)
+    is_open = on_screen.rule in (None, UNDECIDED) or on_screen.state == "idle"
+    return Detection(said, "title") if said and said != on_screen.state and is_open else on_screen
 
 
 class RuleDetector:
@@ -27,7 +44,7 @@ class RuleDetector:
         skipped = text[:-_LONGEST_INPUT].count("\n")
         text = text[-_LONGEST_INPUT:]
         composer = _find_composer(rules, text)
-        for rule in sorted(rules.rules, key=lambda rule: -rule.priority):
+        for rule in rules.by_priority:
             if (extents := _match(rule, text, composer)) is not None:
                 numbers = sorted(
                     {skipped + row for extent in extents for row in _rows(text, extent)}
@@ -51,7 +68,10 @@ def _find_composer(rules: RuleFile, text: str) -> Extent | None:
 def _match(rule: Rule, text: str, composer: Extent | None) -> list[Extent] | None:
     """Where a rule matched, or None if it does not hold."""
     region = _region(rule.region, text, composer)
-    if not rule.enabled or region is None or rule.composer not in (None, composer is not None):
+    if region is None or rule.composer not in (None, composer is not None):
+        return None
+    footer = text[composer[1] :] if composer else None
+    if not all(footer is not None and compile_pattern(p).search(footer) for p in rule.footer):
         return None
     start, end = region
     part = _BREAKS.sub(" ", text[start:end]) if rule.flat else text[start:end]
@@ -60,12 +80,18 @@ def _match(rule: Rule, text: str, composer: Extent | None) -> list[Extent] | Non
         match = compile_pattern(pattern, rule.flat).search(part)
         return match and (start + match.start(), start + match.end())
 
-    needed = [search(pattern) for pattern in rule.all]
+    found: list[Extent] = []
+    for pattern in rule.all:
+        if (extent := search(pattern)) is None:
+            return None
+        found.append(extent)
     if rule.any:
-        needed.append(next(filter(None, map(search, rule.any)), None))
-    if None in needed or any(map(search, rule.none)):
+        if (extent := next(filter(None, map(search, rule.any)), None)) is None:
+            return None
+        found.append(extent)
+    if any(map(search, rule.none)):
         return None
-    return [extent for extent in needed if extent] or [composer or region]
+    return found or [composer or region]
 
 
 def _region(name: str, text: str, composer: Extent | None) -> Extent | None:
@@ -78,10 +104,11 @@ def _region(name: str, text: str, composer: Extent | None) -> Extent | None:
         end = len(text[: composer[0]].rstrip("\n"))
     else:
         return composer if kind == "composer" else (composer[1], len(text))
-    filled = [match.start() for match in re.finditer(r"^.+", text[:end], re.MULTILINE)]
-    if count and int(count) <= len(filled):
-        return filled[-int(count)], end
-    return 0, end
+    start, wanted = end + 1, int(count or 0)
+    while wanted and start > 0:
+        line_end, start = start - 1, text.rfind("\n", 0, start - 1) + 1
+        wanted -= start < line_end
+    return (start if count else 0), end
 
 
 def _rows(text: str, extent: Extent) -> range:

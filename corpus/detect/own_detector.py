@@ -17,6 +17,10 @@ from .activity import ACTIVITIES, Detection, Detector
 _PATIENCE = 30
 
 
+class NoAnswerError(PtyscopeError):
+    """What was named may be no detector at all."""
+
+
 def load_detector(spec: str) -> Detector:
     """`module:function` or `file.py:function`; anything else is a command."""
     function = re.fullmatch(r"([A-Za-z_][\w.]*|\S+\.py):([A-Za-z_]\w*)", spec)
@@ -29,7 +33,7 @@ def load_detector(spec: str) -> Detector:
             if activity == ("idle" if word == "done" else word):  # done is idle and not yet seen
                 return Detection(activity, spec)
         # What it said is left out: it may be the screen, which may be private.
-        raise PtyscopeError(f"the detector {spec} did not answer one of {', '.join(ACTIVITIES)}")
+        raise NoAnswerError(f"the detector {spec} did not answer one of {', '.join(ACTIVITIES)}")
 
     return detect
 
@@ -56,7 +60,7 @@ def _import(spec: str, module: str, name: str) -> Callable[[str, str], object]:
                 if next(iter(parameters)) == "agent"
                 else function(text, agent=agent)
             )
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             raise PtyscopeError(f"the detector {spec} raised {type(error).__name__}") from error
 
     return ask
@@ -73,7 +77,7 @@ def _command(spec: str) -> Callable[[str, str], object]:
                 timeout=_PATIENCE,
             )
         except (OSError, ValueError, subprocess.TimeoutExpired) as error:
-            raise PtyscopeError(f"the detector {spec} failed: {error}") from None
+            raise NoAnswerError(f"the detector {spec} failed: {error}") from None
         if done.returncode:
             raise PtyscopeError(f"the detector {spec} exited with {done.returncode}")
         return done.stdout.decode(errors="replace")

@@ -1,9 +1,10 @@
 """The detector's rules, which are data: one TOML file for each agent."""
 
 import re
-from collections.abc import Iterable
-from pathlib import Path
-from typing import Any, Self
+from collections.abc import Iterable, Sequence
+from functools import cache, cached_property
+from pathlib import Path, PurePath
+from typing import Self
 
 from pydantic import Field, model_validator
 
@@ -13,11 +14,13 @@ from ...store.base.validation import Pattern, Strict, suggestion, validate
 from .activity import Activity
 
 BUILT_IN = Path(__file__).parent / "agents"
-GENERAL = "general"
+GENERAL, SHARED = "general", "shared"
 LISTED = (
     *("pi", "omp", "claude", "codex", "gemini", "cursor-agent", "cline", "opencode", "copilot"),
     *("kimi", "droid", "amp", "qodercli", "qwen", "grok", "devin", "trae", "antigravity"),
+    *("aider", "continue", "kilo"),
 )
+_INTERPRETER = re.compile(r"node|bun|deno|python[\d.]*|(ba|da|z)?sh")
 
 
 class Rule(Strict):
@@ -32,11 +35,12 @@ class Rule(Strict):
     all: tuple[Pattern, ...] = ()
     any: tuple[Pattern, ...] = ()
     none: tuple[Pattern, ...] = ()
+    footer: tuple[Pattern, ...] = ()  # all must match below the composer, whatever the region
     enabled: bool = True
 
     @model_validator(mode="after")
     def _tests_something(self) -> Self:
-        if self.enabled and not (self.all or self.any or self.composer):
+        if self.enabled and not (self.all or self.any or self.footer or self.composer):
             raise ValueError(f'the rule "{self.name}" needs `all`, `any` or `composer = true`')
         for pattern in (*self.all, *self.any, *self.none):
             try:
@@ -50,11 +54,32 @@ class RuleFile(Strict):
     agent: str = Field(pattern=r"^[a-z0-9][a-z0-9_-]*$")
     lines: int = Field(default=24, ge=0)  # non-empty ones in the detector input; 0 is all
     composer: tuple[Pattern, ...] = ()
-    title: dict[Activity, Pattern] = {}  # what the window's title says; only the timeline reads it
+    title: dict[Activity, Pattern] = {}  # what the window's title says
+    commands: tuple[str, ...] = ()  # what its program is called, if not as the agent is
+    like: str | None = None  # an agent whose rules it starts from
     replace: bool = False
     rules: tuple[Rule, ...] = ()
 
+    @cached_property
+    def by_priority(self) -> list[Rule]:
+        return sorted(
+            (rule for rule in self.rules if rule.enabled), key=lambda rule: -rule.priority
+        )
 
+    def on_top_of(self, known: "RuleFile") -> "RuleFile":
+        """These rules are added to the known ones, and replace those of the same name."""
+        rules = {rule.name: rule for rule in (*known.rules, *self.rules)}
+        fields = {
+            key: getattr(each, key) for each in (known, self) for key in each.model_fields_set
+        }
+        return RuleFile.model_construct(None, **fields | {"rules": tuple(rules.values())})
+
+    def said_by(self, title: str) -> Activity | None:
+        said: list[Activity] = [key for key, each in self.title.items() if re.search(each, title)]
+        return said[0] if said else None
+
+
+@cache
 def compile_pattern(pattern: str, flat: bool = False) -> re.Pattern[str]:
     return re.compile(pattern.replace(" ", r"\s*") if flat else pattern, re.MULTILINE)
 
@@ -63,19 +88,27 @@ class RuleBook:
     """A user's file adds to the agent's rules, and replaces those of the same name."""
 
     def __init__(self, places: Iterable[Path] = ()) -> None:
-        self._agents = {path.stem: _load(path) for path in toml_files([BUILT_IN])}
-        general = self._agents.pop(GENERAL)
-        self._agents = {name: self._agents.get(name, general) for name in LISTED}
+        self._agents = dict(_built_in())
         for path in toml_files(places):
             added = _load(path)
+            if added.like:
+                added = _like(added, self[added.like])
             known = self._agents.get(added.agent)
-            if known and not added.replace:
-                rules = {rule.name: rule for rule in (*known.rules, *added.rules)}
-                given: dict[str, Any] = {key: getattr(added, key) for key in added.model_fields_set}
-                added = known.model_copy(update=given | {"rules": tuple(rules.values())})
+            if known and not (added.replace or added.like):
+                added = added.on_top_of(known)
             elif known and "lines" not in added.model_fields_set:
                 added = added.model_copy(update={"lines": known.lines})
             self._agents[added.agent] = added
+
+    def agent_of(self, command: Sequence[str]) -> str | None:
+        """By the program's name, or by that of the script that an interpreter is running."""
+        names = [PurePath(word).name for word in command[:2]]
+        is_interpreted = bool(names and _INTERPRETER.fullmatch(names[0]))
+        for name in names if is_interpreted else names[:1]:
+            for agent, rules in self._agents.items():
+                if re.sub(r"^\.|\.(exe|[cm]?js)$", "", name) in (rules.commands or [agent]):
+                    return agent
+        return None
 
     def __contains__(self, agent: str) -> bool:
         return agent in self._agents
@@ -93,6 +126,17 @@ class RuleBook:
         lines, wanted = screen_text.split("\n"), self[agent].lines
         filled = [index for index, line in enumerate(lines) if line.strip()]
         return "\n".join(lines[filled[-wanted] :]) if 0 < wanted <= len(filled) else screen_text
+
+
+@cache
+def _built_in() -> dict[str, RuleFile]:
+    files = {path.stem: _load(path) for path in toml_files([BUILT_IN])}
+    files = {name: _like(own, files[own.like]) if own.like else own for name, own in files.items()}
+    return {name: files.get(name, files[GENERAL]).on_top_of(files[SHARED]) for name in LISTED}
+
+
+def _like(own: RuleFile, other: RuleFile) -> RuleFile:
+    return own.on_top_of(other).model_copy(update={"commands": own.commands})
 
 
 def _load(path: Path) -> RuleFile:

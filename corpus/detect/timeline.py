@@ -101,7 +101,5 @@ class Timeline(Follower):
     def _reported(self, title: str) -> tuple[Activity | None, str | None]:
         if self._has_status:
             return self._status, "OSC 7501" if self._status else None
-        for activity, pattern in self._rules.title.items():
-            if re.search(pattern, title):
-                return activity, "title"
-        return None, None
+        said = self._rules.said_by(title)
+        return said, "title" if said else None

@@ -11,6 +11,7 @@ from itertools import accumulate, pairwise
 
 from wcwidth import wcwidth
 
+from ...projection.identity import BORDERS
 from ...projection.terminal import UNICODE_VERSIONS, Glyphs
 from ...projection.wrapping import find_wrapped
 from ...store.base.errors import PtyscopeError, RefusedError
@@ -19,6 +20,7 @@ _DISPUTED = re.compile(
     "[\u200d\ufe00-\ufe0f\U000e0100-\U000e01ef\U0001f3fb-\U0001f3ff\U000e0000-\U000e007f"
     "\U0001f1e6-\U0001f1ff\u20e3]"
 )
+_REST_OF_A_PATH = re.compile(rf"[/\\][^\s{BORDERS}]*")
 
 
 @dataclass(frozen=True, slots=True)
@@ -127,6 +129,10 @@ class MaskableScreen:
         edited, done = "", 0
         for (start, end, new, index), following in zip(changes, [*changes[1:], None], strict=True):
             limit = following[0] if following else len(line)
+            rest = _REST_OF_A_PATH.match(line, end, limit)
+            moved = 0
+            if rest and self.width(new) > self.width(line[start:end]):  # it moves to make room
+                end, new, moved = rest.end(), new + rest[0], self.width(rest[0])
             spaces = len(line[end:limit]) - len(line[end:limit].lstrip(" "))
             last = not line[end:].strip(" ")
             row = max(at for at in starts if at < end)
@@ -139,8 +145,8 @@ class MaskableScreen:
             growth = self.width(new) - old_width
             if growth > free:
                 raise RefusedError(
-                    f"replacement {index + 1} needs {self.width(new)} cells on line {y + 1}, "
-                    f"where at most {old_width + free} fit; shorten it"
+                    f"replacement {index + 1} needs {self.width(new) - moved} cells on line {y + 1}, "
+                    f"where at most {old_width - moved + free} fit; shorten it"
                 )
             keep_the_row = last and row >= max(start, 1) and growth < 0
             padding = (

@@ -39,3 +39,8 @@ def mask_money(text: str) -> tuple[str, int]:
                 masked[index] = "X"
                 touched.add(text.count("\n", 0, index))
     return "".join(masked), len(touched)
+
+
+def lines_with_money(text: str) -> list[int]:
+    amounts = (match for match in _TOKEN.finditer(text) if _AMOUNT.match(match[0]))
+    return sorted({text.count("\n", 0, match.start()) + 1 for match in amounts})

@@ -5,18 +5,20 @@ import signal
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 
 from ...projection.conversation import count_responses
 from ...projection.identity import letters
 from ...store.base.errors import PtyscopeError
 from ...store.events import StepEnded, StepStarted, parse_size
 from ..live_run import WaitError
+from .confirming import Confirmer
 from .hosts.host import Command, Host
-from .model.protocols import Call
-from .model.scripted import HOLD, Reply, ScriptedModel
+from .model.scripted import ScriptedModel
 from .providers.launching import Launch, fill
-from .providers.profiles import Move, Profile
-from .scenario import ReplyPart, Scenario, Step
+from .providers.profiles import Move
+from .replies import Replies
+from .scenario import Scenario, Step
 from .settings import PREFIXES
 
 _NEW_WIDTH = {"resize", "burst", "maximize-card", "restore-card", "maximize"}
@@ -26,7 +28,7 @@ _BEFORE_SUBMITTING = 0.3  # sooner than this, a CLI takes the key for part of a 
 _TRIES_AT_TYPING, _ECHO_WITHIN, _TAKING_IT_IN = 3, 8.0, 2.0
 _ERASE_THE_LINE = "\x15"
 _WITHIN_A_BURST = 0.03
-_WORDS = "the quick brown fox jumps over the lazy dog and keeps running until it reaches the bank"
+_TO_CONFIRM = 20.0
 _PREFIX_OF = dict[str, str](
     zip(
         ("clear", "submit-resizing", "submit-scrolled-back", "submit-hidden"),
@@ -38,15 +40,12 @@ _PREFIX_OF = dict[str, str](
 
 class Driver:
     def __init__(
-        self,
-        scenario: Scenario,
-        profile: Profile,
-        launch: Launch,
-        host: Host,
-        model: ScriptedModel | None,
+        self, scenario: Scenario, launch: Launch, host: Host, model: ScriptedModel | None
     ) -> None:
-        self._scenario, self._settings, self._profile = scenario, scenario.settings, profile
-        self._launch, self._run, self._host, self._model = launch, host.run, host, model
+        self._scenario, self._settings, self._profile = scenario, scenario.settings, launch.profile
+        self._launch, self._run, self._host = launch, host.run, host
+        self._replies = Replies(model, launch) if model else None
+        self._acted_at = 0.0
         self._quiet = self._settings.quiet_ms / 1000
         self._prefix = PREFIXES[0]
         self._input: str | None = None
@@ -63,13 +62,18 @@ class Driver:
             self._input = self._fill(step.text or self._settings.input)
             self._marker = None if step.text or step.reply else self._fill(self._settings.marker)
         run.append(self._announcement(step, before.columns))
-        failure = None
+        failure = doubt = None
         try:
+            self._acted_at = time.monotonic()
             self._act(step)
-            self._wait_as_told(step)
+            self._wait_for_the_script(step)
+            if step.confirm:
+                doubt = self._confirm(step)
+            else:
+                self._wait_as_told(step)
         except PtyscopeError as error:
             failure = error
-        run.append(StepEnded(step.state, headline(failure) if failure else None))
+        run.append(StepEnded(step.state, headline(failure) if failure else doubt))
         try:
             if not failure and step.settle:
                 self._settle(step, (before.columns, before.rows))
@@ -160,8 +164,10 @@ class Driver:
         if self._started:
             self._restart(step.variant, resume=False)
             self._input = self._marker = None
+            if self._replies:
+                self._replies.forget()
         self._started = True
-        if not (step.wait_for or self._move(step).wait_for):
+        if self._move(step).keys or not self._patterns(step):
             self._await_ready()
         if self._move(step).keys:
             self._host.settle(self._quiet, self._settings.settle_timeout)
@@ -184,11 +190,35 @@ class Driver:
         self._launch.end_strays()
 
     def _await_ready(self) -> None:
-        if self._profile.ready:
-            self._run.wait_for(re.compile(self._profile.ready), self._settings.ready_timeout)
+        ready, timeout = self._profile.ready, self._settings.ready_timeout
+        if ready:
+            self._pass_the_greetings(ready)
+            self._run.wait_for(re.compile(ready), timeout)
         else:
             with suppress(WaitError):  # it may well print nothing until it is asked
-                self._run.wait_for(re.compile(r"\S"), min(self._settings.ready_timeout, 5))
+                self._run.wait_for(re.compile(r"\S"), min(timeout, 5))
+
+    def _pass_the_greetings(self, ready: str) -> None:
+        """Any of them may fail to come, and one may cover a composer that is drawn already."""
+        left = list(self._profile.greetings)
+
+        def shows(pattern: str | None) -> bool:
+            return bool(re.search(pattern or "", self._run.screen(history=False).text))
+
+        while left:
+            self._wait(
+                lambda: shows(ready) or any(shows(greeting.wait_for) for greeting in left),
+                f"{ready!r} did not appear",
+                self._settings.ready_timeout,
+            )
+            self._host.settle(self._quiet, self._settings.settle_timeout)
+            greeting = next((greeting for greeting in left if shows(greeting.wait_for)), None)
+            if greeting is None:
+                return
+            left.remove(greeting)
+            for keys in greeting.keys:
+                self._host.send(keys)
+                time.sleep(2 * _BEFORE_SUBMITTING)
 
     def _await_conversation(self) -> None:
         """A CLI may take input before it has loaded the old turns. If they never come, a rule fails."""
@@ -207,8 +237,10 @@ class Driver:
         while_it_streams: Callable[[], None] | None = None,
     ) -> None:
         run, text, marker = self._run, self._input or "", self._marker
-        if self._model:
-            self._model.expect(text, self._reply(step))
+        if self._replies and step.reply is None:
+            self._replies.expect_numbered_lines(text, self._prefix, marker)
+        elif self._replies and step.reply is not None:
+            self._replies.expect(text, step.reply, self._prefix)
         elif step.reply and self._profile.account:
             self._scripted()
 
@@ -221,7 +253,7 @@ class Driver:
             return now > earlier or (now > 0 and run.rows_since > entered and rested)
 
         earlier = responses(marker) if marker else 0
-        entered = self._enter(text, before_it_answers)
+        self._acted_at = entered = self._enter(text, before_it_answers)
         if while_it_streams:
             first = f"{self._prefix}-001" if self._prefix in (marker or "") else None
             self._wait(
@@ -274,19 +306,44 @@ class Driver:
             "a program that does not echo needs a profile with no `ready`"
         )
 
-    def _wait_as_told(self, step: Step) -> None:
-        if step.until:
-            model = self._scripted()
+    def _wait_for_the_script(self, step: Step) -> None:
+        if phase := step.until:
+            replies = self._scripted()
 
             def reached() -> bool:
-                if step.action == "release" and step.until == "finished":
-                    model.release()  # every hold on the way
-                return model.phase == step.until
+                if step.action == "release" and phase == "finished":
+                    replies.release()  # every hold on the way
+                return replies.has_reached(phase)
 
-            self._wait(reached, f"the reply was not {step.until}")
-        for pattern in filter(None, (step.wait_for, self._move(step).wait_for)):
+            self._wait(reached, f"the reply was not {phase}")
+
+    def _wait_as_told(self, step: Step) -> None:
+        for pattern in self._patterns(step):
             self._run.wait_for(re.compile(pattern), self._settings.response_timeout)
         time.sleep(step.wait_ms / 1000)
+
+    def _confirm(self, step: Step) -> str | None:
+        """Why the state is in doubt, if it is. The run goes on either way."""
+        timeout, linger = min(_TO_CONFIRM, self._settings.response_timeout), step.wait_ms / 1000
+        if step.action == "start":
+            timeout = self._settings.response_timeout
+        wait = partial(self._wait, timeout=timeout)
+        confirmer = Confirmer(
+            self._host, self._scripted(), wait, self._profile.echoes_while_working
+        )
+        try:
+            if step.confirm == "shown" or self._patterns(step):
+                confirmer.shown(self._patterns(step), linger)
+            if step.confirm == "working":
+                confirmer.working(self._acted_at, linger)
+            elif step.confirm == "idle":
+                confirmer.idle(timeout)
+        except WaitError as error:
+            return f"not confirmed: {error.what}"
+        return None
+
+    def _patterns(self, step: Step) -> list[str]:
+        return [pattern for pattern in (step.wait_for, self._move(step).wait_for) if pattern]
 
     def _wait(self, condition: Callable[[], bool], failure: str, timeout: float = 0) -> None:
         timeout = timeout or self._settings.response_timeout
@@ -333,38 +390,13 @@ class Driver:
         elif step.action in ("resize", "submit-resizing") and step.size:
             yield parse_size(getattr(self._settings, step.size, step.size))
 
-    def _reply(self, step: Step) -> Reply:
-        if step.reply is not None:
-            return [piece for part in step.reply for piece in self._pieces(part)]
-        lines = [f"{self._prefix}-{number:03} {_WORDS}" for number in range(1, 51)]
-        if self._marker and not count_responses(lines, self._marker, None):
-            lines.append(self._marker)
-        return ["\n".join(lines)]
-
-    def _pieces(self, part: ReplyPart) -> Iterator[str | Call | None]:
-        if part.say:
-            yield self._fill(part.say)
-        if part.hold:
-            yield HOLD
-        if part.run or part.tool:
-            tool = self._profile.tools.get(part.tool or "shell")
-            if tool is None:
-                raise PtyscopeError(f"{self._profile.name} has no [tools.{part.tool or 'shell'}]")
-            values = {"command": part.run or "", "prompt": part.prompt or ""}
-            if part.prompt:
-                self._scripted().expect_aside(part.prompt, [HOLD, "Thought it over."])
-            arguments = tool.arguments.items()
-            yield Call(
-                tool.name, {k: fill(v, values) if type(v) is str else v for k, v in arguments}
-            )
-
     def _move(self, step: Step) -> Move:
         return self._profile.moves[step.move] if step.move else Move()
 
-    def _scripted(self) -> ScriptedModel:
-        if self._model is None:
+    def _scripted(self) -> Replies:
+        if self._replies is None:
             raise PtyscopeError("this scenario scripts the model's replies, so it needs --scripted")
-        return self._model
+        return self._replies
 
     def _fill(self, text: str) -> str:
         return fill(text, {"prefix": self._prefix})

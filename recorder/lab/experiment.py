@@ -2,13 +2,22 @@
 
 import shlex
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from ...store.base.errors import PtyscopeError
-from ...store.events import LabPlan, RunStarted, Screenshot, StepEnded, StepStarted, TerminalOptions
+from ...store.events import (
+    LabPlan,
+    ModelRequest,
+    RunStarted,
+    Screenshot,
+    StepEnded,
+    StepStarted,
+    TerminalOptions,
+)
 from ...store.sqlite.appending import now
 from .. import sample_agent
 from ..live_run import LiveRun
@@ -23,6 +32,8 @@ from .providers.launching import Launch
 from .providers.profiles import Provider
 from .scenario import Scenario, Step
 from .settings import PREFIXES
+
+COMPLETE = "the scenario is complete"
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,19 +71,21 @@ def run_experiment(
 ) -> Outcome:
     profile, scenario = provider.profile, conditions.scenario
     settings, kind = scenario.settings, host_named(conditions.host)
-    wanted = steps_for(scenario, provider)
-    model = ScriptedModel() if conditions.scripted and profile.account else None
+    is_scripted = conditions.scripted and profile.account
+    model = ScriptedModel(turns_have_tools=bool(profile.tools)) if is_scripted else None
     switches = [f"--fault={fault}" for fault in conditions.faults if fault in sample_agent.FAULTS]
     with ExitStack() as stack:
         launch = Launch(provider, program, model, settings.model, conditions.isolated, switches)
         stack.callback(launch.close)
+        profile = launch.profile
+        wanted = steps_for(scenario, provider._replace(profile=profile))
         started = RunStarted(
             *settings.cells("size"),
             source="lab",
             options=conditions.options,
             command=shlex.join(profile.command),
             provider=profile.name,
-            provider_version=launch.version(),
+            provider_version=launch.version,
             lab=_plan(provider, conditions, wanted, None, scripted=model is not None),
         )
         setup = HostSetup(
@@ -97,15 +110,17 @@ def run_experiment(
         command = Command(*launch.prepare(steps[0].variant), launch.cwd)
         host.start(command, replace(started, lab=plan))
         run = host.run
+        if model:
+            model.log_to(partial(_log_if_open, run))
         failure, reason, state = None, "interrupted", steps[0].state
         try:
-            driver = Driver(scenario, profile, launch, host, model)
+            driver = Driver(scenario, launch, host, model)
             for step in track(steps):
                 state = step.state
                 driver.take(step)
                 if step is steps[0] and not step.variant:
                     _check_mode(provider, run)
-            reason = "the scenario is complete"
+            reason = COMPLETE
         except PtyscopeError as error:
             failure = reason = f"at {state}: {headline(error)}"
         except SystemExit as leaving:
@@ -116,6 +131,11 @@ def run_experiment(
             run.close(reason)
     skipped = [step.state for step in wanted if step not in steps]
     return Outcome(run.run_id, failure, last_screen, skipped)
+
+
+def _log_if_open(run: LiveRun, request: ModelRequest) -> None:
+    with suppress(PtyscopeError):  # a request may outlive its program
+        run.append(request)
 
 
 def _log_a_host_that_failed(
@@ -148,7 +168,8 @@ def _plan(
         quiet_ms=settings.quiet_ms,
         settle_timeout_ms=round(settings.settle_timeout * 1000),
         resize_lag_ms=settings.resize_lag_ms,
-        settings=settings.model_dump(mode="json") | {"faults": list(conditions.faults)},
+        settings=settings.model_dump(mode="json")
+        | {"faults": list(conditions.faults), "steps": conditions.scenario.digest},
         host=conditions.host,
         abilities=abilities,
     )

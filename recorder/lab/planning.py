@@ -23,13 +23,16 @@ _NEEDS: dict[str, Ability] = {
 
 
 def steps_for(scenario: Scenario, provider: Provider) -> list[Step]:
-    """Without those that need a move or a variant that the provider lacks."""
+    """Without those that need what the provider lacks."""
     profile = provider.profile
     moves = [name for name, move in profile.moves.items() if move.mode in (None, provider.mode)]
+    has = {None: True, "shell": "shell" in profile.tools, "queue": profile.queues}
     return [
         step
         for step in scenario.steps
-        if step.move in (None, *moves) and step.variant in (None, *profile.variants)
+        if step.move in (None, *moves)
+        and step.variant in (None, *profile.variants)
+        and has[step.needs]
     ]
 
 

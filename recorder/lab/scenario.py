@@ -1,5 +1,6 @@
 """A scenario: the steps that lead from state to state, as data."""
 
+import hashlib
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -39,6 +40,10 @@ Action = Literal[
 ]
 
 
+# What must be proved before a state counts. See `confirming`.
+Confirmation = Literal["idle", "working", "shown"]
+
+
 class ReplyPart(Strict):
     """One piece of what the scripted model does."""
 
@@ -47,6 +52,7 @@ class ReplyPart(Strict):
     tool: str | None = None  # ask for another of the profile's tools
     prompt: str | None = None  # for a tool that starts a sub-agent, whose reply is then held
     hold: bool = False  # wait for a `release` step
+    hold_tool: bool = False  # ask for a shell command that runs until a `release` step
 
 
 class Step(Strict):
@@ -55,14 +61,14 @@ class Step(Strict):
     size: Literal["size", "narrow", "wide"] | SizeText | None = None
     text: str | None = None
     reply: tuple[ReplyPart, ...] | None = None
-    until: Literal["asked", "held", "finished"] | None = (
-        None  # what the scripted model must have reached
-    )
+    until: Literal["asked", "held", "running", "finished"] | None = None  # of the scripted reply
+    confirm: Confirmation | None = None
     wait_for: Pattern | None = None  # a pattern on screen
     wait_ms: int = Field(default=0, ge=0)
     settle: bool = True
     move: str | None = None  # one of the profile's; a provider that lacks it skips the step
     variant: str | None = None
+    needs: Literal["shell", "queue"] | None = None  # a shell tool; to take a prompt while it works
 
     @model_validator(mode="after")
     def _has_what_its_action_needs(self) -> Self:
@@ -78,6 +84,12 @@ class Scenario(Strict):
     settings: Settings = Field(default_factory=Settings)
     look_back: bool = True
     steps: tuple[Step, ...] = Field(min_length=1)
+
+    @property
+    def digest(self) -> str:
+        """Tells two scenarios of one name apart."""
+        steps = self.model_dump_json(include={"steps", "look_back"}, exclude_defaults=True)
+        return hashlib.sha256(steps.encode()).hexdigest()[:12]
 
     @model_validator(mode="after")
     def _starts_the_program(self) -> Self:

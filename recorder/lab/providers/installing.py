@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from ....projection.engines.npm import cache_folder, install, run_npm
 from ....store.base.errors import PtyscopeError
+from ....store.base.versions import version_order
 from .profiles import ON_PATH, SAMPLE, Install, Profile, Provider
 
 _VERSION = re.compile(r"\d+\.\d+(?:\.\d+)?(?:-[\w.]+)?")
@@ -37,7 +38,6 @@ def locate(provider: Provider, scripted: bool, fetch: bool, say: Callable[[str],
                 f"{profile.command[0]} is not on PATH; install {profile.name} first"
             )
         return Program(str(Path(on_path).absolute()), None)
-    require_node(profile.name, recipe)
     version = wanted or recipe.version
     if not re.fullmatch(r"[\w][\w.+-]*", version):
         raise PtyscopeError(f'"{version}" is not a version or a tag')
@@ -48,6 +48,8 @@ def locate(provider: Provider, scripted: bool, fetch: bool, say: Callable[[str],
         if not versions:
             raise PtyscopeError(f"npm has no {recipe.package}@{version}")
         version = str(versions) if isinstance(versions, str) else str(versions[-1])
+    recipe = profile.at(version).install or recipe
+    require_runtimes(profile.name, recipe)
     folder = folder_of(profile, version)
     if not folder.is_dir():
         if not fetch:
@@ -80,16 +82,22 @@ def ask_version(command: list[str], environment: dict[str, str] | None = None) -
     return found[0] if found else None
 
 
-def require_node(name: str, recipe: Install) -> None:
-    if recipe.node is None:
-        return
-    present = ask_version(["node", "--version"])
-    if present is None or _numbers(present) < _numbers(recipe.node):
-        raise PtyscopeError(
-            f"{name} needs Node.js {recipe.node} or later on PATH, where there is "
-            f"{present or 'none'}: https://nodejs.org"
-        )
+def require_runtimes(name: str, recipe: Install) -> None:
+    for program, title, oldest, address in (
+        ("node", "Node.js", recipe.node, "https://nodejs.org"),
+        ("bun", "Bun", recipe.bun, "https://bun.sh"),
+    ):
+        if oldest is None:
+            continue
+        present = ask_version([program, "--version"])
+        if present is None or version_order(present) < version_order(oldest):
+            raise PtyscopeError(
+                f"{name} needs {title} {oldest} or later on PATH, where there is "
+                f"{present or 'none'}: {address}"
+            )
 
 
-def _numbers(version: str) -> list[int]:
-    return [int(number) for number in re.findall(r"\d+", version)]
+def published_versions(recipe: Install) -> list[str]:
+    """All that npm has, the oldest first."""
+    listed = json.loads(run_npm(["view", recipe.package, "versions", "--json"]) or "[]")
+    return sorted([listed] if isinstance(listed, str) else listed, key=version_order)

@@ -11,8 +11,10 @@ import threading
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from ....store.base.errors import PtyscopeError
+from ....store.base.validation import is_list, is_object
 from ... import sample_agent
 from ...pty.processes import kill_network
 from ..model.scripted import ScriptedModel
@@ -21,13 +23,22 @@ from .profiles import Layer, Provider
 
 _ISOLATE = [sys.executable, "-I", str(Path(__file__).with_name("isolate.py"))]
 _PORT = 47801  # free in any new namespace
-_TOOLS = {"node": ("node",), "rg": ("rg",), "fd": ("fd", "fdfind")}
+_TOOLS = {"node": ("node",), "bun": ("bun",), "rg": ("rg",), "fd": ("fd", "fdfind")}
 _TERMINAL = {"TERM": "xterm-256color", "COLORTERM": "truecolor"}
 
 
 def fill(text: str, values: Mapping[str, str]) -> str:
     """Replace each `${name}` that has a value. `$${` stands for `${`."""
     return re.sub(r"\$\$\{|\$\{(\w+)\}", lambda m: values.get(m[1], m[0]) if m[1] else "${", text)
+
+
+def fill_within(value: Any, values: Mapping[str, str]) -> Any:
+    """The same for each string in lists and tables."""
+    if is_object(value):
+        return {key: fill_within(item, values) for key, item in value.items()}
+    if is_list(value):
+        return [fill_within(item, values) for item in value]
+    return fill(value, values) if isinstance(value, str) else value
 
 
 def why_no_namespace() -> str | None:
@@ -49,8 +60,8 @@ class Launch:
         isolated: bool,
         arguments: Sequence[str] = (),
     ) -> None:
-        self._provider, self._program, self._model = provider, program, model
-        profile = provider.profile
+        self._mode, self._program, self._model = provider.mode, program, model
+        self.profile = profile = provider.profile.at(program.version)
         self._root = Path(tempfile.mkdtemp(prefix="lab-")).resolve()
         self._scratch = self._root / "scratch"
         self.cwd = self._scratch / "demo" if model else Path.cwd()
@@ -68,30 +79,35 @@ class Launch:
             "key": "dummy-key",
             "model": model_name or "",
         }
-        self._layers = [profile.modes[provider.mode]] if provider.mode else []
         if model:
-            self._layers.append(profile.scripted or Layer())
             self._values["url"] = f"http://127.0.0.1:{self._serve(model, isolated)}"
             self._base = self._empty_environment()
         else:
-            self._layers.append(profile.real)
-            self._layers.append(Layer(arguments=profile.model_arguments if model_name else ()))
             sized = ("COLUMNS", "LINES")
             self._base = {k: v for k, v in os.environ.items() if k not in sized} | _TERMINAL
+        self.version = program.version
+        if program.executable and not program.version:
+            asking = [*self._prefix, program.executable, "--version"]
+            self.version = ask_version(asking, self.prepare()[1])
+            self.profile = provider.profile.at(self.version)
+
+    def values(self, variant: str | None = None) -> dict[str, str]:
+        """For `${name}`."""
+        values = dict(self._values)
+        for layer in self._layers(variant):
+            values |= {name: fill(value, self._values) for name, value in layer.values.items()}
+        return values
 
     def prepare(
         self, variant: str | None = None, resume: bool = False
     ) -> tuple[list[str], dict[str, str]]:
         """Write the files for a start. Returns its command and environment."""
-        profile = self._provider.profile
-        layers = self._layers + ([profile.variants[variant]] if variant else [])
+        profile, layers = self.profile, self._layers(variant)
         words = [*((resume and profile.resume) or profile.command)]
         if self._program.executable and words[0] == profile.command[0]:
             words[0] = self._program.executable
         environment = dict(self._base)
-        values = dict(self._values)
-        for layer in layers:
-            values |= {name: fill(value, self._values) for name, value in layer.values.items()}
+        values = self.values(variant)
         for layer in layers:
             words += layer.arguments
             environment |= {k: fill(value, values) for k, value in layer.environment.items()}
@@ -102,12 +118,6 @@ class Launch:
                 (self._scratch / name).write_text(fill(content, values))
         command = [*self._prefix, *(fill(word, values) for word in words), *self._arguments]
         return command, {name: value for name, value in environment.items() if value}
-
-    def version(self) -> str | None:
-        executable = self._program.executable
-        if self._program.version or not executable:
-            return self._program.version
-        return ask_version([*self._prefix, executable, "--version"], self.prepare()[1])
 
     def end_strays(self) -> None:
         """End what has left the program's session but is still in its namespace."""
@@ -123,6 +133,18 @@ class Launch:
         if self._model:
             self._model.close()
         shutil.rmtree(self._root, ignore_errors=True)
+
+    def _layers(self, variant: str | None) -> list[Layer]:
+        profile = self.profile
+        if self._mode and self._mode not in profile.modes:
+            raise PtyscopeError(f"{profile.name} {self.version} has no {self._mode} mode")
+        layers = [profile.modes[self._mode]] if self._mode else []
+        if self._model:
+            layers.append(profile.scripted or Layer())
+        else:
+            chosen = profile.model_arguments if self._values["model"] else ()
+            layers += [profile.real, Layer(arguments=chosen)]
+        return [*layers, profile.variants[variant]] if variant else layers
 
     def _serve(self, model: ScriptedModel, isolated: bool) -> int:
         if not isolated:

@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Iterable
+from copy import deepcopy
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from pydantic import Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from ....store.base.errors import PtyscopeError
 from ....store.base.paths import has_suffix
 from ....store.base.reading import read_toml, toml_files
-from ....store.base.validation import Pattern, Strict, suggestion, validate
+from ....store.base.validation import Pattern, Strict, explain, is_object, suggestion, validate
+from ....store.base.versions import version_order
 
 BUILT_IN = Path(__file__).parent
 SAMPLE = "sample"
@@ -34,6 +36,7 @@ class Install(Strict):
     version: str
     executable: str  # within node_modules
     node: str | None = None  # the oldest Node.js that it runs on
+    bun: str | None = None  # likewise
 
 
 class Tool(Strict):
@@ -47,6 +50,42 @@ class Move(Strict):
     keys: tuple[str, ...] = ()
     wait_for: Pattern | None = None
     mode: str | None = None  # if it exists in only one
+
+
+class VersionPart(BaseModel):
+    """What differs in a range of versions. Its other keys are the profile's own."""
+
+    model_config = ConfigDict(frozen=True, extra="allow", defer_build=True)
+
+    since: str | None = Field(default=None, pattern=r"^\d")
+    before: str | None = Field(default=None, pattern=r"^\d")
+    without: tuple[str, ...] = ()  # keys to take away, such as "moves.transcript"
+
+    def holds_for(self, version: str) -> bool:
+        order = version_order(version)
+        return (self.since is None or version_order(self.since) <= order) and (
+            self.before is None or order < version_order(self.before)
+        )
+
+    def applied_to(self, profile: dict[str, Any]) -> dict[str, Any]:
+        changed = _merged(deepcopy(profile), self.model_extra or {})
+        for key in self.without:
+            *path, last = key.split(".")
+            table: Any = changed
+            for name in path:
+                table = table.get(name) if is_object(table) else None
+            if is_object(table):
+                table.pop(last, None)
+        return changed
+
+
+def _merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    """Tables are merged key by key. Any other value, a list too, is replaced."""
+    merged = dict(base)
+    for key, value in changes.items():
+        old = base.get(key)
+        merged[key] = _merged(old, value) if is_object(old) and is_object(value) else value
+    return merged
 
 
 class Profile(Strict):
@@ -67,6 +106,23 @@ class Profile(Strict):
     variants: dict[str, Layer] = {}
     tools: dict[str, Tool] = {}
     moves: dict[str, Move] = {}
+    greetings: tuple[
+        Move, ...
+    ] = ()  # what may stand in the way at a start, and the keys against it
+    echoes_while_working: bool = True
+    queues: bool = True  # a prompt that is submitted while it works waits its turn
+    versions: tuple[VersionPart, ...] = ()
+
+    def at(self, version: str | None) -> "Profile":
+        """With the parts that hold for this version, in their order."""
+        parts = [part for part in self.versions if version and part.holds_for(version)]
+        return self._with(parts) if parts else self
+
+    def _with(self, parts: Iterable[VersionPart]) -> "Profile":
+        data = self.model_dump(exclude_unset=True, exclude={"versions"})
+        for part in parts:
+            data = part.applied_to(data)
+        return Profile.model_validate(data)
 
     @model_validator(mode="after")
     def _fits_together(self) -> Self:
@@ -77,6 +133,13 @@ class Profile(Strict):
             for name in layer.files:
                 if Path(name).is_absolute() or ".." in Path(name).parts:
                     raise ValueError(f'the file "{name}" is outside the scratch folder')
+        for number, part in enumerate(self.versions, start=1):
+            if not (part.since or part.before):
+                raise ValueError(f'part {number} of "versions" needs "since" or "before"')
+            try:
+                self._with([part])
+            except ValidationError as error:
+                raise ValueError(f'part {number} of "versions": {explain(error)}') from None
         return self
 
 

@@ -51,8 +51,7 @@ def test_each_of_claudes_findings_shows_its_own_two_copies_and_no_earlier_ones()
             for _, rows, role in panel["marks"]:
                 counts[role] += rows
             old, new = (
-                re.findall(r"END-\d+", " ".join(rows_with(role, panel)))
-                for role in ("old", "new")
+                re.findall(r"END-\d+", " ".join(rows_with(role, panel))) for role in ("old", "new")
             )
             assert min(counts["new"], counts["old"] + counts["stale"]) > 0, problem["address"]
             assert len(old) == len(set(old))

@@ -6,10 +6,12 @@ from pathlib import Path
 import pytest
 
 from ptyscope.api import detect, load_run
+from ptyscope.projection.render.ansi import colored
 from support import AGENTS, FAULTS, cli, cli_json, write_cast
 
 RULE = "─" * 40
 CLAUDE = f"{RULE}\n❯ \n{RULE}\n  ? for shortcuts"
+OWN_FOOTER = f"{RULE}\n❯ \n{RULE}\n  me@box:~/app (main)\n  ⏸ manual mode on"
 CODEX = "› Ask Codex to do anything\n\n  100% context left · ? for shortcuts"
 GEMINI = f"{'▄' * 40}\n >   Type your message\n{'▀' * 40}\n ~/app   no sandbox"
 PI = f"{RULE}\n\n{RULE}\n~/app\n1.0%/128k"
@@ -187,3 +189,73 @@ def test_a_real_runs_timeline_agrees_with_its_own_reports(name):
     timeline = cli_json("detect", path, "--agent", name.split("-")[0], "--timeline")["timeline"]
     agreed = {period["state"] for period in timeline if period["state"] == period["reported"]}
     assert agreed == {"working", "blocked", "idle"}
+
+
+@pytest.mark.parametrize(
+    ("agent", "state", "screen"),
+    [
+        ("claude", "working", f"● Perusing… (1m 38s · ↓ 187 tokens)\n\n{CLAUDE}"),
+        ("claude", "working", f"● Moving the importer… (3s)\n  ⎿  ☐ a to-do\n{CLAUDE}"),
+        ("claude", "idle", f"● Well…\n\n  that is all.\n{CLAUDE}"),
+        ("claude", "idle", f"● Hmm…\n\n✻ Worked for 3s\n{CLAUDE}"),
+        ("claude", "working", f"❯ go\n\n● Half an\n  answer\n\n{OWN_FOOTER}"),
+        ("claude", "working", "  a long answer\n" * 12 + OWN_FOOTER),
+        ("claude", "idle", f"❯ go\n\n● An answer.\n\n✻ Worked for 3s\n{OWN_FOOTER}"),
+        (
+            "claude",
+            "idle",
+            f"● Half an\n  ⎿  Interrupted · What should Claude do instead?\n{OWN_FOOTER}",
+        ),
+        ("pi", "working", " ⠼ Working...\n\n╭─ π | model | ~/app ───╮\n╰─                     ─╯"),
+        ("pi", "working", " ⠼ Working...\n╭─ π | model | ~/app\n╰─"),
+        ("pi", "idle", " An answer.\n╭─ π | model | ~/app\n╰─"),
+        ("cline", "unknown", "   the middle of a long message\n" * 30 + CLAUDE),
+        ("amp", "unknown", f"An answer so far\n{box('> Ask anything')}\n? for shortcuts"),
+        ("amp", "working", f"⠋ Reading files\n{box('> Ask anything')}\n? for shortcuts"),
+        ("amp", "idle", f"An answer.\n✓ Worked for 3s\n{box('> ')}"),
+        ("amp", "idle", f"{box('> ')}\n model · Ready"),
+    ],
+)
+def test_replaced_footers_frames_and_spinners_and_agents_without_rules(agent, state, screen):
+    assert detect(screen, agent).state == state
+
+
+@pytest.mark.parametrize("path", sorted(AGENTS.glob("*-states*")), ids=lambda path: path.stem)
+def test_colours_change_nothing_and_a_dead_agents_screen_is_not_working(path):
+    run, agent = load_run(path), path.name.split("-")[0]
+    for name, seq in run.marks():
+        rows = run.screen(seq, history=False, styles=True).screen
+        coloured = "\r\n".join(colored(row.spans) for row in rows)
+        assert "\x1b[" in coloured
+        assert detect(coloured, agent).state == name.split(":")[0]
+    seq = next(seq for name, seq in run.marks() if name.startswith("working"))
+    for prompt in ("me@box:~/app$ ", "bash-5.2$ ", "me@mac app % ", "[me@box app]$ ", "➜  app "):
+        for said in ("Killed\r\n", "\r\n" * 9):
+            terminal = run.seek(seq).terminal
+            terminal.feed(f"{said}{prompt}".encode())
+            assert detect(terminal.view().text, agent)[:2] == ("unknown", "shell-prompt"), prompt
+
+
+@pytest.mark.parametrize("prompt", ["$", "~/app $ ls", "box%", "~/app on main\n❯"])
+def test_a_short_prompt_counts_at_the_end_of_the_screen(prompt):
+    assert detect(f"✻ Pondering…\n{CLAUDE}\n{prompt}", "claude").state == "unknown"
+    assert detect(f"{prompt}\n✻ Pondering…\n{CLAUDE}", "claude").state == "working"
+
+
+def test_a_title_decides_only_where_the_screen_shows_no_sign():
+    assert detect(CLAUDE, "claude", title="◐ Fixing tests")[:2] == ("working", "title")
+    assert detect(CLAUDE, "claude", title="✳ Fixing tests").state == "idle"
+    assert detect(f"{CLAUDE}\nme@box:~$", "claude", title="◐ Fixing tests").state == "unknown"
+    dialog = box("Do you want to proceed?", "❯ 1. Yes", "  2. No")
+    assert detect(dialog, "claude", title="◐ Fixing tests").state == "blocked"
+
+
+def test_rules_are_read_once_and_again_when_they_change(monkeypatch):
+    path = Path("mine.toml")
+    path.write_text("[[rules]]\nname = 'busy'\nstate = 'working'\nany = ['zzz']")
+    assert detect("zzz", "mine", [path]).state == "working"
+    with monkeypatch.context() as patched:
+        patched.setattr("ptyscope.corpus.detect.rules.read_toml", None)
+        assert detect("zzz", "mine", [path]).state == "working"
+    path.write_text("like = 'claude'")
+    assert detect(CLAUDE, "mine", [path]).state == "idle"

@@ -229,3 +229,49 @@ def test_on_failure_nothing_goes_to_stdout(source, options, status):
 def test_the_agent_picks_the_reduction(agent, first):
     text = "".join(f"line {n}\n\n" for n in range(40))
     assert made(text, agent=agent).text == text[text.index(f"line {first}\n") :]
+
+
+@pytest.mark.parametrize(
+    ("shown", "masked"),
+    [
+        ("~/…/zorbo-payments", "~/…/xxxxx-xxxxxxxx"),
+        ("/srv/clients/zorbo-pa…", "/xxx/xxxxxxx/xxxxx-xx…"),
+        ("/SRV/CLIENTS/ZORBO-PAYMENTS", "/xxx/xxxxxxx/xxxxx-xxxxxxxx"),
+        ("ZORBO_PAYMENTS=1", "xxxxx_xxxxxxxx=1"),
+        ("…bo-payments/src", "…xx-xxxxxxxx/src"),
+        ("in ~/z...", "in ~/x..."),
+        ("-srv-clients-zorbo-payments.log", "-xxx-xxxxxxx-xxxxx-xxxxxxxx.log"),
+        ("│ ~/c/zorb │", "│ ~/c/xxxx │"),
+        ("│ zorbo-pay │\n│ ments     │", "│ xxxxx-xxx │\n│ xxxxx     │"),
+        ("~/clients/other", "~/xxxxxxx/other"),
+        ("two clients wait… in /srv", "two clients wait… in /srv"),
+    ],
+)
+def test_other_forms_of_a_replaced_path_are_masked(shown, masked):
+    result = made(f"{shown}\n$", "/srv/clients/zorbo-payments=<WORKSPACE>")
+    assert result.text == f"{masked}\n$"
+    assert ("other forms of it" in result.summary[-1]) == (shown != masked)
+    assert "zorbo" not in repr(result).lower()
+
+
+def test_one_word_of_a_replaced_name_gets_a_warning():
+    result = made("ok\nask Zorbo about it", "/srv/zorbo-payments=<WORKSPACE>")
+    assert result.concerns == [("a word of a replaced path", 2)]
+
+
+@pytest.mark.parametrize(
+    ("shown", "expected"),
+    [
+        ("in /Users/me/app", "in /Users/usr/app"),
+        ("│ /Users/me/app/a.py   │", "│ /Users/usr/app/a.py  │"),
+        ("/Users/me\nnext", "/Users/usr\nnext"),
+    ],
+)
+def test_the_usual_placeholder_for_a_home_is_accepted(shown, expected):
+    result = made(shown, "/Users/me=/Users/usr")
+    assert (result.text, result.concerns) == (expected, [])
+
+
+@pytest.mark.parametrize("path", ["/Users/usrey", "/home/user.name", "/home/user-2"])
+def test_a_name_that_only_begins_like_a_placeholder_is_a_home_path(path):
+    assert [concern.what for concern in find_concerns(path)] == ["a home path"]

@@ -11,7 +11,7 @@ from ptyscope.api._backend.configuration import Configuration
 from ptyscope.projection.conversation import count_responses
 from ptyscope.recorder.lab.experiment import Conditions
 from ptyscope.recorder.lab.providers.installing import Program
-from ptyscope.recorder.lab.providers.launching import Launch
+from ptyscope.recorder.lab.providers.launching import Launch, fill_within
 from ptyscope.recorder.lab.providers.profiles import choose, load_profiles
 from ptyscope.recorder.lab.scenario import load_scenario
 from support import cli, cli_json, is_running, need
@@ -24,7 +24,7 @@ if "--version" in sys.argv: sys.exit(print("client 4.5.6"))
 stray = subprocess.check_output("setsid sleep 99 >/dev/null 2>&1 & echo $!", shell=True)
 seen = {"env": dict(os.environ), "net": socket.if_nameindex(), "stray": int(stray)}
 json.dump(seen, open(os.environ["REPORT"], "w"))
-body = {"tools": [1], "messages": [{"role": "user", "content": input("ready ")}]}
+body = {"tools": [1], "stream": True, "messages": [{"role": "user", "content": input("ready ")}]}
 for line in urllib.request.urlopen(os.environ["URL"] + "/chat/completions", json.dumps(body).encode()):
     if line.startswith(b"data: {"):
         print(json.loads(line[6:])["choices"][0]["delta"].get("content", ""), end="", flush=True)
@@ -60,6 +60,9 @@ def test_a_scripted_run_has_an_empty_environment_its_own_home_and_only_loopback(
     assert not Path(seen["env"]["HOME"]).exists()
     assert {name for _, name in seen["net"]} <= {"lo", "tunl0", "sit0", "ip6tnl0"}
     assert not is_running(seen["stray"])
+    (request,) = cli_json("events", "last", "--kind", "model-request")
+    assert '"/chat/completions"' in json.dumps(request)
+    assert "Print 50 lines" not in json.dumps(request)
 
 
 def test_where_no_namespace_can_be_made_it_stops_and_names_the_flag(store, monkeypatch):
@@ -177,3 +180,48 @@ def test_input_that_is_never_echoed_fails_its_step():
     flags = ["--no-window", "--scenario", scenario("settled"), "--response-timeout", "0.3"]
     audit = lab("--provider", "mute.toml", *flags, status=1)
     assert any("never showed on screen" in check["reason"] for check in audit["checks"])
+
+
+VERSIONED = """
+command = ["tool"]
+ready = "new"
+scripted.environment = { KEPT = "1", CHANGED = "new" }
+moves = { transcript = { keys = ["t"] }, approve = { keys = ["y"] } }
+
+[[versions]]
+since = "1.2"
+before = "1.10.0"
+ready = "old"
+scripted.environment = { CHANGED = "old" }
+without = ["moves.transcript"]
+"""
+
+
+@pytest.mark.parametrize(
+    ("version", "is_old"),
+    [("1.1.9", False), ("1.2.0", True), ("1.9.3", True), ("1.10.0-rc.1", True), ("1.10", False)],
+)
+def test_a_part_of_a_profile_holds_for_a_range_of_versions(version, is_old):
+    Path("tool.toml").write_text(VERSIONED)
+    profile = choose("tool.toml", None, {})[0].profile.at(version)
+    word = "old" if is_old else "new"
+    assert (profile.ready, profile.scripted.environment) == (word, {"KEPT": "1", "CHANGED": word})
+    assert set(profile.moves) == ({"approve"} if is_old else {"approve", "transcript"})
+
+
+@pytest.mark.parametrize(
+    ("part", "cause"),
+    [('before = "2"\nredy = "x"', 'did you mean "ready"'), ('ready = "x"', '"since" or "before"')],
+)
+def test_a_wrong_part_is_refused_whatever_the_version(part, cause):
+    Path("tool.toml").write_text(f'command = ["tool"]\n[[versions]]\n{part}')
+    with pytest.raises(PtyscopeError, match=cause):
+        choose("tool.toml", None, {})
+
+
+def test_values_are_filled_inside_lists_and_tables():
+    arguments = {"commands": ["${command}", {"in": "${cwd}"}], "wait": 3}
+    assert fill_within(arguments, {"command": "ls", "cwd": "/app"}) == {
+        "commands": ["ls", {"in": "/app"}],
+        "wait": 3,
+    }
