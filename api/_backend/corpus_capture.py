@@ -43,12 +43,13 @@ def capture_corpus(
     progress: Progress,
 ) -> Iterator[Path | RefusedError]:
     profiles = load_profiles(configuration.providers)
-    providers = [(spec, choose(spec, None, profiles)[0].profile) for spec in specs]
-    for _, profile in providers:
-        tools.book.require(profile.name)
-    for spec, profile in providers:
-        other = next((mode for mode in profile.modes if mode != profile.default_mode), None)
-        for (width, size), mode in zip(SIZES.items(), (profile.default_mode, other), strict=True):
+    providers = [(spec, choose(spec, "both", profiles)) for spec in specs]
+    for _, (provider, *_) in providers:
+        tools.book.require(provider.profile.name)
+    for spec, in_each_mode in providers:
+        profile, usual = in_each_mode[0].profile, choose(spec, None, profiles)[0].mode
+        other = next((each.mode for each in in_each_mode if each.mode != usual), usual)
+        for (width, size), mode in zip(SIZES.items(), (usual, other), strict=True):
             scenario = load_scenario("corpus", {"size": size})
             conditions = Conditions(scenario, store, scripted=True, host=NO_WINDOW)
             choice = Choice([spec], mode=mode, name=f"corpus-{profile.name}-{width}", install=True)

@@ -166,15 +166,13 @@ def choose(spec: str, mode: str | None, profiles: dict[str, Profile]) -> list[Pr
     if parts is None or not (name in profiles or has_suffix(name, ".toml")):
         raise PtyscopeError(f'unknown provider "{name}"{suggestion(name, list(profiles))}')
     profile = profiles[name] if name in profiles else _load(Path(name))
-    mode = (
-        parts["mode"] or parts["late"] or (mode if profile.modes else None) or profile.default_mode
-    )
-    modes = list(profile.modes) if mode == "both" else ["alt" if mode == "alternate" else mode]
-    if modes[0] is not None and modes[0] not in profile.modes:
-        raise PtyscopeError(
-            f'{name} has no mode "{mode}"{suggestion(modes[0], list(profile.modes))}'
-        )
-    return [Provider(profile, mode, parts["version"]) for mode in modes]
+    version = parts["version"]
+    known = profile.at(version if version and version[0].isdigit() else None)
+    mode = parts["mode"] or parts["late"] or (mode if known.modes else None) or known.default_mode
+    modes = list(known.modes) if mode == "both" else ["alt" if mode == "alternate" else mode]
+    if modes[0] is not None and modes[0] not in known.modes:
+        raise PtyscopeError(f'{name} has no mode "{mode}"{suggestion(modes[0], list(known.modes))}')
+    return [Provider(profile, mode, version) for mode in modes]
 
 
 def for_command(command: Iterable[str]) -> Provider:
