@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from ..audit.verdict import Audit, Check, Finding
+    from ..projection.looking import Match
     from ..projection.screen import Screen
     from ..recorder.live_run import WaitError
     from ..store.base.errors import PtyscopeError
@@ -22,6 +23,7 @@ __all__ = [
     "Check",
     "Event",
     "Finding",
+    "Match",
     "PtyscopeError",
     "Run",
     "Screen",
@@ -38,6 +40,7 @@ __all__ = [
 
 _HOMES = {
     "..audit.verdict": ("Audit", "Check", "Finding"),
+    "..projection.looking": ("Match",),
     "..projection.screen": ("Screen",),
     "..recorder.live_run": ("WaitError",),
     "..store.base.errors": ("PtyscopeError",),

@@ -1,7 +1,7 @@
-"""The `ptyscope` fixture. pytest loads this for every suite, so it imports nothing until used."""
+"""The `ptyscope` fixtures. pytest loads this for every suite, so it imports nothing until used."""
 
-import shlex
-from collections.abc import Generator, Sequence
+import os
+from collections.abc import Generator, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,12 +14,13 @@ KEPT_IN = Path(".ptyscope/failures.db")
 
 
 class Spawner:
-    def __init__(self, store: Path, name: str) -> None:
-        self._store, self._name = store, name
+    def __init__(self, store: Path, name: str, fixture: str = "ptyscope") -> None:
+        self._store, self._name, self.fixture = store, name, fixture
         self._sessions: list[Session] = []
+        self.closed = False
 
-    def spawn(self, command: Sequence[str], **options: Any) -> "Session":
-        """Start a program. The options are those of `Session`; it ends with the test."""
+    def spawn(self, command: Sequence[str | os.PathLike[str]], **options: Any) -> "Session":
+        """Start a program. The options are those of `Session`; it ends with the fixture."""
         from .sessions import Session
 
         options = {"store": self._store, "name": self._name, **options}
@@ -27,26 +28,32 @@ class Spawner:
         return self._sessions[-1]
 
     def close(self) -> None:
+        self.closed = True
         for session in self._sessions:
             session.close()
 
-    def keep(self, path: Path) -> str:
-        """Copy the recordings to a store that outlives the test. Returns how to look at them."""
-        from .stores import Store
+    def keep(self, path: Path, already_said: str) -> Iterator[str]:
+        """Copy the recordings to a store that outlives the test. Yields how to look at them."""
+        from ..store.base.errors import PtyscopeError
+        from ._backend.failed_tests import keep
 
-        self.close()
-        with Store(path) as store:
-            runs = store.add(*(session.run().recording for session in self._sessions))
-        where = shlex.quote(str(path))
-        verbs = ("show", "audit", "replay")
-        return "\n".join(
-            f"ptyscope {verb} {(run.id or '')[:12]} --store {where}"
-            for run in runs
-            for verb in verbs
-        )
+        for session in self._sessions:
+            try:
+                yield from keep(session, path, already_said)
+            except (PtyscopeError, OSError) as error:  # it must not hide the test's own failure
+                yield f"could not keep all of it: {error}"
 
 
-_SPAWNER = pytest.StashKey[Spawner]()
+_SPAWNERS = pytest.StashKey[list[Spawner]]()
+
+
+def _spawner(request: pytest.FixtureRequest, folders: pytest.TempPathFactory) -> Generator[Spawner]:
+    node: Any = request.node  # pyright: ignore[reportUnknownMemberType]
+    store = folders.mktemp("ptyscope") / "store.db"
+    spawner = Spawner(store, node.name or "session", request.fixturename or "")
+    request.config.stash.setdefault(_SPAWNERS, []).append(spawner)
+    yield spawner
+    spawner.close()
 
 
 @pytest.fixture
@@ -54,12 +61,23 @@ def ptyscope(
     request: pytest.FixtureRequest, tmp_path_factory: pytest.TempPathFactory
 ) -> Generator[Spawner]:
     """Runs programs in a PTY. If the test fails, their recordings are kept."""
-    item: Any = request.node  # pyright: ignore[reportUnknownMemberType]
-    spawner = item.stash[_SPAWNER] = Spawner(
-        tmp_path_factory.mktemp("ptyscope") / "store.db", item.name
-    )
-    yield spawner
-    spawner.close()
+    yield from _spawner(request, tmp_path_factory)
+
+
+@pytest.fixture(scope="module")
+def ptyscope_module(
+    request: pytest.FixtureRequest, tmp_path_factory: pytest.TempPathFactory
+) -> Generator[Spawner]:
+    """The same, for programs that the tests of one module share."""
+    yield from _spawner(request, tmp_path_factory)
+
+
+@pytest.fixture(scope="session")
+def ptyscope_session(
+    request: pytest.FixtureRequest, tmp_path_factory: pytest.TempPathFactory
+) -> Generator[Spawner]:
+    """The same, for programs that all tests share."""
+    yield from _spawner(request, tmp_path_factory)
 
 
 @pytest.hookimpl(wrapper=True)
@@ -67,7 +85,13 @@ def pytest_runtest_makereport(
     item: pytest.Item,
 ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
     report = yield
-    spawner = item.stash.get(_SPAWNER, None) if report.failed and report.when == "call" else None
-    if spawner and (commands := spawner.keep(item.config.rootpath / KEPT_IN)):
-        report.sections.append(("ptyscope: the recording is kept", commands))
+    spawners = item.config.stash.get(_SPAWNERS, [])
+    if report.failed:
+        used = {"ptyscope", *getattr(item, "fixturenames", ())}
+        # One that has just been closed may belong to a fixture whose tear-down is what failed.
+        concerned = [spawner for spawner in spawners if spawner.fixture in used or spawner.closed]
+        path, said = item.config.rootpath / KEPT_IN, report.longreprtext
+        if lines := [line for spawner in concerned for line in spawner.keep(path, said)]:
+            report.sections.append(("ptyscope: the recording is kept", "\n".join(lines)))
+    spawners[:] = [spawner for spawner in spawners if not spawner.closed]
     return report

@@ -73,7 +73,9 @@ class Run:
             started = recording.started
             terminal = Setup(engine, self.options, xterm).start(started.columns, started.rows)
             play(terminal, self.tracked(recording.events(last=seq), "replaying"))
-        return Screen.of(terminal.view(history, styles), seq, recording.event(seq).micros)
+        view = terminal.view(history, styles)
+        styled = terminal.view(False, True).screen if engine == "builtin" else ()
+        return Screen.of(view, seq, recording.event(seq).micros, styled, self.options.unicode)
 
     def states(self, with_end: bool = False) -> list[State]:
         """The projection at each mark, with all that was observed there."""

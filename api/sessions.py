@@ -1,16 +1,24 @@
-"""The public session: one that can also hand over its run."""
+"""The public session: one that can also hand over its run, and judge it."""
 
 import warnings
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ..audit.verdict import Audit
-from ..recorder.session import PtySession
+from ..projection.conversation import count_copies
+from ..projection.identity import without_layout
+from ..recorder.user import UserSession
+from ..store.base.errors import PtyscopeError
+from ..store.base.wording import counted, printable
 from .runs import Run
 from .stores import load_run
 
+_LINES_SHOWN = 5
+_FIRST_REPAINT = 1.5
 
-class Session(PtySession):
+
+class Session(UserSession):
     """A program in a PTY that is driven from Python, and recorded. Use it in a `with` block."""
 
     def run(self) -> Run:
@@ -23,20 +31,82 @@ class Session(PtySession):
         return self.run().audit(marker, **options)
 
     def assert_clean(self, marker: str | None = None, **options: Any) -> None:
-        """Raise AssertionError, with what was found, unless the audit passes."""
+        """Wait for a repaint that is due. Then raise AssertionError unless the audit passes."""
         __tracebackhide__ = True
+        self._let_it_repaint()
         audit = self.audit(marker, **options)
         if not audit.judged:
             warnings.warn("nothing was judged: the program has shown no text", stacklevel=2)
         if not audit.passed:
-            raise AssertionError("\n".join(["the audit fails", *_failures(audit)]))
+            raise AssertionError("\n".join(["the audit fails", *describe_failures(audit)]))
+
+    def assert_survives_resizes(self, marker: str | None = None, **options: Any) -> None:
+        """Go through narrow, wide, short, tall and a burst, with a mark at each; then `assert_clean`."""
+        __tracebackhide__ = True
+        self._let_it_repaint()
+        columns, rows = self._size.columns, self._size.rows
+        narrow, wide = max(columns * 5 // 8, min(20, columns - 1)), columns * 3 // 2
+        short, tall = max(rows // 2, min(5, rows - 1)), rows * 3 // 2
+        for name, sizes in {
+            "narrow": [(narrow, rows)],
+            "wide": [(wide, rows)],
+            "short": [(columns, short)],
+            "tall": [(columns, tall)],
+            "burst": [
+                (narrow, short),
+                (wide, tall),
+                (narrow, rows),
+                (wide, short),
+                (columns, rows),
+            ],
+        }.items():
+            for size in sizes:
+                self._await(lambda: False, 0.03)  # as when a window's corner is dragged
+                self.resize(*size)
+            self._let_it_repaint(_FIRST_REPAINT)
+            if self.exit_status is not None:
+                ending = f'the program ended at "{name}", with status {self.exit_status}'
+                raise AssertionError(f"{ending}. The screen:\n{self.screen().dump()}")
+            self.mark(name)
+        self.assert_clean(marker, **options)
+
+    def assert_once(self, lines: str | Iterable[str]) -> None:
+        """Each line must stand exactly once on the screen or in history, however it is wrapped."""
+        __tracebackhide__ = True
+        given = lines.splitlines() if isinstance(lines, str) else lines
+        due = Counter(line.strip() for line in given if without_layout(line))
+        if not due:
+            raise PtyscopeError("assert_once was given no text to look for")
+        self._let_it_repaint()
+        found = count_copies(self.screen().lines, due)
+        wrong = [
+            f"  {counted(count, 'time') if count else 'missing'}: {printable(line)}"
+            for line, count in found.items()
+            if count != due[line]
+        ]
+        if wrong:
+            headline = f"{len(wrong)} of {counted(len(due), 'line')} did not stand exactly once"
+            raise AssertionError("\n".join([headline, *_the_first_of(wrong, 20, "  ")]))
 
 
-def _failures(audit: Audit) -> Iterator[str]:
+def describe_failures(audit: Audit) -> Iterator[str]:
     findings = [found for found in audit.findings if not found.accepted]
     for found in findings:
-        yield f"{found.rule} at {found.place}: {found.explanation} {found.lines[:3]}"
+        before = "" if found.state == "end" else f' (before "{printable(found.state)}")'
+        yield f"{found.rule} at {found.place}{before}: {printable(found.explanation)}"
+        yield from _the_first_of(
+            [f"  │ {printable(line)}" for line in found.lines], _LINES_SHOWN, "  │ "
+        )
+    yield from (
+        f"advice: {advice}" for advice in dict.fromkeys(f.advice for f in findings) if advice
+    )
     explained = {found.rule for found in findings}
     for check in audit.checks:
         if audit.fails(check) and check.rule not in explained:
             yield f"{check.rule} at {check.state}: {check.reason}"
+
+
+def _the_first_of(lines: list[str], most: int, indent: str) -> list[str]:
+    return (
+        lines if len(lines) <= most else [*lines[:most], f"{indent}… and {len(lines) - most} more"]
+    )

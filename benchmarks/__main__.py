@@ -10,6 +10,7 @@ from pathlib import Path
 sys.path.append(str(Path(__file__).parent.parent / "tests"))  # for the generated sessions
 
 import asking
+import detecting
 import emulator
 import recording
 import scoring
@@ -31,6 +32,7 @@ BENCHMARKS = {
     "scoreboard": scoring.scoreboard,
     "search": asking.search,
     "report": asking.report,
+    "stream": detecting.stream,
 }
 
 for name in sys.argv[1:] or BENCHMARKS:

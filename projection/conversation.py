@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from .identity import letters
+from .identity import BORDERS, letters, without_layout
 
 
 def shows_input(lines: Iterable[str], text: str) -> bool:
@@ -32,3 +32,21 @@ def _count(text: str, marker: str) -> int:
         return sum(bool(match[0]) for match in re.finditer(marker, text, re.MULTILINE))
     except re.error:
         return 0
+
+
+def count_copies(lines: Iterable[str], passages: Iterable[str]) -> dict[str, int]:
+    """How often each passage stands as whole words, and not as a part of a longer passage."""
+    text, counts = "\n".join(lines), dict.fromkeys(passages, 0)
+    for passage in sorted(counts, key=len, reverse=True):
+        signs = without_layout(passage)
+        pattern = rf"[\s{BORDERS}]*".join(map(re.escape, signs))
+        start, end = (_is_of_a_word(sign) for sign in (signs[0], signs[-1]))
+        bounded = (
+            (r"(?<![0-9A-Za-z])" if start else "") + pattern + (r"(?![0-9A-Za-z])" if end else "")
+        )
+        text, counts[passage] = re.subn(bounded, "\0", text)
+    return counts
+
+
+def _is_of_a_word(sign: str) -> bool:
+    return sign.isascii() and sign.isalnum()

@@ -12,6 +12,11 @@ from difflib import SequenceMatcher
 from functools import lru_cache
 
 BORDERS = "\u2500-\u259f"  # box drawing and blocks, for a character class
+CLOCKS_AND_SPINNERS = (
+    r"\b\d{1,2}:\d\d(:\d\d)?( ?[AP]M)?\b",
+    r"<?\b(\d+(\.\d+)?(ms|[hms])\b ?)+",
+    r"[⠁-⣿◐-◓✢✳✶✻✽⬝■]+",
+)
 _layout = re.compile(rf"[\s\0{BORDERS}]+")
 _not_a_letter = re.compile(r"[\W_]+")
 _not_of_a_key = re.compile(r"[^\w\0]+|_+")

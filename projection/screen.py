@@ -1,20 +1,61 @@
 """The screen at one position of a run."""
 
-from dataclasses import dataclass, fields
-from typing import Any
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, fields
+from typing import Any, ClassVar
 
-from .terminal import RowView, Style, View
+from ..store.base.errors import PtyscopeError
+from . import looking
+from .identity import CLOCKS_AND_SPINNERS
+from .looking import Cell, Match, TextOrPattern
+from .terminal import Glyphs, RowView, Style, View
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, repr=False)
 class Screen(View):
+    CLOCKS: ClassVar[re.Pattern[str]] = re.compile("|".join(CLOCKS_AND_SPINNERS))  # a mask
+
     seq: int = 0
     seconds: float = 0.0
+    # What it takes to tell a cell's place and style: the screen's rows with spans, and the widths.
+    styled: Sequence[RowView] = field(default=(), compare=False)
+    unicode: str = field(default="11", compare=False)
 
     @classmethod
-    def of(cls, view: View, seq: int, micros: int) -> "Screen":
-        values = {field.name: getattr(view, field.name) for field in fields(View)}
-        return cls(**values, seq=seq, seconds=micros / 1e6)
+    def of(
+        cls, view: View, seq: int, micros: int, styled: Sequence[RowView] = (), unicode: str = "11"
+    ) -> "Screen":
+        values = {each.name: getattr(view, each.name) for each in fields(View)}
+        return cls(**values, seq=seq, seconds=micros / 1e6, styled=styled, unicode=unicode)
+
+    def find(self, text: TextOrPattern) -> Match | None:
+        """The first place on the screen where a text or a pattern stands."""
+        return next(looking.find_all(self.screen, self._grid(), text), None)
+
+    def find_all(self, text: TextOrPattern) -> list[Match]:
+        return list(looking.find_all(self.screen, self._grid(), text))
+
+    def region(self, x: int, y: int, width: int | None = None, height: int | None = None) -> str:
+        """The text of a rectangle of cells, by default as far as the screen's edges."""
+        if not (0 <= x < self.columns and 0 <= y < self.rows) or min(width or 0, height or 0) < 0:
+            raise PtyscopeError(f"this region is not on a screen of {self.columns}x{self.rows}")
+        right = self.columns if width is None else x + width
+        rows = self._grid()[y : None if height is None else y + height]
+        lines = ("".join(cell.text for cell in row if x <= cell.x < right) for row in rows)
+        return "\n".join(line.rstrip(" ") for line in lines)
+
+    def dump(self, styles: bool = False, mask: TextOrPattern | Iterable[TextOrPattern] = ()) -> str:
+        """The rows as one text, for a snapshot. Each match of a mask becomes one sign."""
+        masks = [mask] if isinstance(mask, str | re.Pattern) else mask
+        return looking.dump(self._grid(), styles, [looking.as_pattern(each) for each in masks])
+
+    def __repr__(self) -> str:
+        return f"<Screen {self.columns}x{self.rows}\n{self.dump()}\n>"
+
+    def _grid(self) -> list[list[Cell]]:
+        glyphs, rows = Glyphs(self.unicode), self.styled or self.screen
+        return [looking.cells_of(row, y, self.columns, glyphs) for y, row in enumerate(rows)]
 
     def to_json(self) -> dict[str, Any]:
         return {

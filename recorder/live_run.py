@@ -6,6 +6,7 @@ It does not know where the events come from. `PtySession` adds a program in a PT
 import re
 import threading
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import Protocol, Self
 
@@ -17,6 +18,17 @@ from ..store.base.errors import PtyscopeError
 from ..store.events import Event, Payload, ProcessEnded, RunStarted
 from ..store.sqlite.writer import Writer
 from .pty.child import describe_end, exit_status
+
+_LOOKS_AT_LEAST_EVERY = 0.1
+
+
+def pattern_of(text: str | re.Pattern[str]) -> re.Pattern[str]:
+    """A row's text has no spaces at its end, so those of a prompt are not looked for."""
+    return re.compile(re.escape(text.rstrip(" "))) if isinstance(text, str) else text
+
+
+def quoted(text: str | re.Pattern[str]) -> str:
+    return repr(text if isinstance(text, str) else text.pattern)
 
 
 class WaitError(PtyscopeError, TimeoutError):
@@ -41,6 +53,7 @@ class LiveRun:
         self, started: RunStarted, store: Path, name: str | None, renderer: Renderer | None = None
     ) -> None:
         """Nothing is committed before `begin_committing`."""
+        self.options = started.options
         self._terminal = new_terminal(started.columns, started.rows, started.options)
         if started.lab:
             self._terminal.invite_status_reports()
@@ -70,6 +83,11 @@ class LiveRun:
         """None while the program runs; 128 + n if signal n killed it."""
         return exit_status(self._ended) if self._ended else None
 
+    @property
+    def private_modes(self) -> frozenset[int]:
+        with self._changed:
+            return self._terminal.private_modes
+
     def begin_committing(self) -> None:
         """This starts a thread, so spawn the first child before it."""
         self._writer.start()
@@ -87,20 +105,13 @@ class LiveRun:
         self, text: str | re.Pattern[str], timeout: float = 10, history: bool = False
     ) -> Screen:
         """Wait until a text or a pattern is on screen, or in history too if that is asked for."""
-        pattern = re.compile(re.escape(text.rstrip(" "))) if isinstance(text, str) else text
-        shown = f"{text if isinstance(text, str) else text.pattern!r}"
-        deadline = time.monotonic() + timeout
-        while True:
-            with self._changed:
-                screen = self.screen(history)
-                if pattern.search("\n".join(screen.lines)):
-                    return self.screen()
-                if self._ended:
-                    raise self._failure(f"{describe_end(self._ended)} before {shown} appeared")
-                if time.monotonic() >= deadline:
-                    raise self._failure(f"{shown} did not appear within {timeout:g} s")
-                self._changed.wait(deadline - time.monotonic())
-            time.sleep(0.002)  # under a flood, look now and then rather than after every read
+        pattern = pattern_of(text)
+
+        def is_there() -> bool:
+            return bool(pattern.search("\n".join(self._terminal.view(history).lines)))
+
+        shown = quoted(text)
+        return self._wait(is_there, timeout, f"{shown} appeared", f"{shown} did not appear")
 
     def wait_until_settled(self, quiet: float = 0.25, timeout: float = 10) -> Screen:
         """Wait until the rows have stayed the same for `quiet` seconds. Silence is not needed."""
@@ -152,6 +163,19 @@ class LiveRun:
     def require_running(self, action: str) -> None:
         if self._ended:
             raise PtyscopeError(f"there is nothing to {action}: {describe_end(self._ended)}")
+
+    def _wait(self, is_met: Callable[[], object], timeout: float, met: str, not_met: str) -> Screen:
+        deadline = time.monotonic() + timeout
+        while True:
+            with self._changed:
+                if is_met():
+                    return self.screen()
+                if self._ended:
+                    raise self._failure(f"{describe_end(self._ended)} before {met}")
+                if time.monotonic() >= deadline:
+                    raise self._failure(f"{not_met} within {timeout:g} s")
+                self._changed.wait(min(deadline - time.monotonic(), _LOOKS_AT_LEAST_EVERY))
+            time.sleep(0.002)  # under a flood, look now and then rather than after every read
 
     def _failure(self, what: str) -> WaitError:
         return WaitError(what, self.screen(history=False).text.rstrip())

@@ -22,17 +22,37 @@ from .pty.keys import Privacy
 from .pty.processes import kill_session
 
 
+def _words(command: Sequence[str | os.PathLike[str]]) -> list[str]:
+    wanted = 'the command is a list of words and paths, such as ["bash", "--norc"]'
+    if isinstance(command, str | os.PathLike):
+        raise PtyscopeError(wanted)
+    try:
+        return [os.fsdecode(word) for word in command]
+    except TypeError as error:
+        raise PtyscopeError(f"{wanted}: {error}") from None
+
+
+def _environment(
+    whole: Mapping[str, str] | None, extra: Mapping[str, str | os.PathLike[str] | None]
+) -> dict[str, str]:
+    """By default it is this process's, without the size of the terminal that this runs in."""
+    own = {**os.environ, "TERM": "xterm-256color", "COLUMNS": None, "LINES": None}
+    merged = {**(own if whole is None else whole), **extra}
+    return {name: os.fspath(value) for name, value in merged.items() if value is not None}
+
+
 class PtySession(LiveRun):
     """A program in a PTY, with the projection as its terminal. Use it in a `with` block."""
 
     def __init__(
         self,
-        command: Sequence[str],
+        command: Sequence[str | os.PathLike[str]],
         *,
         store: str | os.PathLike[str] | None = None,
         name: str | None = None,
         size: tuple[int, int] = (80, 24),
         env: Mapping[str, str] | None = None,
+        extra_env: Mapping[str, str | os.PathLike[str] | None] | None = None,
         cwd: str | os.PathLike[str] | None = None,
         options: TerminalOptions | None = None,
         keep_secrets: bool = False,
@@ -40,13 +60,12 @@ class PtySession(LiveRun):
         started: RunStarted | None = None,
         renderer: Renderer | None = None,
     ) -> None:
-        """`env` is the whole environment; by default it is this process's, with TERM set.
+        """`env` is the whole environment. `extra_env` adds to it, and removes what is None there.
 
         `started` and `renderer` are the lab's: what it adds to the first event, and its window.
         """
-        if isinstance(command, str):
-            raise PtyscopeError('the command is a list of words, such as ["bash", "--norc"]')
-        self._environment = {**os.environ, "TERM": "xterm-256color"} if env is None else dict(env)
+        command = _words(command)
+        self._environment = _environment(env, extra_env or {})
         self._cwd = Path(cwd) if cwd else None
         find_program(command, self._environment, self._cwd)
         columns, rows = events.checked_size(*size)

@@ -5,6 +5,7 @@ import runpy
 import shlex
 import shutil
 from pathlib import Path
+from textwrap import indent
 
 import pytest
 from typer.main import get_command
@@ -12,12 +13,14 @@ from typer.main import get_command
 from ptyscope.api import load_run, open_store
 from ptyscope.audit.rules.table import RULES
 from ptyscope.cli.main import COMMANDS, build
+from ptyscope.recorder.lab.providers.profiles import load_profiles
 from ptyscope.store.derived.user_sql import VIEWS
-from support import FAULTS, ROOT, cli
+from support import FAULTS, ROOT, cli, need, run_pytest
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # These need a provider, an account, a window or files of the reader's own, and have their own tests.
 ONLY_PARSED = ("lab", "join", "record", "corpus", "outside", "demo", "fixture add", "fixture make")
+ONLY_PARSED += ("watch", "bisect")
 
 
 def blocks(page, language):
@@ -75,9 +78,32 @@ def test_every_query_in_the_cookbook_has_an_answer_and_every_column_is_described
 
 
 def test_the_python_and_events_examples_run():
-    exec(blocks(ROOT / "docs/python.md", "python")[0], {})
+    exec(blocks(ROOT / "docs/python.md", "python")[-1], {})
     Path("mine.jsonl").write_text(blocks(ROOT / "docs/formats.md", "json")[0])
     assert load_run("mine.jsonl").screen().text.strip() == "hello"
+
+
+@pytest.mark.slow
+def test_the_examples_of_tests_pass_and_their_snapshot_is_the_one_shown():
+    need("fzf", "less", "tput")
+    page = ROOT / "docs/python.md"
+    said = run_pytest("\n\n".join(blocks(page, "python")[:-1]), "--snapshot-update")
+    assert "5 passed" in said, said
+    assert indent(blocks(page, "text")[0], "  ") in Path("__snapshots__/test_mine.ambr").read_text()
+
+
+def test_the_providers_page_lists_each_profile_with_its_version():
+    rows = re.findall(
+        r"^\| `(\w+)` \|([^|]*)\|([^|]*)", (ROOT / "docs/providers.md").read_text(), re.M
+    )
+    for name, profile in load_profiles().items():
+        if profile.scripted:
+            title, modes = next(row[1:] for row in rows if row[0] == name)
+            assert not profile.install or profile.install.version in title
+            assert (modes.split(",")[0].strip(), modes.count(",") + 1) == (
+                profile.default_mode,
+                len(profile.modes),
+            )
 
 
 def test_each_rule_has_a_page_that_is_up_to_date_and_an_example_that_breaks_it():

@@ -13,6 +13,7 @@ from ...recorder.lab.providers.profiles import choose, load_profiles
 from ...recorder.lab.scenario import Scenario
 from ...store.base.errors import PtyscopeError, RefusedError
 from ...store.base.validation import suggestion
+from ...store.base.wording import counted
 from ...store.events import RunEnded
 from ..runs import Run, judge
 from ..stores import Store
@@ -169,7 +170,8 @@ class Bisector:
                 what = "cannot be judged" if trial.verdict == "skipped" else f"is {trial.verdict}"
                 raise RefusedError(f"--{due} {version} {what}, so choose another: {trial.reason}")
         while left := len(bisection.untried):
-            self._say(f"{left} left, in about {math.ceil(math.log2(left + 1))} more runs")
+            runs = counted(math.ceil(math.log2(left + 1)), "more run")
+            self._say(f"{counted(left, 'release')} left, which takes about {runs}")
             version = bisection.next_to_try()
             bisection.trials[version] = self._try(version)
             yield bisection.trials[version]

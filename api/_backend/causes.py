@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 
 from ...audit.explain import blame as blaming
 from ...audit.explain import diff as diffing
-from ...audit.explain.diff import CLOCKS_AND_SPINNERS
 from ...audit.explain.shrink import Shrinker
 from ...audit.options import DEFAULTS, AuditOptions
 from ...audit.rules.table import OF_A_RENDERER
 from ...audit.verdict import Finding, gravest
+from ...projection.identity import CLOCKS_AND_SPINNERS
 from ...store.base.errors import RefusedError
 from ..runs import Run, judge
 from .progress import Progress, silent

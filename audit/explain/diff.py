@@ -11,12 +11,6 @@ from ...projection.states import State
 from ...store.base.errors import PtyscopeError
 from ..verdict import Audit, Finding
 
-CLOCKS_AND_SPINNERS = (
-    r"\b\d{1,2}:\d\d(:\d\d)?( ?[AP]M)?\b",
-    r"<?\b(\d+(\.\d+)?(ms|[hms])\b ?)+",
-    r"[⠁-⣿◐-◓✢✳✶✻✽⬝■]+",
-)
-
 
 class Side(NamedTuple):
     states: Sequence[State]

@@ -103,8 +103,9 @@ def command(
 ) -> None:
     """Drive a program through all that users do to a terminal, and audit it.
 
-    The providers are claude, codex, opencode, gemini, pi, antigravity and sample. All but the
-    sample agent and a command after -- need --scripted or --real.
+    The providers are aider, antigravity, claude, cline, codex, continue, copilot, gemini, kilo,
+    kimi, omp, opencode, pi, qwen and sample. All but the sample agent and a command after -- need
+    --scripted or --real.
 
     \b
     Examples:

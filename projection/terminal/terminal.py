@@ -172,6 +172,11 @@ class Terminal:
         return modes.names_of_those_on(self.machine)
 
     @property
+    def private_modes(self) -> frozenset[int]:
+        """By number. They decide what keys and the mouse send."""
+        return frozenset(self.machine.modes)
+
+    @property
     def only_drew(self) -> bool:
         """If true, the last output held only text, styles, moves, erases and the cursor's visibility."""
         return not self._interpreter.met_a_rare_token

@@ -11,6 +11,7 @@ from ...projection.conversation import count_responses
 from ...projection.identity import letters
 from ...store.base.errors import PtyscopeError
 from ...store.events import StepEnded, StepStarted, parse_size
+from ..input.keyboard import ESC, key_bytes
 from ..live_run import WaitError
 from .confirming import Confirmer
 from .hosts.host import Command, Host
@@ -127,6 +128,12 @@ class Driver:
                 self._submit(step)
             case "type" | "keys":
                 self._press(step)
+            case "press":
+                for key in step.keys:
+                    host.press(key)
+                    time.sleep(
+                        2 * _BEFORE_SUBMITTING if key_bytes(key, ()) == ESC else _WITHIN_A_BURST
+                    )
             case "release":
                 self._scripted().release()
             case "resize" | "burst":

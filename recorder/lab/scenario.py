@@ -9,7 +9,7 @@ from pydantic import Field, model_validator
 from ...store.base.errors import PtyscopeError
 from ...store.base.reading import read_toml
 from ...store.base.validation import Pattern, Strict, validate
-from .settings import Settings, SizeText
+from .settings import KeyName, Settings, SizeText
 
 BUILT_IN = Path(__file__).parent / "scenarios"
 
@@ -18,6 +18,7 @@ Action = Literal[
     "submit",
     "type",
     "keys",
+    "press",
     "wait",
     "release",
     "resize",
@@ -60,6 +61,7 @@ class Step(Strict):
     action: Action
     size: Literal["size", "narrow", "wide"] | SizeText | None = None
     text: str | None = None
+    keys: tuple[KeyName, ...] = ()  # to press
     reply: tuple[ReplyPart, ...] | None = None
     until: Literal["asked", "held", "running", "finished"] | None = None  # of the scripted reply
     confirm: Confirmation | None = None
@@ -76,6 +78,10 @@ class Step(Strict):
             raise ValueError('a resize needs a "size"')
         if self.action in ("type", "keys") and self.text is None and self.move is None:
             raise ValueError(f'"{self.action}" needs a "text" or a "move"')
+        if (self.action == "press") != bool(self.keys):
+            raise ValueError(
+                '"press" needs "keys", such as ["ctrl+c", "down"], and no other action has them'
+            )
         return self
 
 

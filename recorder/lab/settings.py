@@ -7,6 +7,7 @@ from pydantic import AfterValidator, Field
 from ...store.base.errors import PtyscopeError
 from ...store.base.validation import Strict
 from ...store.events import parse_size
+from ..input.keyboard import key_bytes
 
 
 def _is_a_size(text: str) -> str:
@@ -18,6 +19,15 @@ def _is_a_size(text: str) -> str:
     return text
 
 
+def _is_a_key(name: str) -> str:
+    try:
+        key_bytes(name, ())
+    except PtyscopeError as error:
+        raise ValueError(str(error)) from None
+    return name
+
+
+KeyName = Annotated[str, AfterValidator(_is_a_key)]
 SizeText = Annotated[str, AfterValidator(_is_a_size)]
 # For `${prefix}`: at first, once the conversation is cleared, and for an answer during each move.
 PREFIXES = ("SCROLL", "AGAIN", "STREAM", "BEHIND", "HIDDEN")

@@ -59,6 +59,13 @@ def cli_json(*arguments, **options):
     return json.loads(cli(*arguments, "--json", **options).stdout)
 
 
+def run_pytest(suite, *options):
+    Path("test_mine.py").write_text(suite)
+    command = [sys.executable, "-m", "pytest", "-q", "--rootdir", ".", "test_mine.py", *options]
+    own = {name: value for name, value in os.environ.items() if not name.startswith("PYTEST_")}
+    return subprocess.run(command, capture_output=True, text=True, env=own).stdout
+
+
 def python(code):
     return [sys.executable, "-c", code]
 

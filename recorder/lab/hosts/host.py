@@ -9,6 +9,7 @@ from typing import ClassVar, Literal
 
 from ....store.base.errors import PtyscopeError
 from ....store.events import Reset, RunStarted, TerminalOptions
+from ...input.keyboard import key_bytes
 from ...live_run import LiveRun, Renderer, WaitError
 from ...session import PtySession
 from ..settings import Settings
@@ -87,6 +88,9 @@ class Host(ABC):
 
     @abstractmethod
     def kill(self) -> None: ...
+
+    def press(self, key: str) -> None:
+        self.send(key_bytes(key, self.run.private_modes))
 
     def resize(self, size: Size) -> None:
         raise PtyscopeError("this host cannot be resized")

@@ -82,6 +82,11 @@ class App(PageHost):
         self.control("focus()")
         self._page.type(keys)
 
+    def press(self, key: str) -> None:
+        self.run.require_running("send to")
+        self.control("focus()")
+        self._page.press(key)
+
     def send_and_meanwhile(self, keys: str, move: Callable[[], None]) -> None:
         held = self._held = list[bytes]()
         try:

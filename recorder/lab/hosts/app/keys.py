@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from ....input import keyboard
+
 _MODIFIERS = {"Alt": 1, "Control": 2, "Ctrl": 2, "Meta": 4, "Shift": 8}
 _CODES = {
     **{"Backspace": 8, "Tab": 9, "Enter": 13, "Escape": 27, "Space": 32, "PageUp": 33},
@@ -43,6 +45,20 @@ def read_chord(chord: str) -> dict[str, Any]:
     text = "\r" if key == "Enter" else key if len(key) == 1 else ""
     modifiers = sum({_MODIFIERS[name] for name in held})
     return event | {"modifiers": modifiers, "text": "" if modifiers & 7 else text}
+
+
+def key_event(name: str) -> dict[str, Any]:
+    """The same for a key as tests and scenarios name it, such as "ctrl+left" or "?"."""
+    key, *held = keyboard.read_chord(name)
+    own_names = {each.lower().removeprefix("arrow"): each for each in _CODES}
+    modifiers = [
+        word for word, is_held in zip(("Shift", "Alt", "Control"), held, strict=True) if is_held
+    ]
+    event = read_chord("+".join([*modifiers, own_names.get(key, key)]))
+    if "Shift" in modifiers and key in keyboard.SHIFTED:
+        event["key"] = keyboard.SHIFTED[key]
+        event["text"] = event["text"] and event["key"]
+    return event
 
 
 def as_typed(keys: str) -> Iterator[tuple[str, str | None]]:

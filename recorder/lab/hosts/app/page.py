@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from .....store.base.errors import PtyscopeError
 from ..devtools import BrowserError, DevTools
 from ..page_host import PAGE
-from .keys import as_typed, read_chord
+from .keys import as_typed, key_event, read_chord
 from .profile import Action, Move
 
 Found = TypeVar("Found")
@@ -76,6 +76,13 @@ class AppPage:
             else:
                 self._browser.call("Input.insertText", text=piece)
 
+    def press(self, key: str) -> None:
+        """By the name that a test would use."""
+        if len(key) == 1 and not key.isascii():
+            self.type(key)
+        else:
+            self._dispatch(key_event(key))
+
     def make(self, name: str, move: Move) -> None:
         for action in move:
             try:
@@ -123,7 +130,9 @@ class AppPage:
         )
 
     def _press(self, chord: str) -> None:
-        event = read_chord(chord)
+        self._dispatch(read_chord(chord))
+
+    def _dispatch(self, event: dict[str, Any]) -> None:
         self._browser.call("Input.dispatchKeyEvent", type="keyDown", **event)
         self._browser.call("Input.dispatchKeyEvent", type="keyUp", **event)
 
