@@ -85,7 +85,7 @@ def pytest_runtest_makereport(
     item: pytest.Item,
 ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
     report = yield
-    spawners = item.config.stash.get(_SPAWNERS, [])
+    spawners = item.config.stash.get(_SPAWNERS, list[Spawner]())
     if report.failed:
         used = {"ptyscope", *getattr(item, "fixturenames", ())}
         # One that has just been closed may belong to a fixture whose tear-down is what failed.

@@ -13,11 +13,11 @@ from ..projection.engines.table import Setup
 from ..projection.replay import Replay
 from ..projection.screen import Screen
 from ..projection.states import State, StateCollector, has_reports
+from ..store.base.progress import Progress, silent
 from ..store.events import Event, Mark, TerminalOptions
 from ..store.recording import Recording
 from ..store.sqlite.stored_recording import StoredRecording
 from ._backend import indexing
-from ._backend.progress import Progress, silent
 
 if TYPE_CHECKING:
     from ..audit.verdict import Audit
@@ -34,7 +34,7 @@ class Run:
         options: TerminalOptions | None = None,
         progress: Progress = silent,
     ) -> None:
-        self.recording, self._progress = recording, progress
+        self.recording, self.progress = recording, progress
         self.options = options or recording.started.options
 
     @property
@@ -45,9 +45,16 @@ class Run:
     def name(self) -> str | None:
         return self.recording.name
 
+    @property
+    def stored(self) -> StoredRecording | None:
+        """The run in its store, if it is replayed with its own options. Then its derived tables hold."""
+        recording = self.recording
+        is_stored = isinstance(recording, StoredRecording)
+        return recording if is_stored and self.options == recording.started.options else None
+
     def with_options(self, **changes: Any) -> "Run":
         """The same run, replayed with other terminal options, such as `unicode="6"`."""
-        return Run(self.recording, replace(self.options, **changes), self._progress)
+        return Run(self.recording, replace(self.options, **changes), self.progress)
 
     def events(self) -> Iterator[Event]:
         return self.recording.events()
@@ -80,6 +87,9 @@ class Run:
     def states(self, with_end: bool = False) -> list[State]:
         """The projection at each mark, with all that was observed there."""
         states: list[State] = []
+        sought = self.stored and indexing.states_by_seeking(self.stored, with_end, self.progress)
+        if sought is not None:
+            return sought
         replay = Replay.of(self.recording, self.options)
         collector = StateCollector(replay, self.recording.started.lab, states.append)
         replay.follow(collector)
@@ -119,18 +129,20 @@ class Run:
 
     def seek(self, seq: int, history: bool = True) -> Replay:
         recording = self.recording
-        if isinstance(recording, StoredRecording) and self.options == recording.started.options:
-            return indexing.seek(recording, seq, self._progress, history)
+        if stored := self.stored:
+            return indexing.seek(stored, seq, self.progress, history)
         replay = Replay.of(recording, self.options)
-        replay.play(self._progress(recording.events(last=seq), seq, f"replaying {recording.label}"))
+        replay.play(self.progress(recording.events(last=seq), seq, f"replaying {recording.label}"))
         return replay
 
     def tracked(self, events: Iterable[Event], doing: str) -> Iterable[Event]:
-        return self._progress(events, self.recording.last_seq, f"{doing} {self.recording.label}")
+        return self.progress(events, self.recording.last_seq, f"{doing} {self.recording.label}")
 
 
 def judge(run: Run, chosen: AuditOptions = DEFAULTS) -> "Audit":
     """An audit in which nothing is accepted yet."""
+    if (stored := run.stored) and replace(chosen, strict=False) == DEFAULTS:
+        return indexing.audit_of(stored, run.progress).model_copy(update={"strict": chosen.strict})
     from ..audit.auditor import audit
 
     return audit(run.recording, run.options, chosen, lambda events: run.tracked(events, "auditing"))

@@ -12,6 +12,7 @@ from typing import Any, Self
 
 from ..projection.replay import new_terminal
 from ..store.base.errors import PtyscopeError, StoreError
+from ..store.base.progress import Progress, silent
 from ..store.derived.cache import CachePart
 from ..store.derived.search import search
 from ..store.derived.user_sql import Table, run_query
@@ -22,7 +23,6 @@ from ..store.sqlite.store_file import StoreFile
 from ..store.upkeep import adding, deleting
 from ._backend import indexing
 from ._backend.importing import name_probe_logs_apart, read_files
-from ._backend.progress import Progress, silent
 from .runs import Run
 
 PathLike = str | os.PathLike[str]
@@ -34,7 +34,10 @@ _shared = weakref.WeakValueDictionary[tuple[object, ...], StoreFile]()
 class Store:
     """One SQLite file of many runs. Use it in a `with` block, or close it."""
 
-    def __init__(self, path: PathLike | None = None, progress: Progress = silent) -> None:
+    def __init__(
+        self, path: PathLike | None = None, progress: Progress = silent, warn: Warn = warnings.warn
+    ) -> None:
+        self.warn = warn
         self.path = store_path(path)
         self.log, self.progress = StoreFile(self.path), progress
         with suppress(StoreError):
@@ -68,7 +71,7 @@ class Store:
 
     def search(self, text: str, limit: int = 100, run: str | None = None) -> list[dict[str, Any]]:
         """Rendered lines that hold a text, newest first, each with its run and a seq that shows it."""
-        indexing.refresh(self.log, ["projection"], self.progress, searching=True)
+        indexing.refresh(self.log, ["projection"], self.progress, searching=True, warn=self.warn)
         only = self.log.find(run) if run else None
         if run and only is None:
             raise no_such_run(self.path, run)
@@ -81,7 +84,7 @@ class Store:
             if re.search(rf"\b({views}|indexed_through)\b", query, re.IGNORECASE)
         ]
         if parts:
-            indexing.refresh(self.log, parts, self.progress)
+            indexing.refresh(self.log, parts, self.progress, warn=self.warn)
         return run_query(self.log, query)
 
     def add(self, *recordings: Recording) -> list[Run]:
@@ -89,15 +92,17 @@ class Store:
         for recording in recordings:
             new_terminal(2, 1, recording.started.options)
         self.make_writable()
-        added = adding.add(self.log, recordings)
-        for recording in added:
+        added = adding.add(self.log, recordings, self.progress)
+        for recording in self.progress(added, len(added), "indexing"):
             indexing.index_if_small(recording, self.progress)
         return [Run(recording, progress=self.progress) for recording in added]
 
     def import_file(
         self, path: PathLike, name: str | None = None, size: tuple[int, int] | None = None
     ) -> Run:
-        recordings = read_files([os.fspath(path)], warnings.warn, name, size)
+        recordings = read_files(
+            [os.fspath(path)], warnings.warn, name, size, progress=self.progress
+        )
         if not name:
             name_probe_logs_apart(recordings, self.runs)
         return self.add(*recordings)[0]
@@ -157,4 +162,4 @@ def load_run(
             return Run(found, progress=store.progress if isinstance(store, Store) else progress)
         if not is_file:
             raise no_such_run(path, text)
-    return Run(read_recording(text, warn, size), progress=progress)
+    return Run(read_recording(text, warn, size, progress=progress), progress=progress)

@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from itertools import takewhile
 from typing import NamedTuple
 
 from ..projection.positions import END
@@ -19,8 +20,10 @@ from .models.sizes import Sizes
 from .options import DEFAULTS, AuditOptions
 from .rule import Context, Rule
 from .rules import table
-from .verdict import OUTCOMES, Audit, Check, Finding, Judgement, MarkerCount, gravest
+from .verdict import OUTCOMES, Audit, Check, Finding, Judgement, MarkerCount, Severity, gravest
 from .witness import RendererWitness
+
+_NOW_AND_THEN = 512  # events
 
 
 def audit(
@@ -29,9 +32,26 @@ def audit(
     chosen: AuditOptions = DEFAULTS,
     track: Callable[[Iterable[Event]], Iterable[Event]] = iter,
     watch: Callable[[Context], object] | None = None,
+    until: Callable[[list["Sign"]], bool] | None = None,
 ) -> Audit:
-    """`watch` is called before the first event, and may listen to the ledger and the models."""
-    return _Auditor(recording, options, chosen, watch).run(track(recording.events()))
+    """`watch` is called before the first event, and may listen to the ledger and the models.
+
+    `until` is given the signs of findings so far, now and then, and may end the audit there.
+    """
+    auditor, events = _Auditor(recording, options, chosen, watch), track(recording.events())
+    if until:
+        events = takewhile(
+            lambda e: e.seq % _NOW_AND_THEN or not e.seq or not until(auditor.signs), events
+        )
+    return auditor.run(events)
+
+
+class Sign(NamedTuple):
+    """Of a finding. Most are written up only at the next state."""
+
+    rule: str
+    severity: Severity
+    seq: int
 
 
 class _JudgedState(NamedTuple):
@@ -69,11 +89,20 @@ class _Auditor:
         self._judged: list[_JudgedState] = []
         self._counts: list[MarkerCount] = []
 
+    @property
+    def findings(self) -> list[Finding]:
+        return [found for rule in self._rules for found in rule.findings]
+
+    @property
+    def signs(self) -> list[Sign]:
+        faults = [Sign(f.rule, f.severity, f.cause.seq) for f in self._rows.faults.confirmed]
+        return [*faults, *(Sign(f.rule, f.severity, f.seq) for f in self.findings)]
+
     def run(self, events: Iterable[Event]) -> Audit:
         self._replay.play(events)
         self._replay.finish()
         self._reach(self._states.state(END), last=True)
-        findings = [found for rule in self._rules for found in rule.findings]
+        findings = self.findings
         findings.sort(key=lambda found: (found.seq, found.offset, found.rule))
         for found in findings:
             self._settle_the_party(found)

@@ -1,5 +1,7 @@
 """What an audit says: a check for each rule at each state, and a finding for each fault."""
 
+import json
+import zlib
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
@@ -124,6 +126,21 @@ class Audit(_Model):
     checks: list[Check]
     findings: list[Finding]
     strict: bool = False  # warnings fail too
+
+    def pack(self) -> bytes:
+        """All of it, with the strikes that its JSON leaves out."""
+        whole = self.model_dump(exclude={"passed", "judged"})
+        for fields, found in zip(whole["findings"], self.findings, strict=True):
+            fields["strikes"] = found.strikes
+        return zlib.compress(json.dumps(whole).encode())
+
+    @classmethod
+    def unpack(cls, packed: bytes) -> "Audit | None":
+        """None if it is damaged."""
+        try:
+            return cls.model_validate(json.loads(zlib.decompress(packed)))
+        except (zlib.error, ValueError, TypeError):
+            return None
 
     def fails(self, check: Check) -> bool:
         grave = check.outcome == "fail" or (self.strict and check.outcome == "warn")

@@ -10,6 +10,7 @@ from pathlib import Path
 sys.path.append(str(Path(__file__).parent.parent / "tests"))  # for the generated sessions
 
 import asking
+import day
 import detecting
 import emulator
 import recording
@@ -29,6 +30,7 @@ BENCHMARKS = {
     "waiting": recording.waiting,
     "audit": asking.audit,
     "long-audit": asking.long_audit,
+    "day": day.day,
     "scoreboard": scoring.scoreboard,
     "search": asking.search,
     "report": asking.report,

@@ -1,7 +1,5 @@
 """What an audit and a search cost."""
 
-import resource
-import shutil
 import subprocess
 from functools import partial
 from pathlib import Path
@@ -11,7 +9,6 @@ from emulator import in_reads, on_engine
 from measuring import PTYSCOPE, agent_runs, best, plain_text, quietly
 
 from ptyscope.api import Run, open_store
-from ptyscope.projection.engines.npm import xterm_modules
 from ptyscope.recorder.lab.hosts.browser import Browser
 from ptyscope.store.events import Event, Mark, RunEnded
 from ptyscope.store.recording import ListRecording
@@ -44,24 +41,7 @@ def audit(_: Path) -> None:
         )
 
 
-def cpu_seconds(*command: object) -> float:
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    subprocess.run([str(word) for word in command], stdout=subprocess.DEVNULL, check=False)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-
-
-def long_audit(scratch: Path) -> None:
-    """Each is a process of its own. They take turns, since the machine's speed drifts."""
-    oracle = shutil.copy(Path(__file__).with_name("oracle.mjs"), scratch)
-    (scratch / "node_modules").symlink_to(xterm_modules())
-    cast = scratch / "day.cast"
-    working_day.main(cast, "130")
-    ratios = sorted(
-        cpu_seconds(PTYSCOPE, "audit", cast) / cpu_seconds("node", oracle, cast) for _ in range(5)
-    )
-    print(f"130 turns: {ratios[2]:.1f} x xterm.js's CPU time ({ratios[0]:.1f} to {ratios[-1]:.1f})")
-
+def long_audit(_: Path) -> None:
     def marked(turns: int) -> Run:
         steps: list[object] = []
         for turn in range(turns):

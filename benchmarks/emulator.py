@@ -1,6 +1,7 @@
 """The emulator beside the others: speed, agreement with xterm.js, growth and memory."""
 
 import codecs
+import shutil
 import subprocess
 import sys
 from contextlib import suppress
@@ -11,7 +12,9 @@ import pyte
 from measuring import agent_runs, best, plain_text, seconds
 
 from ptyscope.api import PtyscopeError, Run, TerminalOptions, load_run
+from ptyscope.api._backend.exporting import export
 from ptyscope.projection.applying import play
+from ptyscope.projection.engines.npm import xterm_modules
 from ptyscope.projection.engines.table import ENGINES, Setup
 from ptyscope.projection.engines.xterm import Xterm
 from ptyscope.store.events import Output, Resize
@@ -50,26 +53,45 @@ def on_engine(name: str, runs: list[Run], xterm: Xterm | None = None) -> None:
         engine.view(history=False)
 
 
-def speed(_: Path) -> None:
+def xterm_alone(scratch: Path, casts: list[Path]) -> float:
+    """The seconds that xterm.js takes by its own clock, with no pipe and with its code warm."""
+    script = shutil.copy(Path(__file__).with_name("xterm_alone.mjs"), scratch)
+    if not (scratch / "node_modules").exists():
+        (scratch / "node_modules").symlink_to(xterm_modules())
+    return float(subprocess.check_output(["node", script, *casts]))
+
+
+def from_files(casts: list[Path]) -> None:
+    """As `show FILE` does, once Python has started."""
+    for cast in casts:
+        load_run(cast).screen(history=False)
+
+
+def speed(scratch: Path) -> None:
     xterm = Xterm(80, 24, TerminalOptions(), None)
     for label, runs in (
         ("agent recordings", agent_runs()),
         ("plain text", [in_reads(plain_text(2 << 20))]),
     ):
+        casts = [scratch / f"{number}.cast" for number in range(len(runs))]
+        for cast, run in zip(casts, runs, strict=True):
+            cast.write_bytes(b"".join(export(run.recording, "cast", print)))
         contenders = {
             "pyte.Screen": partial(on_pyte, pyte.Screen, runs),
             "pyte.HistoryScreen": partial(on_pyte, pyte.HistoryScreen, runs),
             "builtin": partial(on_engine, "builtin", runs),
-            "xterm.js": partial(on_engine, "xterm", runs, xterm),
+            "builtin, from a cast": partial(from_files, casts),
+            "xterm.js by a pipe": partial(on_engine, "xterm", runs, xterm),
             "pyghostty": partial(on_engine, "ghostty", runs),
         }
         times = {
             name: best(work, 1 if "History" in name else 5) for name, work in contenders.items()
         }
+        times["xterm.js alone"] = xterm_alone(scratch, casts)
         size = sum(run.recording.output_size() for run in runs) / 1e6
         for name, took in times.items():
             ratio = times["pyte.Screen"] / took
-            print(f"{label:17} {name:19} {ratio:6.1f} x pyte.Screen  {size / took:6.1f} MB/s")
+            print(f"{label:17} {name:20} {ratio:6.1f} x pyte.Screen  {size / took:6.1f} MB/s")
 
 
 def agreement(_: Path) -> None:

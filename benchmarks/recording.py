@@ -12,7 +12,7 @@ from contextlib import chdir, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
-from measuring import PTYSCOPE, best, plain_text, quietly
+from measuring import PTYSCOPE, best, plain_text, quietly, seconds
 from recorder.test_nothing_lost import kill_at_a_random_moment
 
 from ptyscope.store.sqlite import database
@@ -66,10 +66,16 @@ def drain(command: list[str]) -> int:
 def throughput(scratch: Path) -> None:
     (scratch / "text").write_bytes(plain_text(100_000_000).replace(b"\r", b""))
     commands = recorders(scratch, ["cat", str(scratch / "text")])
-    times = {name: best(partial(drain, command)) for name, command in commands.items()}
-    for name, took in times.items():
-        print(f"{name:17} {took:5.2f} s  {took / times['script']:.2f} x script")
-    print(f"stored bytes for each byte: {(scratch / 'store.db').stat().st_size / 3e8:.2f}")
+    rounds = [
+        {name: seconds(partial(drain, each)) for name, each in commands.items()} for _ in range(7)
+    ]
+    for name in commands:  # they take turns, since the machine's speed drifts
+        ratios = sorted(times[name] / times["script"] for times in rounds)
+        took = statistics.median(times[name] for times in rounds)
+        print(
+            f"{name:17} {took:5.2f} s  {ratios[3]:.2f} x script ({ratios[0]:.2f} to {ratios[-1]:.2f})"
+        )
+    print(f"stored bytes for each byte: {(scratch / 'store.db').stat().st_size / 7e8:.2f}")
     peaks = [
         drain(recorders(scratch, ["cat", *[str(scratch / "text")] * n])["ptyscope"]) for n in (1, 4)
     ]

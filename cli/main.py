@@ -13,7 +13,7 @@ from typing import Annotated
 import typer
 
 from ..store.base.errors import PtyscopeError, RefusedError
-from . import options
+from . import options, progress_bar
 from .output import complain
 
 # The file of each command, in the order of the help text.
@@ -77,8 +77,11 @@ def main() -> None:
     wanted = [word for word in sys.argv[1:2] if word in COMMANDS]
     try:
         try:
-            build(wanted or list(COMMANDS))(prog_name="ptyscope")
+            # On Windows, Click would expand the % and * of an SQL query or a pattern.
+            build(wanted or list(COMMANDS))(prog_name="ptyscope", windows_expand_args=False)
         finally:
+            gc.freeze()  # or Python would spend a fifth of a second on collecting before it exits
+            progress_bar.end_all()
             sys.stdout.flush()
     except PtyscopeError as error:
         complain(str(error))

@@ -23,9 +23,9 @@ from ..store.base.errors import PtyscopeError
 from .output import progress, warn
 
 if TYPE_CHECKING:
-    from ..api._backend.progress import Progress
     from ..api.runs import Run
     from ..api.stores import Store
+    from ..store.base.progress import Progress
 
 CLOSED_PIPE = 141  # as if SIGPIPE had ended us
 
@@ -95,7 +95,7 @@ class StoreOptions(OptionGroup):
     def open(self) -> "Store":
         from ..api.stores import Store
 
-        return Store(self.path, progress)
+        return Store(self.path, progress, warn)
 
 
 class TerminalFlags(OptionGroup):
@@ -170,6 +170,15 @@ class MarkerOptions(OptionGroup):
         if marker and no_markers:
             raise PtyscopeError("give --marker or --no-markers, not both")
         self.chosen = AuditOptions(marker, guess_markers=not no_markers)
+
+
+def with_wildcards(names: list[str]) -> list[str]:
+    """The shells of Windows leave `*.cast` to the program."""
+    if os.name == "posix":
+        return names
+    from glob import glob
+
+    return [found for name in names for found in sorted(glob(name.replace("[", "[[]"))) or [name]]  # noqa: PTH207
 
 
 def require_a_pty() -> None:

@@ -2,18 +2,17 @@
 
 import os
 import sys
-import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TextIO, TypeVar
 
 from ..store.base.wording import UNSAFE, printable
+from .progress_bar import out_of_the_way, track
 
 Item = TypeVar("Item")
 
 _COLORS = {"red": 31, "green": 32, "yellow": 33, "cyan": 36, "bold": 1, "dim": 2}
-_PROGRESS_AFTER = 0.7
 
 
 def uses_color(stream: TextIO) -> bool:
@@ -28,7 +27,10 @@ def paint(text: str, color: str | None, stream: TextIO | None = None) -> str:
 
 def talk(message: str, label: str = "", color: str | None = None) -> None:
     text = paint(label, color, sys.stderr) + "\n".join(map(printable, message.split("\n")))
-    with suppress(OSError):  # if the terminal has gone, the work must still be finished
+    with (
+        suppress(OSError),
+        out_of_the_way(),
+    ):  # if the terminal has gone, the work must still be finished
         print(text, file=sys.stderr, flush=True)
 
 
@@ -91,24 +93,4 @@ def write_bytes(chunks: Iterable[bytes], path: Path | None) -> None:
 
 def progress(items: Iterable[Item], total: int, label: str) -> Iterable[Item]:
     """A bar on stderr, if that is a terminal and the work turns out to be long."""
-    return _with_a_bar(iter(items), total, label) if sys.stderr.isatty() else items
-
-
-def _with_a_bar(items: Iterator[Item], total: int, label: str) -> Iterator[Item]:
-    began, done = time.monotonic(), 0
-    for item in items:
-        yield item
-        done += 1
-        if time.monotonic() - began > _PROGRESS_AFTER:
-            break
-    else:
-        return
-    from rich.console import Console
-    from rich.markup import escape
-    from rich.progress import Progress
-
-    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
-        task = bar.add_task(escape(printable(label)), total=total, completed=done)
-        for item in items:
-            yield item
-            bar.advance(task)
+    return track(items, total, printable(label)) if sys.stderr.isatty() else items

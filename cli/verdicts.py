@@ -36,13 +36,15 @@ class VerdictOptions(OptionGroup):
             print_audit(audit, self._verbose)
         self._audits.append(audit)
 
-    def conclude(self) -> None:
+    def conclude(self, with_an_error: bool = False) -> None:
         from ..api._backend.showing import to_junit
 
         if self._junit:
             write_bytes([to_junit(self._audits)], self._junit)
         if self._json:
             print_json({"runs": [audit.model_dump() for audit in self._audits]})
+        if with_an_error:
+            raise typer.Exit(2)
         raise typer.Exit(0 if all(audit.passed for audit in self._audits) else 1)
 
 

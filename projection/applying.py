@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from dataclasses import asdict
 from typing import Any, Protocol, runtime_checkable
 
-from ..store.base.errors import PtyscopeError
+from ..store.base.errors import PtyscopeError, ReplayError
 from ..store.events import Event, OptionsChanged, Output, Payload, Reset, Resize
-from .terminal import MIN_COLUMNS, MIN_ROWS, UNICODE_VERSIONS
+from .terminal import MIN_COLUMNS, MIN_ROWS, UNICODE_VERSIONS, TooLargeError
 
 
 class Target(Protocol):
@@ -31,6 +31,17 @@ class Xtermlike(Protocol):
 
 def apply(target: Target, payload: Payload) -> bytes:
     """Returns the replies that are due. Most kinds of event do nothing."""
+    try:
+        return _apply(target, payload)
+    except TooLargeError as error:
+        raise refusal(error) from None
+
+
+def refusal(error: TooLargeError) -> ReplayError:
+    return ReplayError(f"{error}; replay it with less history, such as --scrollback 1000")
+
+
+def _apply(target: Target, payload: Payload) -> bytes:
     if isinstance(payload, Output):
         return target.feed(payload.data) or b""
     if isinstance(payload, Resize):

@@ -16,10 +16,10 @@ from ..store.events import (
     TerminalOptions,
 )
 from ..store.recording import Recording
-from .applying import apply, check_unicode
-from .terminal import Change, Options, Terminal
+from .applying import apply, check_unicode, refusal
+from .terminal import Change, Options, Terminal, TooLargeError
 
-VERSION = 2  # of all that the projection computes; raising it makes every cache stale
+VERSION = 3  # of all that the projection computes; raising it makes every cache stale
 LONG_PAUSE = 1_000_000  # after this, xterm.js draws even a synchronized update that has not ended
 
 
@@ -175,7 +175,10 @@ class Replay:
         self._recent.append((stream.fed, event))
         self.output = event
         self._carried = (stream.open_token.encode() if stream.open_token else b"", self._open[1])
-        self.terminal.feed(data)
+        try:
+            self.terminal.feed(data)
+        except TooLargeError as error:
+            raise refusal(error) from None
         self.mid_frame = self.mid_frame or not data.endswith(b"2026l")
         if stream.open_token and stream.open_offset != self._open[0]:
             self._open = (stream.open_offset, self._locate(stream.open_offset))

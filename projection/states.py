@@ -121,10 +121,11 @@ class StateCollector(Follower):
 
     def after(self, event: Event) -> None:
         payload, step = event.payload, self._step
+        if type(payload) is events.Output:  # `match` is slow, and nearly all events are these
+            if step:
+                self._note_output(step, event, payload.data)
+            return
         match payload:
-            case events.Output():
-                if step:
-                    self._note_output(step, event, payload.data)
             case events.Mark():
                 self._found(self.state(payload.name))
                 self._images.pop(payload.name, None)

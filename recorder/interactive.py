@@ -34,6 +34,7 @@ _HANDLED = (*_ENDING, *_PASSED_ON, signal.SIGWINCH, signal.SIGCHLD, signal.SIGTS
 _GRACE = 1.0  # between asking the child to end, hanging up on it, and killing it
 _QUIET = 0.25
 _FLOOD_READ = 1024  # asking the PTY for its state after each of these would slow a flood down
+_READS_AT_ONCE = 8
 _MOST_UNSENT = 1 << 20
 
 
@@ -127,9 +128,7 @@ class InteractiveRecorder:
                 child.send()
             for descriptor in readable:
                 if descriptor == pty:
-                    if data := child.read():
-                        self._show(data)
-                    self._pty_open = data is not None
+                    self._take_output()
                 elif descriptor == STDIN:
                     self._take_keys()
                 elif descriptor == signals:
@@ -143,6 +142,17 @@ class InteractiveRecorder:
                 self._type(self._chord.release())
             if not readable and not writable:
                 self._when_quiet()
+
+    def _take_output(self) -> None:
+        """A PTY gives 4 KB at a time. Under a flood, some reads are logged and shown as one."""
+        reads: list[bytes] = []
+        while data := self._child.read():
+            reads.append(data)
+            if len(data) < _FLOOD_READ or len(reads) == _READS_AT_ONCE:
+                break
+        self._pty_open = data is not None
+        if reads:
+            self._show(b"".join(reads))
 
     def _timeout(self) -> float | None:
         if self._replier and self._replier.behind:

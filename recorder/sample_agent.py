@@ -12,10 +12,8 @@ import re
 import select
 import signal
 import sys
-import termios
 import textwrap
 import time
-import tty
 from pathlib import Path
 
 FAULTS = {
@@ -176,6 +174,9 @@ class Agent:
 
 
 def main() -> None:
+    import termios  # here, so that the names above can be imported on Windows too
+    import tty
+
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--fault", action="append", default=[], choices=FAULTS)
     parser.add_argument("--alt", action="store_true", help="draw on the alternate screen")

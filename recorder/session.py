@@ -4,6 +4,7 @@ import os
 import select
 import shlex
 import signal
+import sys
 import threading
 import time
 from collections.abc import Mapping, Sequence
@@ -39,6 +40,18 @@ def _environment(
     own = {**os.environ, "TERM": "xterm-256color", "COLUMNS": None, "LINES": None}
     merged = {**(own if whole is None else whole), **extra}
     return {name: os.fspath(value) for name, value in merged.items() if value is not None}
+
+
+def _wait_for_any(reading: list[int], writing: list[int], seconds: float) -> list[int]:
+    """`poll` fails on the terminals of macOS, and `select` on descriptors above 1023."""
+    if sys.platform == "darwin" or not hasattr(select, "poll"):
+        return select.select(reading, writing, [], seconds)[0]
+    poller = select.poll()
+    for descriptor in reading:
+        poller.register(
+            descriptor, select.POLLIN | (select.POLLOUT if descriptor in writing else 0)
+        )
+    return [descriptor for descriptor, _ in poller.poll(seconds * 1000)]
 
 
 class PtySession(LiveRun):
@@ -157,14 +170,10 @@ class PtySession(LiveRun):
 
     def _pump(self, child: Child) -> None:
         mailbox = self._writer.mailbox
-        poller = select.poll()
-        for descriptor in filter(None, (self._wake_reading, mailbox.descriptor)):
-            poller.register(descriptor, select.POLLIN)
+        reading = [child.descriptor, *filter(None, (self._wake_reading, mailbox.descriptor))]
         try:
             while True:
-                wanted = select.POLLIN | select.POLLOUT if child.unsent else select.POLLIN
-                poller.register(child.descriptor, wanted)
-                ready = dict(poller.poll(50))
+                ready = _wait_for_any(reading, [child.descriptor] if child.unsent else [], 0.05)
                 if self._wake_reading in ready:
                     os.read(self._wake_reading, 4096)
                 with self._changed:

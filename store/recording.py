@@ -6,7 +6,9 @@ from functools import cached_property
 from itertools import islice
 
 from .base.errors import PtyscopeError
+from .base.progress import Progress
 from .events import Event, Output, RunStarted
+from .spool import Spool
 
 
 class Recording(ABC):
@@ -45,12 +47,20 @@ class Recording(ABC):
 
     @cached_property
     def _kinds(self) -> set[str]:
-        """Most that are asked for are not there, and each look may read a whole file again."""
+        """Most that are asked for are not there."""
         return {event.payload.kind for event in self.events()}
 
     def seq_at(self, micros: int) -> int:
         """The last event at or before a time."""
         return max((event.seq for event in self.events() if event.micros <= micros), default=0)
+
+    def with_progress(self, progress: Progress, doing: str) -> "Recording":
+        """For one pass over it, which shows how far it has got."""
+
+        def read() -> Iterator[Event]:
+            return iter(progress(self.events(), self.last_seq, f"{doing} {self.label}"))
+
+        return StreamedRecording(read, self.name, self.id)
 
     def output_size(self, first: int = 0, last: int | None = None) -> int:
         payloads = (event.payload for event in self.events(first, last))
@@ -69,12 +79,34 @@ class ListRecording(Recording):
 
 
 class StreamedRecording(Recording):
-    """Makes its events again for each pass, where they are too many to hold."""
+    """For events that are too many to hold.
+
+    A plain pass from the start makes them again. Any other question puts them in a temporary file.
+    """
 
     def __init__(
         self, read: Callable[[], Iterator[Event]], name: str | None, run_id: str | None
     ) -> None:
         self._read, self.name, self.id = read, name, run_id
+        self._spool: Spool | None = None
 
     def events(self, first: int = 0, last: int | None = None) -> Iterator[Event]:
-        return islice(self._read(), first, None if last is None else last + 1)
+        if self._spool is None and first <= 1:
+            return islice(self._read(), first, None if last is None else last + 1)
+        return self._spooled().events(first, last)
+
+    @cached_property
+    def last_seq(self) -> int:
+        return len(self._spooled()) - 1
+
+    def of_kind(self, *kinds: str) -> Iterator[Event]:
+        return self._spooled().of_kind(kinds)
+
+    def with_progress(self, progress: Progress, doing: str) -> Recording:
+        """Reading a file shows its own."""
+        return self if self._spool is None else super().with_progress(progress, doing)
+
+    def _spooled(self) -> Spool:
+        if self._spool is None:
+            self._spool = Spool(self._read())
+        return self._spool

@@ -23,7 +23,7 @@ SAMPLES = [
 ]
 # When a digest changes, raise the version that goes with it, and then write both here.
 DIGESTS = {
-    "projection/replay.py: VERSION": (2, "ec34c49c4e5a"),
+    "projection/replay.py: VERSION": (3, "587d1b78c049"),
     "projection/checkpoints.py: FORMAT": (2, "a1d472d3431c"),
     "audit/__init__.py: VERSION": (4, "488ed4be9b20"),
 }

@@ -12,6 +12,7 @@ from ...recorder.lab.providers.installing import locate, published_versions
 from ...recorder.lab.providers.profiles import choose, load_profiles
 from ...recorder.lab.scenario import Scenario
 from ...store.base.errors import PtyscopeError, RefusedError
+from ...store.base.progress import Progress
 from ...store.base.validation import suggestion
 from ...store.base.wording import counted
 from ...store.events import RunEnded
@@ -21,7 +22,6 @@ from .configuration import Configuration
 from .corpus import CorpusTools
 from .corpus_capture import labelled_states
 from .lab import Choice, Conditions, run_lab
-from .progress import Progress
 
 Verdict = Literal["good", "bad", "skipped"]
 _Judge = Callable[[Run], tuple[Verdict, str]]

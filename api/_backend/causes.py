@@ -1,29 +1,32 @@
 """From "it looks wrong" to the byte that did it."""
 
+import math
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from itertools import count
+from typing import NamedTuple
 
-from ...audit.explain import blame as blaming
+from ...audit.auditor import Sign, audit
 from ...audit.explain import diff as diffing
-from ...audit.explain.shrink import Shrinker
+from ...audit.explain.shrink import OutOfTimeError, Shrinker
 from ...audit.options import DEFAULTS, AuditOptions
 from ...audit.rules.table import OF_A_RENDERER
 from ...audit.verdict import Finding, gravest
 from ...projection.identity import CLOCKS_AND_SPINNERS
 from ...store.base.errors import RefusedError
+from ...store.base.progress import Progress, silent
 from ..runs import Run, judge
-from .progress import Progress, silent
+from . import indexing
+from .blaming import blame
 
 __all__ = ["CLOCKS_AND_SPINNERS", "AuditOptions", "blame", "diff", "shrink"]
 
 
-def blame(run: Run, text: str) -> list[blaming.Happening]:
-    return blaming.blame(
-        run.recording,
-        run.options,
-        text,
-        lambda events: run.tracked(events, "following the line in"),
-    )
+class Shrunk(NamedTuple):
+    run: Run
+    kept: Finding
+    is_minimal: bool  # or else time ran out
+    has_cut: bool
 
 
 def shrink(
@@ -33,34 +36,65 @@ def shrink(
     chosen: AuditOptions,
     budget: float,
     progress: Progress = silent,
-) -> tuple[Run, Finding, bool]:
-    """The smaller run, the finding that it keeps, and whether it is minimal or time ran out."""
+) -> Shrunk:
+    """The budget covers finding the fault too."""
     deadline = time.monotonic() + budget
-    findings = [
-        f for f in judge(run, chosen).findings if rule in (None, f.rule) and seq in (None, f.seq)
-    ]
-    if not findings:
-        raise RefusedError(
-            f"{run.recording.label} has no such finding to keep; see `ptyscope audit`"
-        )
-    target = gravest(findings)
+    target = _finding_to_keep(run, rule, seq, chosen, deadline)
     if target.rule in OF_A_RENDERER or target.kind in ("state", "pty-size"):
         raise RefusedError(
             f"this {target.rule} finding needs both sides or a picture, which an asciicast cannot hold; "
             "share `ptyscope export --format events` instead"
         )
-    shrinker = Shrinker(run.recording, run.options, target, chosen)
-    trials, minimal = shrinker.trials(), False
+    shrinker = Shrinker(run.recording, run.options, target, chosen, deadline)
+    trials, seconds = shrinker.trials(), math.ceil(min(budget, 1e6))
+    try:
+        for _ in progress(count(), seconds, "shrinking (time budget)"):
+            tick = time.monotonic() + 1
+            if all(time.monotonic() < tick for _ in trials):
+                break
+    except OutOfTimeError:
+        if not shrinker.has_cut:
+            raise RefusedError(
+                f"nothing was cut within {budget:g} s; give a larger --budget"
+            ) from None
+        return Shrunk(Run(shrinker.result), target, is_minimal=False, has_cut=True)
+    return Shrunk(Run(shrinker.result), target, is_minimal=True, has_cut=shrinker.has_cut)
 
-    def seconds() -> Iterator[None]:
-        nonlocal minimal
-        while not minimal and (began := time.monotonic()) < deadline:
-            minimal = all(time.monotonic() < min(began + 1, deadline) for _ in trials)
-            yield
 
-    for _ in progress(seconds(), round(budget), "shrinking (time budget)"):
-        pass
-    return Run(shrinker.result), target, minimal
+def _finding_to_keep(
+    run: Run, rule: str | None, seq: int | None, chosen: AuditOptions, deadline: float
+) -> Finding:
+    """A long run is audited only until the finding is there."""
+    looks_since, is_late = 0, False
+
+    def is_wanted(found: Finding | Sign) -> bool:
+        return rule in (None, found.rule) and seq in (None, found.seq)
+
+    def has_seen_enough(signs: list[Sign]) -> bool:
+        nonlocal looks_since, is_late
+        is_there = any(s.severity == "error" or seq is not None for s in filter(is_wanted, signs))
+        looks_since += is_there  # one more, for a finding that is still gathering its lines
+        is_late = time.monotonic() >= deadline
+        return looks_since > 1 or is_late
+
+    known = indexing.kept_audit(run.stored) if run.stored and chosen == DEFAULTS else None
+    result = known or audit(
+        run.recording,
+        run.options,
+        chosen,
+        lambda events: run.tracked(events, "auditing"),
+        until=has_seen_enough,
+    )
+    if is_late:
+        raise RefusedError(
+            "nothing was cut: the time was up while the fault was still being looked for; give a larger "
+            "--budget, or import the run and audit it first"
+        )
+    if not (findings := list(filter(is_wanted, result.findings))):
+        raise RefusedError(
+            f"{run.recording.label} has no such finding to keep; see `ptyscope audit`"
+        )
+    return gravest(findings)
 
 
 def diff(

@@ -12,13 +12,13 @@ from ...projection.states import State
 from ...recorder.lab.providers.profiles import choose, load_profiles
 from ...recorder.lab.scenario import load_scenario
 from ...store.base.errors import RefusedError
+from ...store.base.progress import Progress
 from ..runs import Run
 from ..stores import Store
 from .captures import capture_of
 from .configuration import Configuration
 from .corpus import CorpusTools
 from .lab import NO_WINDOW, Choice, Conditions, run_lab
-from .progress import Progress
 
 SIZES = {"wide": "110x36", "narrow": "38x32"}
 

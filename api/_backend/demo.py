@@ -9,10 +9,10 @@ from ...projection.engines.engine import MissingEngineError
 from ...recorder.lab.hosts.devtools import BrowserError
 from ...recorder.lab.providers.profiles import SAMPLE
 from ...recorder.lab.scenario import load_scenario
+from ...store.base.progress import Progress
 from .configuration import Configuration
 from .doctor import window_is_possible
 from .lab import NO_WINDOW, WINDOW, Choice, Conditions, run_lab
-from .progress import Progress
 
 _QUICKLY = {"quiet_ms": 300}
 

@@ -4,6 +4,7 @@ import importlib.util
 import os
 import shutil
 import sqlite3
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -75,6 +76,8 @@ def _examine_lab(configuration: Configuration) -> Iterator[Requirement]:
     yield Requirement("Chromium", find_chromium(), "the lab's window", remedy)
     reason = why_no_namespace()
     remedy = f"{reason}; allow unprivileged user namespaces, or use --allow-network"
+    if sys.platform != "linux":
+        remedy = "only Linux has them; use --allow-network, or run it in a Linux container"
     yield Requirement("network namespace", None if reason else "yes", "lab --scripted", remedy)
     for name, profile in load_profiles(configuration.providers).items():
         if profile.account and (recipe := profile.install):

@@ -9,15 +9,18 @@ from typing import Any
 
 from ...projection.screen import Screen
 from ...store.base.files import file_name, write_private
+from ...store.base.progress import Progress, silent
 from ...store.formats.table import WRITABLE
 from ...store.recording import Recording
 from ..runs import Run
 
 
-def export(recording: Recording, format: str, warn: Callable[[str], None]) -> Iterator[bytes]:
+def export(
+    recording: Recording, format: str, warn: Callable[[str], None], progress: Progress = silent
+) -> Iterator[bytes]:
     write = WRITABLE[format].write
     assert write
-    return write(recording, warn)
+    return write(recording.with_progress(progress, "exporting"), warn)
 
 
 def export_artifacts(run: Run, folder: Path | None) -> Path:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from ...projection.sides.joining import join
 from ...store.base.errors import PtyscopeError
+from ...store.base.progress import Progress, silent
 from ...store.events import Event, RunStarted
 from ...store.formats.file_format import Warn
 from ...store.formats.reading import AUTO, is_timing_file, read_recording
@@ -24,6 +25,7 @@ def read_files(
     timing: str | None = None,
     format: str = AUTO,
     options: dict[str, Any] | None = None,
+    progress: Progress = silent,
 ) -> list[Recording]:
     """Recordings ready to be stored. A typescript and its timing file count as one."""
     timings = [path for path in paths if is_timing_file(path)]
@@ -31,7 +33,7 @@ def read_files(
         paths, timing = [path for path in paths if path not in timings], timings[0]
     if timing and len(paths) > 1:
         raise PtyscopeError("--timing goes with one typescript")
-    recordings = [read_recording(path, warn, size, timing, format) for path in paths]
+    recordings = [read_recording(path, warn, size, timing, format, progress) for path in paths]
     for number, recording in enumerate(recordings, start=1):
         if name:
             recording.name = f"{name}-{number}" if recordings[1:] else name

@@ -17,12 +17,12 @@ from ...recorder.lab.scenario import load_scenario
 from ...recorder.pty.child import find_program
 from ...store.base.errors import PtyscopeError
 from ...store.base.files import write_private
+from ...store.base.progress import Progress, silent
 from ...store.base.validation import suggestion
 from ..runs import judge
 from ..stores import Store
 from . import indexing
 from .configuration import Configuration
-from .progress import Progress, silent
 
 __all__ = [
     "APP",

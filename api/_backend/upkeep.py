@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...store.base.errors import PtyscopeError, StoreDamagedError, StoreError
+from ...store.base.progress import Progress
 from ...store.derived import cache
 from ...store.derived.cache import Cache, CachePart
 from ...store.sqlite import database
@@ -34,15 +35,19 @@ def require_store(path: Path) -> None:
 
 
 def check(opened: Store) -> Checked:
-    problems = list(verifying.check_file(opened.log))
+    problems = [
+        problem
+        for store in opened.progress([opened.log], 1, "checking the file")
+        for problem in verifying.check_file(store)
+    ]
     runs = verifying.list_runs(opened.log)
     whole: list[StoredRecording] = []
     for listed in opened.progress(runs, len(runs), "checking"):
-        run, problem = verifying.verify(listed)
+        run, problem = verifying.verify(listed, opened.progress)
         if problem is None:
             whole.append(run)
         try:
-            found = [problem] if problem else list(_cache_problems(run))
+            found = [problem] if problem else list(_cache_problems(run, opened.progress))
         except StoreDamagedError:
             found = ["its derived tables cannot be checked, since a page is damaged"]
         except PtyscopeError as error:
@@ -55,8 +60,7 @@ def rebuild(opened: Store) -> int:
     opened.make_writable()
     cache.drop_all(opened.log)
     runs = opened.log.recordings()
-    for run in runs:
-        indexing.index(run, _DERIVED, opened.progress)
+    indexing.refresh(opened.log, _DERIVED, opened.progress, warn=opened.warn)
     return len(runs)
 
 
@@ -68,10 +72,10 @@ def merge(opened: Store, path: Path) -> copying.Merged:
     require_store(path)
     with closing(StoreFile(path, read_only=True)) as source:
         opened.make_writable()
-        merged = copying.merge(opened.log, source)
+        merged = copying.merge(opened.log, source, opened.progress)
     changed = [*merged.added, *merged.extended]
     for run in opened.progress(changed, len(changed), "indexing"):
-        indexing.index_if_small(run)
+        indexing.index_if_small(run, opened.progress)
     return merged
 
 
@@ -110,7 +114,7 @@ def _moment(age: str) -> datetime:
     return datetime.now(UTC) - timedelta(seconds=int(match[1]) * _UNITS[match[2]])
 
 
-def _cache_problems(run: StoredRecording) -> Iterator[str]:
+def _cache_problems(run: StoredRecording, progress: Progress) -> Iterator[str]:
     """Parts that claim to be current are held against a replay into a throw-away store."""
     stored = Cache(run)
     parts: list[CachePart] = [
@@ -121,12 +125,12 @@ def _cache_problems(run: StoredRecording) -> Iterator[str]:
         return
     with tempfile.TemporaryDirectory() as folder:  # noqa: SIM117
         with closing(StoreFile(Path(folder, "fresh.db"), create=True)) as scratch:
-            (copy,) = adding.add(scratch, [run])
-            indexing.index(copy, parts)
+            (copy,) = adding.add(scratch, [run.with_progress(progress, "copying")])
+            indexing.index(copy, parts, progress)
             fresh = Cache(copy)
             for table in (table for part in parts for table in cache.TABLES[part]):
                 if stored.rows(table) != fresh.rows(table):
                     view = table.name.removeprefix("cache_")
                     yield f"its {view} differ from a fresh replay; `store rebuild` mends that"
-            if through >= 0 and not indexing.checkpoints_hold(run):
+            if through >= 0 and not indexing.checkpoints_hold(run, progress):
                 yield "a checkpoint differs from a fresh replay; `store rebuild` mends that"

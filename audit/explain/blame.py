@@ -52,24 +52,32 @@ def blame(
     text: str,
     track: Callable[[Iterable[Event]], Iterable[Event]] = iter,
 ) -> list[Happening]:
+    def follow(life: Life) -> None:
+        life.follow(track(recording.events()))
+
+    return tell(text, lambda: Replay.of(recording, options), follow)
+
+
+def tell(
+    text: str, begin: Callable[[], Replay], follow: Callable[["Life"], None]
+) -> list[Happening]:
+    """`follow` takes a life through the run. It is called twice if the text came or went unforeseen."""
     wanted = without_layout(text)
     if not wanted:
         raise PtyscopeError("the text to follow has nothing but spaces and borders")
-    life = _Life(Replay.of(recording, options), wanted, set())
-    life.follow(track(recording.events()))
+    life = Life(begin(), wanted, set())
+    follow(life)
     if life.unforeseen:  # such as a wipe, or text that was written cell by cell
-        life = _Life(Replay.of(recording, options), wanted, life.unforeseen)
-        life.follow(track(recording.events()))
+        life = Life(begin(), wanted, life.unforeseen)
+        follow(life)
     return _fold(life.happenings)
 
 
-class _Life:
+class Life:
     def __init__(self, replay: Replay, wanted: str, foreseen: set[int]) -> None:
-        self._replay, self._wanted, self._foreseen = replay, wanted, foreseen
-        self._ledger = ledger = Ledger(replay, thorough=True)
-        replay.follow(ledger)
-        ledger.on_paint.append(self._note_paint)
-        ledger.on_reflow.append(self._note_reflow)
+        self._wanted, self._foreseen = wanted, foreseen
+        self._listen_to(replay, Ledger(replay, thorough=True))
+        self._reader = SequenceReader()
         self.happenings: list[Happening] = []
         self.unforeseen: set[int] = set()  # the events that were applied whole, and yet mattered
         self._standing: list[_Occurrence] = []
@@ -77,8 +85,42 @@ class _Life:
         self._text_before = ""
         self._where: tuple[Event, int, str] | None = None
 
+    @property
+    def widest(self) -> int | None:
+        """The fewest columns at which no standing copy wraps. None if one is wrapped already."""
+        lines = [line for each in self._standing for line in each.lines]
+        if any(line.height > 1 for line in lines):
+            return None
+        return max((len(line.rows[0].cells) for line in lines), default=0)
+
+    def jump_to(self, replay: Replay) -> bool:
+        """Go on from a later point of the run, if each copy is still in history there as it was."""
+        if replay.terminal.is_mid_sequence or (self._standing and replay.terminal.alternate):
+            return False
+        ledger = Ledger(replay, thorough=True)
+        ledger.adopt()
+        found = self._matches(list(ledger.upwards())[::-1])
+        standing = sorted(self._standing, key=lambda each: each.lines[0].row)
+        rows = [[row for line in lines for row in ledger.row_texts(line)] for lines in found]
+        if rows != [each.rows for each in standing] or not all(
+            each.in_history and lines[-1].row < ledger.screen_top
+            for each, lines in zip(standing, found, strict=True)
+        ):
+            return False
+        for each, lines in zip(standing, found, strict=True):
+            each.lines = lines
+        self._listen_to(replay, ledger)
+        self._reader, self._text_before = SequenceReader(), ""
+        return True
+
+    def _listen_to(self, replay: Replay, ledger: Ledger) -> None:
+        self._replay, self._ledger = replay, ledger
+        replay.follow(ledger)
+        ledger.on_paint.append(self._note_paint)
+        ledger.on_reflow.append(self._note_reflow)
+
     def follow(self, events: Iterable[Event]) -> None:
-        reader = SequenceReader()
+        reader = self._reader
         for event in events:
             if isinstance(event.payload, Output):
                 self._follow_output(event, list(reader.read(event.payload.data)))

@@ -1,6 +1,12 @@
-"""Cuts a recording down to a minimal one with the same finding: by events, then by sequences."""
+"""Cuts a recording down to a minimal one with the same finding.
 
-from collections.abc import Callable, Iterator
+First it takes a window that ends just after the fault, and widens that until the fault is in it. Then
+it drops events, and then single sequences.
+"""
+
+import time
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
 
@@ -8,6 +14,7 @@ from ...projection.identity import key_of, outline_of
 from ...projection.sequences import SequenceReader
 from ...store.base.errors import RefusedError
 from ...store.events import (
+    Event,
     Input,
     Mark,
     Output,
@@ -22,84 +29,146 @@ from ...store.formats.timeline import numbered
 from ...store.recording import ListRecording, Recording
 from ..auditor import audit
 from ..options import AuditOptions
+from ..rules.table import NAMES
 from ..verdict import Finding
 
 _LEAD_IN = 100_000
+_LONG_RUN, _FIRST_WINDOW = 2000, 32  # in events
+_AFTER_THE_FAULT = (0, 1, 50)  # events; most of what follows a fault has no part in it
+
+
+class OutOfTimeError(Exception):
+    pass
 
 
 class _Atom(NamedTuple):
     event: int
     micros: int
-    content: str | Payload  # a text or a sequence of output, or another event whole
+    content: str | Payload  # some output, or another event whole
 
 
 class Shrinker:
     """The best so far is always a valid result."""
 
     def __init__(
-        self, recording: Recording, options: TerminalOptions, target: Finding, chosen: AuditOptions
+        self,
+        recording: Recording,
+        options: TerminalOptions,
+        target: Finding,
+        chosen: AuditOptions,
+        deadline: float,
     ) -> None:
-        self._target, self._chosen = target, chosen
-        self._started = RunStarted(
-            recording.started.columns, recording.started.rows, options=options
-        )
+        self._recording, self._options = recording, options
+        self._target, self._deadline = target, deadline
+        self._chosen = replace(chosen, ignore=tuple(name for name in NAMES if name != target.rule))
+        self._tried: set[int] = set()  # dropping any one of several like atoms comes to the same
+        self._started = self._header_at(0)
         self._lines = {_identity(line) for line in target.lines}
-        self._best = list(_atoms(recording))
-        if not self._holds(self._best):
-            raise RefusedError(
-                f"{target.rule} is not found in what a cast can hold; "
-                "if it rests on the lab's marker, give that with --marker"
-            )
-        self._needs_a_resize = target.resize_seq is not None and not self._holds_unresized(
-            self._best
-        )
+        self._best: list[_Atom] = []
+        self._needs_a_resize = False
+        self.has_cut = False
 
     @property
     def result(self) -> Recording:
         return self._build(self._best)
 
     def trials(self) -> Iterator[None]:
-        """Yields after each trial, so that the caller can stop at any time."""
-        for extra in (0, 1, 50):  # most of what follows a fault has no part in it
+        """Yields after each trial. Raises `OutOfTimeError` at the deadline, within a trial too."""
+        yield from self._find_a_window()
+        for extra in _AFTER_THE_FAULT:
             self._try([atom for atom in self._best if atom.event <= self._target.shown_seq + extra])
             yield
-        yield from self._reduce(
-            lambda atoms: [list(g) for _, g in groupby(atoms, lambda a: a.event)]
-        )
+        yield from self._reduce(self._best)
+        self._best = [piece for atom in self._best for piece in _split(atom)]
+        yield from self._reduce(self._best)
         size = -1
-        while size != len(self._best):
+        while size != len(self._best):  # one cut may have made way for another
             size = len(self._best)
-            yield from self._reduce(lambda atoms: [[atom] for atom in atoms])
+            yield from self._reduce(self._best, largest=2)
 
-    def _reduce(self, group: Callable[[list[_Atom]], list[list[_Atom]]]) -> Iterator[None]:
-        """Drop ever smaller runs of units, keeping each cut that keeps the finding."""
-        units = group(self._best)
-        size = len(units)
+    def _find_a_window(self) -> Iterator[None]:
+        recording, target = self._recording, self._target
+        whole = (0, recording.last_seq)
+        for first, last in [*self._windows(), whole]:
+            self._started = self._header_at(first)
+            atoms = list(_atoms(self._in_time(recording.events(first, last))))
+            if self._holds(atoms):
+                after_a_resize = target.resize_seq is not None
+                self._needs_a_resize = after_a_resize and not self._holds_unresized(atoms)
+                if (
+                    (first, last) == whole
+                    or self._needs_a_resize
+                    or not after_a_resize
+                    or not first
+                ):
+                    self._best, self.has_cut = atoms, (first, last) != whole
+                    return
+            yield
+        raise RefusedError(
+            f"{target.rule} is not found in what a cast can hold; "
+            "if it rests on the lab's marker, give that with --marker"
+        )
+
+    def _windows(self) -> Iterator[tuple[int, int]]:
+        if self._recording.last_seq > _LONG_RUN:
+            cause, size = self._target.resize_seq or self._target.seq, _FIRST_WINDOW
+            last = self._target.shown_seq + _AFTER_THE_FAULT[-1]
+            while size < cause:
+                yield cause - size, last
+                size *= 4
+            if last < self._recording.last_seq:
+                yield 0, last
+
+    def _header_at(self, seq: int) -> RunStarted:
+        resizes = [
+            event.payload for event in self._recording.of_kind(Resize.kind) if event.seq < seq
+        ]
+        size = (
+            resizes[-1] if resizes and isinstance(resizes[-1], Resize) else self._recording.started
+        )
+        return RunStarted(size.columns, size.rows, options=self._options)
+
+    def _in_time(self, events: Iterable[Event]) -> Iterator[Event]:
+        for event in events:
+            if time.monotonic() >= self._deadline:
+                raise OutOfTimeError
+            yield event
+
+    def _findings(self, atoms: list[_Atom]) -> list[Finding]:
+        return audit(self._build(atoms), chosen=self._chosen, track=self._in_time).findings
+
+    def _reduce(self, atoms: list[_Atom], largest: int | None = None) -> Iterator[None]:
+        """Drop ever smaller runs of atoms, keeping each cut that keeps the finding."""
+        size = min(len(atoms), 2 * (largest or len(atoms)))
         while size > 1:
             size, start = (size + 1) // 2, 0
-            while start < len(units):
-                rest = units[:start] + units[start + size :]
-                if self._try([atom for unit in rest for atom in unit]):
-                    units = rest
+            while start < len(atoms):
+                rest = atoms[:start] + atoms[start + size :]
+                if self._try(rest):
+                    atoms = rest
                 else:
                     start += size
                 yield
 
     def _try(self, atoms: list[_Atom]) -> bool:
+        identity = hash(tuple((atom.event, str(atom.content)) for atom in atoms))
+        if identity in self._tried:
+            return False
+        self._tried.add(identity)
         better = 0 < len(atoms) < len(self._best) and self._holds(atoms)
         if better and self._needs_a_resize:
             better = not self._holds_unresized(atoms)
-        self._best = atoms if better else self._best
+        if better:
+            self._best, self.has_cut = atoms, True
         return better
 
     def _holds(self, atoms: list[_Atom]) -> bool:
-        return any(map(self._is_the_same, audit(self._build(atoms), chosen=self._chosen).findings))
+        return any(map(self._is_the_same, self._findings(atoms)))
 
     def _holds_unresized(self, atoms: list[_Atom]) -> bool:
         """If the fault is there with no resize too, then the resize is not its cause."""
-        unresized = self._build([atom for atom in atoms if not isinstance(atom.content, Resize)])
-        findings = audit(unresized, chosen=self._chosen).findings
-        return any(found.rule == self._target.rule for found in findings)
+        unresized = [atom for atom in atoms if not isinstance(atom.content, Resize)]
+        return any(found.rule == self._target.rule for found in self._findings(unresized))
 
     def _is_the_same(self, found: Finding) -> bool:
         """By the same mechanism, to one of the same lines. Or cutting could make a new fault."""
@@ -129,12 +198,20 @@ def _identity(line: str) -> str:
     return key_of(line) or outline_of(line)
 
 
-def _atoms(recording: Recording) -> Iterator[_Atom]:
+def _split(atom: _Atom) -> list[_Atom]:
+    if not isinstance(atom.content, str):
+        return [atom]
+    return [atom._replace(content=p.text) for p in SequenceReader().read(atom.content.encode())]
+
+
+def _atoms(events: Iterable[Event]) -> Iterator[_Atom]:
+    """One for each event. A sequence that a read has cut goes to the event in which it ends."""
     reader = SequenceReader()
-    for event in recording.events():
+    for event in events:
         payload = event.payload
         if isinstance(payload, Output):
-            yield from (_Atom(event.seq, event.micros, p.text) for p in reader.read(payload.data))
+            if text := "".join(piece.text for piece in reader.read(payload.data)):
+                yield _Atom(event.seq, event.micros, text)
         elif isinstance(payload, Reset):
             yield _Atom(event.seq, event.micros, "\x1bc")
         elif isinstance(payload, Resize | Mark | ProcessEnded) or (

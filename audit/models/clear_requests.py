@@ -9,7 +9,7 @@ from ...store.events import Event, Input, Mark, StepStarted
 from ..tolerances import TOLERANCES
 
 CLEARED_ON_REQUEST = "cleared-on-request"  # the mark that scrubbing leaves for a dropped `clear`
-_COMMANDS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text())
+_COMMANDS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 _SHELL, _AGENTS = ("|".join(_COMMANDS[kind]) for kind in ("shell", "agents"))
 _TYPED = re.compile(rf"(?:^|[;&|])\s*(?:(?:{_SHELL})(?:\s*$|\s*[;&|]|\s+-)|(?:{_AGENTS})(?:\s|$))")
 ECHOED = re.compile(

@@ -41,7 +41,9 @@ class QueryUnanswered(Rule):
 
     def after(self, event: Event) -> None:
         payload = event.payload
-        if isinstance(payload, Input):
+        if not self._open and isinstance(payload, Output):
+            self._read(event, payload.data)
+        elif isinstance(payload, Input):
             self._open = None
         elif isinstance(payload, Resize):
             self._resized_at = event.micros

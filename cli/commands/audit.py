@@ -4,9 +4,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ...api._backend.progress import silent
-from ..options import ConfigFile, MarkerOptions, ReplayOptions
-from ..output import progress
+from ...store.base.errors import ReplayError
+from ...store.base.progress import silent
+from ..options import ConfigFile, MarkerOptions, ReplayOptions, with_wildcards
+from ..output import complain, progress
+from ..progress_bar import out_of_the_way
 from ..verdicts import VerdictOptions
 
 if TYPE_CHECKING:
@@ -27,7 +29,7 @@ def command(
 ) -> None:
     """Name a run's rendering faults, and the byte behind each.
 
-    It reads only the log, so it says the same anywhere. It exits with 1 if a check fails.
+    It goes only by the log, so it says the same anywhere. It exits with 1 if a check fails.
 
     \b
     Examples:
@@ -38,14 +40,28 @@ def command(
     from ...api._backend.auditing import audit_all
     from ...api._backend.configuration import load_configuration
 
-    configuration = load_configuration(config)
+    runs, configuration = with_wildcards(runs), load_configuration(config)
     chosen = replace(markers.chosen, ignore=tuple(ignore or ()), strict=strict)
-    for audit in audit_all(runs, partial(_audit, source, chosen, len(runs) == 1)):
-        verdicts.add(configuration.apply(audit))
-    verdicts.conclude()
+    failed = False
+    results = audit_all(runs, partial(_audit, source, chosen, len(runs) == 1))
+    for result in progress(results, len(runs), "auditing") if runs[1:] else results:
+        with out_of_the_way():
+            if isinstance(result, str):
+                failed = True
+                complain(result)
+            else:
+                verdicts.add(configuration.apply(result))
+    verdicts.conclude(with_an_error=failed)
 
 
-def _audit(source: ReplayOptions, chosen: "AuditOptions", alone: bool, run: str) -> "Audit":
+def _audit(source: ReplayOptions, chosen: "AuditOptions", alone: bool, run: str) -> "Audit | str":
+    """Among several, a run that cannot be replayed gives its error, and the others go on."""
     from ...api.runs import judge
 
-    return judge(source.load(run, progress if alone else silent), chosen)
+    loaded = source.load(run, progress if alone else silent)
+    try:
+        return judge(loaded, chosen)
+    except ReplayError as error:
+        if alone:
+            raise
+        return f"{loaded.recording.label}: {error}"

@@ -32,7 +32,8 @@ def command(
         print_audit(audit)
         print()
     page = store.path.with_name("demo-report.html")
-    write_bytes([report(store.open().run("demo-faulty"), Configuration())], page)
+    with store.open() as opened:
+        write_bytes([report(opened.run("demo-faulty"), Configuration())], page)
     print(f"The report is in {page}\n")
     where = f" --store {quote(str(store.path))}" if store.named else ""
     print(paint("Try next:", "bold"))

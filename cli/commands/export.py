@@ -1,8 +1,10 @@
+import sys
 from typing import Annotated
 
 from ...api._backend.choices import ARTIFACTS, EXPORT_FORMATS
+from ...store.base.progress import silent
 from ..options import OutputFile, RunName, RunOptions, Scrub, one_of
-from ..output import warn, write_bytes
+from ..output import progress, warn, write_bytes
 
 _FORMATS = " ".join(f"{name}: {summary}." for name, summary in EXPORT_FORMATS.items())
 
@@ -32,4 +34,5 @@ def command(
     if format == ARTIFACTS:
         print(export_artifacts(loaded, output))
     else:
-        write_bytes(export(loaded.recording, format, warn), output)
+        is_seen = sys.stdout.isatty() and str(output or "-") == "-"  # a bar would be drawn into it
+        write_bytes(export(loaded.recording, format, warn, silent if is_seen else progress), output)

@@ -5,8 +5,8 @@ import typer
 from ...api._backend.arguments import read_size
 from ...api._backend.choices import AUTO, IMPORT_FORMATS
 from ...store.base.wording import printable
-from ..options import Json, Name, StoreOptions, TerminalFlags, one_of
-from ..output import print_json, warn
+from ..options import Json, Name, StoreOptions, TerminalFlags, one_of, with_wildcards
+from ..output import print_json, progress, warn
 
 _FORMATS = "For where the content misleads. " + " ".join(
     f"{name}: {summary}." for name, summary in IMPORT_FORMATS.items()
@@ -40,7 +40,16 @@ def command(
     """
     from ...api._backend.importing import name_probe_logs_apart, read_files
 
-    recordings = read_files(files, warn, name, read_size(size), timing, format, terminal.changes)
+    recordings = read_files(
+        with_wildcards(files),
+        warn,
+        name,
+        read_size(size),
+        timing,
+        format,
+        terminal.changes,
+        progress,
+    )
     with store.open() as opened:
         if not name:
             name_probe_logs_apart(recordings, opened.runs)

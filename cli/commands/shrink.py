@@ -2,6 +2,7 @@ from typing import Annotated
 
 import typer
 
+from ...store.base.errors import RefusedError
 from ...store.base.wording import counted
 from ..options import MarkerOptions, OutputFile, ReplayOptions, RunName, Scrub
 from ..output import progress, talk, warn, write_bytes
@@ -21,7 +22,7 @@ def command(
 ) -> None:
     """Cut a recording down to a minimal asciicast with the same finding.
 
-    By default that is the first error.
+    By default that is the first error. It exits with 1 if it could cut nothing.
 
     \b
     Example:
@@ -31,7 +32,7 @@ def command(
     from ...api._backend.exporting import export
 
     whole, chosen = source.load(run), markers.chosen
-    small, kept, minimal = causes.shrink(whole, rule, seq, chosen, budget, progress)
+    small, kept, minimal, has_cut = causes.shrink(whole, rule, seq, chosen, budget, progress)
     if scrub:
         small = sharing.scrub_the_shrunk(small, whole, kept, chosen, budget, warn)
     has_an_exit = any(small.recording.of_kind("process-ended"))  # which version 2 cannot hold
@@ -40,3 +41,5 @@ def command(
     size = f"{counted(small.recording.last_seq - 1, 'event')}, {len(cast)} bytes"
     note = "" if minimal else "; a larger --budget may cut more"
     talk(f"kept {kept.rule} ({kept.place}) in {size}{note}")
+    if not has_cut:
+        raise RefusedError("nothing was cut: the finding needs all of this recording")

@@ -1,7 +1,8 @@
 import math
 import re
 import sys
-from typing import Annotated
+from contextlib import closing
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -9,6 +10,9 @@ from ...store.base.errors import PtyscopeError
 from ...store.base.wording import printable
 from ..options import Json, StoreOptions
 from ..output import print_json_list, print_table
+
+if TYPE_CHECKING:
+    from ...store.derived.user_sql import Table
 
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]")
 
@@ -29,8 +33,13 @@ def command(
     """
     if json and csv:
         raise PtyscopeError("give --json or --csv, not both")
-    opened = store.open()
-    result = opened.query(sys.stdin.read() if query == "-" else query)
+    with store.open() as opened:
+        result = opened.query(sys.stdin.read() if query == "-" else query)
+        with closing(result.rows):
+            _print(result, json, csv)
+
+
+def _print(result: "Table", json: bool, csv: bool) -> None:
     columns, rows = result
     if json:
         names = result.distinct_columns

@@ -38,7 +38,11 @@ def xterm_modules(app: Path | None = None) -> Path:
     if app is None:
         folder = own_xterm_folder()
         if not folder.is_dir():
-            install(folder, ["ci"], {file.name: file.read_text() for file in _MANIFESTS.iterdir()})
+            install(
+                folder,
+                ["ci"],
+                {file.name: file.read_text(encoding="utf-8") for file in _MANIFESTS.iterdir()},
+            )
         return folder / "node_modules"
     app = app.absolute()
     for folder in (app, *app.parents):  # a workspace keeps its modules further up

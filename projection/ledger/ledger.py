@@ -50,6 +50,13 @@ class Ledger(Follower):
     def cursor(self) -> Position:
         return self._sheet.cursor
 
+    def adopt(self) -> None:
+        """For a replay that was resumed: begin with the lines that stand in its terminal."""
+        self._normal.adopt()
+        self._alternate.adopt()
+        self._sheet = self._alternate if self._terminal.alternate else self._normal
+        self._open()
+
     def copy_at(self, row: int) -> Copy | None:
         """The copy on a row of the screen."""
         return self._sheet.copy_at(row)

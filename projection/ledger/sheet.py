@@ -146,6 +146,16 @@ class Sheet:
             for y in fresh:
                 was[rows[y]] = rows[y].cells
 
+    def adopt(self) -> None:
+        """Take each line that stands already for a copy, printed before the first paint."""
+        rows = self._tail(len(self.buffer.history))
+        first = self.screen_top + len(self.buffer.screen) - len(rows)
+        starts = [y for y, row in enumerate(rows) if not (row.wrapped and y)]
+        for start, end in zip(starts, [*starts[1:], len(rows)], strict=False):
+            if text := self._text(rows[start:end]):
+                copy = Copy(text, rows[start:end], first + start, 0, 0, 0, appended=True)
+                self._copies.update(dict.fromkeys(copy.rows, copy))
+
     def reflow(self, all_of_history: bool = False) -> list[Copy]:
         """After a resize. Returns the copies on screen that it destroyed."""
         buffer = self.buffer

@@ -1,6 +1,7 @@
 """A terminal emulator that shows what xterm.js 6.0.0 shows. Bytes in, rows out, and no I/O."""
 
 from .cells import UNICODE_VERSIONS, Glyphs, width_runs
+from .limits import TooLargeError
 from .machine import MIN_COLUMNS, MIN_ROWS, Change, Options, Watcher
 from .row import Row
 from .styles import Style
@@ -20,6 +21,7 @@ __all__ = [
     "Span",
     "Style",
     "Terminal",
+    "TooLargeError",
     "View",
     "Watcher",
     "join_wraps",

@@ -6,6 +6,7 @@ from typing import Literal, Protocol
 
 from .buffer import Buffer
 from .cells import Glyphs
+from .limits import MOST_CELLS, cells_in, check_cells
 from .row import Row
 from .styles import PLAIN, Pen, Pens
 from .tokens import Parameters
@@ -76,6 +77,7 @@ class Machine:
         self.replies: list[str] = []
         self.answers_status = False
         self.watcher: Watcher | None = None
+        self._uncounted = 0
 
     def new_buffers(self, columns: int, rows: int) -> tuple[Buffer, Buffer]:
         normal = Buffer(columns, rows, self.options.scrollback, reflows=True)
@@ -93,6 +95,18 @@ class Machine:
     def announce(self, change: Change, first: int, end: int) -> None:
         if self.watcher is not None:
             self.watcher.changing(change, first, end)
+
+    def make_room(self, cells: int, have_come: int = 0) -> None:
+        """Refuse to go past the limit with `cells` more. At most `have_come` have been added unasked.
+
+        Counting is slow, so it is done only after each so many cells.
+        """
+        self._uncounted += cells + have_come
+        buffer = self.normal
+        if self._uncounted > MOST_CELLS // 8:
+            self._uncounted = 0
+            if buffer.capacity * buffer.columns > MOST_CELLS:
+                check_cells(cells_in(buffer.history) + cells)
 
     def scroll(self, wrapped: bool = False) -> None:
         buffer = self.buffer

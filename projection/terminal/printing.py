@@ -46,8 +46,11 @@ def repeat(machine: Machine, parameters: Parameters) -> None:
         per_row = buffer.columns // (machine.glyphs.width(text[0]) or 1)
         enough = (buffer.capacity + buffer.rows + 2) * per_row
         times = count(parameters)
+        times = min(times, enough + (times - enough) % per_row)
+        if AUTOWRAP in machine.modes:
+            machine.make_room(times)
         machine.mid_text = False
-        print_text(machine, text, min(times, enough + (times - enough) % per_row))
+        print_text(machine, text, times)
 
 
 def _flow(machine: Machine, cells: str, wide: bool) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 
 from . import controls, modes, reflow
 from .interpreter import Interpreter
+from .limits import MOST_CELLS, MOST_ROWS_IN_A_RESIZE, check_a_resize
 from .machine import (
     APPLICATION_CURSOR,
     APPLICATION_KEYPAD,
@@ -44,6 +45,8 @@ class Terminal:
             pieces, inner_controls = self.stream.read(data[start : start + _SLICE])
             self._met_a_replacement |= self.stream.replaced
             self._interpreter.run(pieces)
+            if machine.normal.capacity * machine.normal.columns > MOST_CELLS:
+                machine.make_room(0, have_come=len(pieces) * self.columns + min(len(data), _SLICE))
             if inner_controls:
                 controls.execute_controls(machine, inner_controls)
             if len(machine.pens.by_key) > self.pen_limit:
@@ -58,6 +61,12 @@ class Terminal:
         columns, rows = max(columns, MIN_COLUMNS), max(rows, MIN_ROWS)
         machine.mid_text = False
         if (columns, rows) != (self.columns, self.rows):
+            history = machine.normal.history
+            if (
+                columns < self.columns
+                and len(history) * self.columns > columns * MOST_ROWS_IN_A_RESIZE
+            ):
+                check_a_resize(history, columns)
             self._resize_buffers(columns, rows)
 
     def change_options(self, changes: dict[str, Any]) -> None:
@@ -175,6 +184,11 @@ class Terminal:
     def private_modes(self) -> frozenset[int]:
         """By number. They decide what keys and the mouse send."""
         return frozenset(self.machine.modes)
+
+    @property
+    def is_mid_sequence(self) -> bool:
+        """Whether the last output ended inside a sequence or a character."""
+        return bool(self.stream.open_token or self.stream.undecoded)
 
     @property
     def only_drew(self) -> bool:

@@ -12,6 +12,7 @@ import signal
 import struct
 import termios
 import time
+import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -78,7 +79,10 @@ class Child:
             os.execve(program, list(command), environment)
 
         try:
-            with signals_blocked():  # until the child has let go of our handlers
+            # Signals are blocked until the child has let go of our handlers. Python warns of a fork
+            # where there are threads, but this child takes no lock before it becomes the program.
+            with signals_blocked(), warnings.catch_warnings():
+                warnings.filterwarnings("ignore", ".*multi-threaded", DeprecationWarning)
                 self._spawned: Any = _Process.spawn(  # pyright: ignore[reportUnknownMemberType]
                     [program], cwd=cwd, preexec_fn=become_the_program, pass_fds=descriptors
                 )
@@ -199,8 +203,20 @@ class Child:
                     os.killpg(group, number)
 
     def is_stopped(self) -> bool:
-        with suppress(ChildProcessError, AttributeError):
-            return os.waitid(os.P_PID, self.pid, os.WSTOPPED | os.WNOHANG) is not None
+        """`os.waitid` could ask without reaping, but macOS has it only from Python 3.13."""
+        spawned = self._spawned
+        with suppress(ChildProcessError):
+            pid, status = (
+                (0, 0) if spawned.terminated else os.waitpid(self.pid, os.WUNTRACED | os.WNOHANG)
+            )
+            if pid and os.WIFSTOPPED(status):
+                return True
+            if pid:  # it has ended, which ptyprocess can no longer find out
+                code = os.waitstatus_to_exitcode(status)
+                spawned.exitstatus, spawned.signalstatus = (
+                    (None, -code) if code < 0 else (code, None)
+                )
+                spawned.status, spawned.terminated = status, True
         return False
 
     def ended(self) -> ProcessEnded | None:

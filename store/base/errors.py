@@ -35,3 +35,7 @@ class FormatError(PtyscopeError):
     def __str__(self) -> str:
         name, line, cause = self.args
         return f"{name}, line {line}: {cause}" if line else f"{name}: {cause}"
+
+
+class ReplayError(PtyscopeError):
+    """A run is past a limit of the terminal."""

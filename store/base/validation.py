@@ -20,7 +20,9 @@ Model = TypeVar("Model", bound=BaseModel)
 class Strict(BaseModel):
     """The base of every file that people write by hand: a misspelt key is named."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", defer_build=True, protected_namespaces=()
+    )
 
     @model_validator(mode="before")
     @classmethod

@@ -1,7 +1,8 @@
 """The derived tables. Each part of a run's cache is stamped with all that it depends on."""
 
 import hashlib
-from collections.abc import Generator, Mapping, Sequence
+import struct
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, Literal
 
@@ -10,7 +11,13 @@ from sqlalchemy import func, select
 
 from ..base.errors import StoreError
 from ..sqlite import database, schema
-from ..sqlite.schema import cache_blocks, cache_checkpoints, cache_lines, cache_stamps
+from ..sqlite.schema import (
+    cache_blocks,
+    cache_checkpoints,
+    cache_lines,
+    cache_sightings,
+    cache_stamps,
+)
 from ..sqlite.store_file import StoreFile
 from ..sqlite.stored_recording import StoredRecording
 from . import search_index
@@ -19,9 +26,10 @@ from .steps import in_steps
 CachePart = Literal["checkpoints", "projection", "audit"]
 TABLES: dict[CachePart, tuple[sql.Table, ...]] = {
     "checkpoints": (cache_checkpoints, cache_blocks),
-    "projection": (schema.cache_states, cache_lines),
-    "audit": (schema.cache_checks, schema.cache_findings),
+    "projection": (schema.cache_states, cache_lines, cache_sightings),
+    "audit": (schema.cache_checks, schema.cache_findings, schema.cache_audits),
 }
+_SHORT = 0xFFFF_FFFF
 
 
 class RunDeletedError(StoreError):
@@ -67,11 +75,37 @@ class Cache:
             values = [{"run": self._run, **row} for row in rows]
             self._store.execute(sql.insert(table).prefix_with("OR IGNORE"), values)
 
-    def add_lines(self, lines: Sequence[Mapping[str, Any]]) -> None:
-        """Each text is kept once for each buffer, with the first seq that showed it."""
+    def add_lines(self, lines: Sequence[Mapping[str, Any]]) -> set[int]:
+        """Each text is kept once for each buffer, with the first seq that showed it.
+
+        Returns their short digests.
+        """
         newest = self._store.scalar(select(func.max(cache_lines.c.key))) or 0
-        self.add(cache_lines, [{"digest": _digest(line), **line} for line in lines])
+        rows: list[dict[str, Any]] = [{"digest": _digest(line), **line} for line in lines]
+        self.add(cache_lines, rows)
         search_index.add(self._store, newest)
+        return {row["digest"] & _SHORT for row in rows}
+
+    def add_sightings(self, seq: int, short_digests: set[int]) -> None:
+        packed = struct.pack(f"<{len(short_digests)}I", *sorted(short_digests))
+        self.add(cache_sightings, [{"seq": seq, "digests": packed}])
+
+    def sightings(self) -> Iterator[tuple[int, tuple[int, ...]]]:
+        """The first seq after each checkpoint, with the short digests of the lines until the next."""
+        query = select(cache_sightings.c.seq, cache_sightings.c.digests).filter_by(run=self._run)
+        for seq, packed in self._store.execute(query.order_by(cache_sightings.c.seq)):
+            yield seq, struct.unpack_from(f"<{len(packed) // 4}I", packed)
+
+    def lines(self) -> Iterator[tuple[int, str]]:
+        """Each line's short digest and text."""
+        lines, after = cache_lines.c, -(2**63)
+        query = select(lines.digest, lines.text).filter_by(run=self._run).order_by(lines.digest)
+        while rows := self._store.execute(query.where(lines.digest > after).limit(20_000)):
+            yield from ((digest & _SHORT, text) for digest, text in rows)
+            after = rows[-1][0]
+
+    def audit(self) -> bytes | None:
+        return self._store.scalar(select(schema.cache_audits.c.audit).filter_by(run=self._run))
 
     def add_checkpoint(self, seq: int, state: bytes, blocks: Mapping[str, bytes]) -> None:
         self.add(cache_blocks, [{"digest": name, "rows": rows} for name, rows in blocks.items()])

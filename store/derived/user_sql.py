@@ -1,7 +1,7 @@
 """Runs a user's SQL, which can read anything and change nothing."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Generator
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -28,7 +28,7 @@ _SETTINGS = {
 
 class Table(NamedTuple):
     columns: list[str]
-    rows: Iterator[tuple[Any, ...]]
+    rows: Generator[tuple[Any, ...]]
 
     @property
     def distinct_columns(self) -> list[str]:
@@ -49,7 +49,7 @@ def run_query(store: StoreFile, query: str) -> Table:
     return Table(list(next(results)), results)
 
 
-def _results(store: StoreFile, query: str) -> Iterator[tuple[Any, ...]]:
+def _results(store: StoreFile, query: str) -> Generator[tuple[Any, ...]]:
     """The column names, then the rows."""
     database = store.raw
     database.execute("PRAGMA query_only = ON")

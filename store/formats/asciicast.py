@@ -12,6 +12,7 @@ from typing import Any
 from ..base.errors import PtyscopeError
 from ..base.validation import is_list, is_object
 from ..events import (
+    LATEST_MICROS,
     Event,
     Input,
     Mark,
@@ -30,13 +31,14 @@ from ..payloads import build_payload
 from ..recording import Recording
 from .file_format import FileFormat, InputFile, Warn
 from .json_header import header_of, required_header_of
-from .source import Source
+from .source import LARGEST_EVENT, Source, check_nesting
 from .timeline import DEFAULT_SIZE, TextToBytes, numbered, to_input, to_micros, to_utc
 
 _UNDERSTOOD = {
     "version", "width", "height", "term", "timestamp", "command", "title", "env",
     "stdout", "duration", "ptyscope",
 }  # fmt: skip
+_LATEST_SECONDS = LATEST_MICROS / 1e6
 
 
 def recognises(file: InputFile) -> bool:
@@ -84,9 +86,9 @@ def _entries(events: Iterable[Event], version: int) -> Iterator[tuple[int, str, 
     for _, micros, payload in events:
         match payload:
             case Output(data):
-                yield micros, "o", data
+                yield from ((micros, "o", piece) for piece in _pieces(data))
             case Input(data, withheld=False):
-                yield micros, "i", data
+                yield from ((micros, "i", piece) for piece in _pieces(data))
             case Resize(columns, rows):
                 yield micros, "r", f"{columns}x{rows}"
             case Mark(name):
@@ -101,10 +103,17 @@ def _entries(events: Iterable[Event], version: int) -> Iterator[tuple[int, str, 
                 pass
 
 
+def _pieces(data: bytes) -> list[bytes]:
+    return [data[at : at + LARGEST_EVENT] for at in range(0, len(data) or 1, LARGEST_EVENT)]
+
+
 def _header(started: RunStarted, version: int) -> dict[str, Any]:
     header: dict[str, Any] = {"version": version}
     if version == 3:
-        header["term"] = {"cols": started.columns, "rows": started.rows}
+        term: dict[str, Any] = {"cols": started.columns, "rows": started.rows}
+        if terminal_type := started.environment.get("TERM"):
+            term["type"] = terminal_type
+        header["term"] = term
     else:
         header |= {"width": started.columns, "height": started.rows}
     with suppress(ValueError, OverflowError):
@@ -144,7 +153,7 @@ def _started(source: Source, header: dict[str, Any]) -> RunStarted:
         "environment": {name: str(value) for name, value in environment.items() if value},
         "header": {key: value for key, value in others.items() if value and key not in _UNDERSTOOD},
     }
-    started = build_payload(RunStarted.kind, 1, fields)
+    started = check_nesting(build_payload(RunStarted.kind, 1, fields))
     assert isinstance(started, RunStarted)
     return started
 
@@ -169,13 +178,25 @@ def _lines(source: Source, version: str) -> Iterator[tuple[int, Payload]]:
     output, keys = TextToBytes(), TextToBytes()
     lines = source.json_lines()
     next(lines)
+    is_relative = version == "3"
     for number, entry in lines:
+        if is_list(entry) and len(entry) == 3:
+            time, code, value = entry
+            if (
+                code == "o"
+                and type(value) is str
+                and type(time) is float
+                and 0 <= time < _LATEST_SECONDS
+            ):
+                micros = round(time * 1e6) + (micros if is_relative else 0)
+                yield micros, Output(output(value))  # the same as below, for nearly all events
+                continue
         try:
             if not is_list(entry) or len(entry) < 3 or not isinstance(entry[1], str):
                 raise PtyscopeError("is not an event (expected [time, code, data])")
             time, code, value = entry[:3]
             if time not in (None, ""):
-                micros = micros + max(to_micros(time), 0) if version == "3" else to_micros(time)
+                micros = micros + max(to_micros(time), 0) if is_relative else to_micros(time)
             if code == "o":
                 yield micros, Output(output(_text(value)))
             elif code == "i":
@@ -196,7 +217,7 @@ def _other(code: str, value: Any, version: str) -> Payload:
         return Mark("" if value is None else str(value).encode(errors="replace").decode())
     if code == "x" and version == "3" and str(value).isdecimal() and len(str(value)) < 10:
         return ProcessEnded(int(str(value)))
-    return Unknown(code, value)
+    return check_nesting(Unknown(code, value))
 
 
 def _text(value: object) -> str:

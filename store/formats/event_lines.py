@@ -23,14 +23,17 @@ from ..payloads import build_payload, payload_adapter
 from ..recording import Recording
 from .file_format import FileFormat, Identity, InputFile, Warn
 from .json_header import header_of, required_header_of
+from .source import LARGEST_EVENT, LONGEST_LINE, check_nesting
 from .timeline import TextToBytes
+
+_LONGEST_LINE = LONGEST_LINE * 3 // 2  # the largest event of another format, in base64
 
 
 def to_object(event: Event) -> dict[str, Any]:
     fields, data = split_payload(event.payload)
     if data is not None:
         try:
-            if isinstance(event.payload, Screenshot):
+            if isinstance(event.payload, Screenshot) or len(data) > LARGEST_EVENT:
                 raise UnicodeError
             fields["text"] = data.decode()
         except UnicodeError:
@@ -64,7 +67,7 @@ def read(file: InputFile) -> Iterator[Event]:
     source = file.source
     micros, ended = 0, False
     reader = PayloadReader()
-    for seq, (number, line) in enumerate(source.json_lines()):
+    for seq, (number, line) in enumerate(source.json_lines(_LONGEST_LINE)):
         try:
             if not is_object(line) or not isinstance(line.get("kind"), str):
                 raise PtyscopeError('is not an event (expected an object with a "kind")')
@@ -75,7 +78,7 @@ def read(file: InputFile) -> Iterator[Event]:
             if (kind == RunStarted.kind) != (seq == 0) or ended:
                 raise PtyscopeError("a file holds one run: run-started first, and run-ended last")
             micros = max(micros, _micros(line))
-            payload = reader.read(line)
+            payload = check_nesting(reader.read(line))
         except PtyscopeError as error:
             raise source.error(number, str(error)) from None
         ended = isinstance(payload, RunEnded)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ..base.errors import FormatError
 from ..base.paths import has_suffix
+from ..base.progress import Progress, silent
 from ..events import Event, parse_size
 from ..recording import ListRecording, Recording, StreamedRecording
 from . import raw, script
@@ -16,6 +17,7 @@ from .table import READABLE
 
 AUTO = "auto"
 _HELD_IN_MEMORY = 16 << 20
+_BRIEF, _STEPS = 1 << 20, 200
 _SUFFIXES = re.compile(rf"(\.({'|'.join(READABLE)}|json|jsonl|ndjson|gz|zst))+$", re.IGNORECASE)
 _SIZE_IN_NAME = re.compile(r"\.([0-9]+x[0-9]+)\.raw(\.gz|\.zst)?$", re.IGNORECASE)
 
@@ -26,6 +28,7 @@ def read_recording(
     size: tuple[int, int] | None = None,
     timing: str | None = None,
     format: str = AUTO,
+    progress: Progress = silent,
 ) -> Recording:
     """Read a file, or stdin for "-". `size` is for the formats that keep none."""
     source = Source(path, warn, unpack=format != raw.FORMAT.name)
@@ -39,11 +42,22 @@ def read_recording(
     read_file = found.read
 
     def read() -> Iterator[Event]:
-        return read_file(file)
+        events = read_file(file)
+        is_brief = progress is silent or source.size < _BRIEF
+        return events if is_brief else _with_progress(events, source, progress)
 
     if source.size <= _HELD_IN_MEMORY:
         return ListRecording(read(), name, run_id)
     return StreamedRecording(read, name, run_id)
+
+
+def _with_progress(events: Iterator[Event], source: Source, progress: Progress) -> Iterator[Event]:
+    """By the bytes that have been read, since the number of events is not known yet."""
+    for step in progress(range(1, _STEPS + 1), _STEPS, f"reading {Path(source.name).name}"):
+        for event in events:
+            yield event
+            if step < _STEPS and source.read_to * _STEPS > step * source.size:
+                break
 
 
 def is_recording(path: str, may_be_raw: bool) -> bool:

@@ -1,4 +1,4 @@
-"""What util-linux `script` writes: a typescript, and a timing file in either of its formats.
+"""What `script` writes: a typescript, and with util-linux a timing file in either of its formats.
 
 Classic timing lines are `delay bytes`. Advanced ones start with a letter: O and I count output and
 input, S is a signal, and H is a header field.
@@ -8,14 +8,22 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
+from itertools import chain
 
 from ..base.errors import PtyscopeError
 from ..events import Event, Output, Payload, ProcessEnded, Resize, RunStarted, checked_size
 from .file_format import FileFormat, InputFile
-from .source import Source
+from .source import CHUNK, Source
 from .timeline import DEFAULT_SIZE, numbered, to_input, to_micros, to_utc
 
-_CLOSING = re.compile(rb"\nScript done on [^\n]*\n?\Z")
+_DONE = rb"(?:\nCommand exit status: [0-9]+)?\nScript done on [^\r\n]*"  # macOS adds the status
+_CLOSING = re.compile(_DONE + rb"\n?\Z")
+_COMMAND = re.compile(rb"Command: ([^\r\n]*)\n")  # macOS's second line. Output would end in CR LF
+# Where `script -a` has appended another session.
+_SEAM = re.compile(
+    _DONE + rb"\nScript started on [^\[\r\n]*(?:\[[^\r]{0,4000}?\]\n|\n(?:Command: [^\r\n]*\n)?)"
+)
+_LONGEST_SEAM = 8000
 _FIELD = re.compile(r'([A-Z_]+)="(.*?)"(?= [A-Z_]+="| <|\])', re.DOTALL)
 _ENTRY = re.compile(r"(?:([OISH])\s+)?([0-9]+(?:[.,][0-9]+)?)\s+(.*?)\s*")
 _WINDOW = re.compile(r"SIGWINCH ROWS=([0-9]{1,9}) COLS=([0-9]{1,9})")
@@ -46,6 +54,8 @@ def read(file: InputFile) -> Iterator[Event]:
         start = len(first_line)
     opening = head[:start].decode(errors="replace")
     fields = dict(_FIELD.findall(opening))
+    if start and not fields and (command := _COMMAND.match(head, start)):
+        start, fields["COMMAND"] = command.end(), command[1].decode(errors="replace")
     if timing:
         for _, kind, _, rest in _entries(timing):
             if kind == "H":
@@ -53,11 +63,38 @@ def read(file: InputFile) -> Iterator[Event]:
                 fields[name] = value
     started = _started(source, opening, fields, size)
     if timing:
-        return numbered(started, _timed(source, timing, start, fields))
+        timed_from = _first_timed_byte(source, timing, start)
+        earlier = ((0, Output(chunk)) for chunk in _without_seams(source, start, timed_from))
+        return numbered(started, chain(earlier, _timed(source, timing, timed_from, fields)))
     tail = source.read(max(source.size - 1000, start), 1000)
     closing = _CLOSING.search(tail)
     end = source.size - (len(closing[0]) if closing else 0)
-    return numbered(started, ((0, Output(chunk)) for chunk in source.chunks(start, end)))
+    return numbered(started, ((0, Output(chunk)) for chunk in _without_seams(source, start, end)))
+
+
+def _first_timed_byte(source: Source, timing: Source, start: int) -> int:
+    """`script -a` appends to the typescript and begins the timing anew, so that covers the last session."""
+    last = start
+    for at in range(start, source.size, CHUNK):
+        for seam in _SEAM.finditer(source.read(at, CHUNK + _LONGEST_SEAM)):
+            last = at + seam.end()
+    if last == start:
+        return start
+    counts = (rest for _, kind, _, rest in _entries(timing) if kind == "O")
+    timed = sum(int(count) for count in counts if re.fullmatch("[0-9]{1,9}", count))
+    return (
+        last if timed <= source.size - last else start
+    )  # or else the seam was the program's output
+
+
+def _without_seams(source: Source, start: int, end: int) -> Iterator[bytes]:
+    while start < end:
+        window = source.read(start, min(CHUNK + _LONGEST_SEAM, end - start))
+        seam = _SEAM.search(window)
+        length = min(seam.start() if seam else len(window), CHUNK)
+        if length:
+            yield window[:length]
+        start += seam.end() if seam and seam.start() <= CHUNK else length
 
 
 def _started(

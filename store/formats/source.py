@@ -12,24 +12,29 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import IO, Any
 
-from ..base.errors import FormatError
+from ..base.errors import FormatError, PtyscopeError
 from ..base.validation import is_list, is_object
+from ..events import Payload, Unknown
 
 LONGEST_LINE = 64 << 20
+LARGEST_EVENT = LONGEST_LINE // 8  # bytes that fit on a line, however JSON escapes them
 LARGEST_UNPACKED = 1 << 30
 DEEPEST_NESTING = 64
-_CHUNK = 1 << 16
+_ADDED_BY_A_FORMAT = 2  # levels that one format puts around a value, and another does not
+_PAST_THE_LIMIT = f"is past the nesting limit of {DEEPEST_NESTING} levels"
+CHUNK = 1 << 16
 _GZIP, _ZSTD = b"\x1f\x8b\x08", b"\x28\xb5\x2f\xfd"
 
 
 class Source:
     def __init__(self, path: str, warn: Callable[[str], None], unpack: bool = True) -> None:
         self.name = "stdin" if path == "-" else path
+        self.read_to = 0  # by the last read
         self._warn, self._warned = warn, set[str]()
         try:
             file = sys.stdin.buffer if path == "-" else Path(path).open("rb")  # noqa: SIM115
             if path == "-" or not stat.S_ISREG(os.fstat(file.fileno()).st_mode):
-                file = self._spool(iter(lambda: file.read(_CHUNK), b""))
+                file = self._spool(iter(lambda: file.read(CHUNK), b""))
             self._file: IO[bytes] = file
             if unpack and self.read(0, 4).startswith((_GZIP, _ZSTD)):
                 with file:
@@ -53,30 +58,42 @@ class Source:
 
     def read(self, start: int, size: int) -> bytes:
         self._file.seek(start)
+        self.read_to = start + size
         return self._file.read(size)
 
     def chunks(self, start: int = 0, end: int | None = None) -> Iterator[bytes]:
         end = self.size if end is None else end
-        return (self.read(at, min(_CHUNK, end - at)) for at in range(start, end, _CHUNK))
+        return (self.read(at, min(CHUNK, end - at)) for at in range(start, end, CHUNK))
 
-    def lines(self) -> Iterator[tuple[int, str]]:
+    def lines(self, longest: int = 0) -> Iterator[tuple[int, str]]:
         """Numbered lines, less blank ones and comments. Bytes that are not UTF-8 are escaped."""
+        longest = longest or LONGEST_LINE
         utf16 = self.read(0, 2) in (b"\xff\xfe", b"\xfe\xff")
         text = io.TextIOWrapper(
-            io.BufferedReader(_Cursor(self), _CHUNK),
+            io.BufferedReader(_Cursor(self), CHUNK),
             encoding="utf-16" if utf16 else "utf-8-sig",
             errors="replace" if utf16 else "surrogateescape",
         )
-        for number, line in enumerate(iter(lambda: text.readline(LONGEST_LINE + 1), ""), start=1):
-            if len(line) > LONGEST_LINE:
-                raise self.error(number, "is over the line length limit of 64 MiB")
+        for number, line in enumerate(iter(lambda: text.readline(longest + 1), ""), start=1):
+            if len(line) > longest:
+                raise self.error(number, f"is over the line length limit of {longest >> 20} MiB")
+            if line[0] == "[":
+                yield number, line
+                continue
             line = line.lstrip(" \t\ufeff\x1a\x00")
             if line.strip() and not line.startswith(("#", "//")):
                 yield number, line
 
-    def json_lines(self) -> Iterator[tuple[int, Any]]:
+    def json_lines(self, longest: int = 0) -> Iterator[tuple[int, Any]]:
         """The value on each line. A last line that a crash cut off is left out, with a warning."""
-        for index, (number, line) in enumerate(self.lines()):
+        for index, (number, line) in enumerate(self.lines(longest)):
+            try:  # an event of a cast, in half the time
+                value, end = _scan(line, 0)
+                if line[end:] == "\n" and line[0] == "[" and _SCALARS.issuperset(map(type, value)):
+                    yield number, value
+                    continue
+            except (StopIteration, ValueError, RecursionError):
+                pass
             try:
                 yield number, self.parse_json(line, number)
             except _NotJsonError:
@@ -94,8 +111,8 @@ class Source:
             value = _TOO_DEEP
         except ValueError:
             raise self.error(first_line, "holds a number with too many digits") from None
-        if value is _TOO_DEEP or _nested_past(value, DEEPEST_NESTING):
-            raise self.error(first_line, f"is past the nesting limit of {DEEPEST_NESTING} levels")
+        if value is _TOO_DEEP or _nested_past(value, DEEPEST_NESTING + _ADDED_BY_A_FORMAT):
+            raise self.error(first_line, _PAST_THE_LIMIT)
         return value
 
     def _spool(self, chunks: Iterator[bytes]) -> IO[bytes]:
@@ -147,9 +164,21 @@ class _Cursor(io.RawIOBase):
         return len(data)
 
 
-_decode = json.JSONDecoder(parse_constant=lambda _: None).decode
+_decoder = json.JSONDecoder(parse_constant=lambda _: None)
+_decode = _decoder.decode
+_scan: Callable[[str, int], tuple[Any, int]] = vars(_decoder)["scan_once"]
 _SCALARS = frozenset((str, int, float))
 _TOO_DEEP = object()
+
+
+def check_nesting(payload: Payload) -> Payload:
+    """The same limit in every format, so that what was imported can be exported and imported again."""
+    free_form: list[Any] = [getattr(payload, name, None) for name in ("header", "options")]
+    if isinstance(payload, Unknown):
+        free_form = [[payload.value]]
+    if any(_nested_past(value, DEEPEST_NESTING) for value in free_form):
+        raise PtyscopeError(_PAST_THE_LIMIT)
+    return payload
 
 
 def _nested_past(value: Any, levels: int) -> bool:

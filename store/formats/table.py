@@ -1,6 +1,6 @@
 """The formats. The choices and the help of `import` and `export` are made from this table."""
 
-from . import asciicast, event_lines, raw, script, ttyrec
+from . import asciicast, bsd_script, event_lines, raw, script, ttyrec
 
 # A file is read as the first that recognises it. Any bytes can be raw output, so that comes last.
 FORMATS = (
@@ -8,6 +8,7 @@ FORMATS = (
     asciicast.FORMAT,
     asciicast.FORMAT_V3,
     script.FORMAT,
+    bsd_script.FORMAT,
     ttyrec.FORMAT,
     raw.FORMAT,
 )

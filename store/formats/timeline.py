@@ -18,7 +18,8 @@ def numbered(started: RunStarted, timed: Iterable[tuple[int, Payload]]) -> Itera
     yield Event(0, 0, started)
     seq = latest = 0
     for seq, (micros, payload) in enumerate(timed, start=1):
-        latest = min(max(latest, micros), LATEST_MICROS)
+        if micros > latest:
+            latest = micros if micros < LATEST_MICROS else LATEST_MICROS
         yield Event(seq, latest, payload)
     yield Event(seq + 1, latest, RunEnded("imported"))
 
@@ -53,6 +54,11 @@ class TextToBytes:
         self._high = ""
 
     def __call__(self, text: str) -> bytes:
+        if not self._high:
+            try:
+                return text.encode()
+            except UnicodeEncodeError:
+                pass
         if self._high and "\udc00" <= text[:1] <= "\udfff":
             pair = (self._high + text[0]).encode("utf-16", "surrogatepass").decode("utf-16")
             text = pair + text[1:]

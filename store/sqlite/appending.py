@@ -10,12 +10,15 @@ import os
 import sqlite3
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
+from itertools import chain, islice
 from typing import NamedTuple
 
-from ..events import PAYLOAD_VERSION, Event, Screenshot, split_payload
+from ..events import PAYLOAD_VERSION, Event, Output, Screenshot, split_payload
 
 # One transaction takes this much at most, so that no other writer waits long for it.
 _BATCH_BYTES, _BATCH_EVENTS = 1 << 20, 2000
+_ROWS_IN_A_STATEMENT = 200  # each statement sets up the triggers anew
+_OF_OUTPUT = f"%d %d output {PAYLOAD_VERSION} None None %d\n".encode()  # its `fingerprint`
 
 
 class Record(NamedTuple):
@@ -90,17 +93,26 @@ def append(database: sqlite3.Connection, tip: Tip, events: Iterable[Event]) -> T
     def rows() -> Iterator[tuple[object, ...]]:
         nonlocal last_seq
         for event in events:
+            last_seq, micros, payload = event
+            if type(payload) is Output:  # the same as below, in a third of the time
+                data = payload.data
+                checksum.update(_OF_OUTPUT % (last_seq, micros, len(data)))
+                checksum.update(data)
+                yield tip.key, last_seq, micros, "output", PAYLOAD_VERSION, None, None, data
+                continue
             record = _record(database, event)
             checksum.update(fingerprint(record))
             checksum.update(record.data or b"")
-            last_seq = event.seq
             yield (tip.key, *record)
 
-    database.executemany(
-        "INSERT INTO log_events (run, seq, micros, kind, version, payload, image, data)"
-        " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-        rows(),
-    )
+    unwritten = rows()
+    while some := list(islice(unwritten, _ROWS_IN_A_STATEMENT)):
+        values = ", ".join(["(?, ?, ?, ?, ?, ?, ?, ?)"] * len(some))
+        database.execute(
+            "INSERT INTO log_events (run, seq, micros, kind, version, payload, image, data)"
+            f" VALUES {values}",
+            list(chain.from_iterable(some)),
+        )
     if last_seq is None:
         return tip
     tip = Tip(tip.key, checksum.digest())

@@ -23,6 +23,7 @@ PATIENCE_SECONDS = 30.0
 INDEXED_AT_ONCE = 4 << 20  # a run with more output is indexed when it is first asked for
 _APPLICATION_ID = int.from_bytes(b"PTYS")
 _SPARE_BYTES = 128 << 10  # left on the disk, for opening the store and deleting from it
+_DURABLE = ("synchronous = FULL", "fullfsync = ON")  # macOS flushes the drive only with the second
 _OLDEST_SQLITE = (3, 34)  # for the trigram tokenizer
 
 
@@ -55,9 +56,7 @@ def connect(path: Path, read_only: bool = False) -> sqlite3.Connection:
         return _open(real, "immutable=1")  # or SQLite would need to create files beside it
     if read_only:
         return _open(real, "mode=ro")
-    return _open(
-        real, "mode=rw", "synchronous = FULL", "journal_size_limit = 16777216", "secure_delete = ON"
-    )
+    return _open(real, "mode=rw", *_DURABLE, "journal_size_limit = 16777216", "secure_delete = ON")
 
 
 def connect_on_a_full_disk(path: Path, read_only: bool) -> sqlite3.Connection:
@@ -68,9 +67,14 @@ def connect_on_a_full_disk(path: Path, read_only: bool) -> sqlite3.Connection:
     return _open(real, "mode=rw", "locking_mode = EXCLUSIVE", "secure_delete = ON")
 
 
+def without_a_host(uri: str) -> str:
+    """SQLite refuses a URI with a host, so that of a UNC path goes into the URI's path."""
+    return uri if uri.startswith("file:///") else uri.replace("file://", "file:////", 1)
+
+
 def _open(real: Path, parameter: str, *pragmas: str) -> sqlite3.Connection:
     database = sqlite3.connect(
-        f"{real.as_uri()}?{parameter}",
+        f"{without_a_host(real.as_uri())}?{parameter}",
         uri=True,
         timeout=PATIENCE_SECONDS,
         isolation_level=None,

@@ -125,3 +125,16 @@ cache_findings = Table(
     Column("advice", Text, nullable=False, server_default=""),
     Column("repeats", Integer, nullable=False, server_default="1"),
 )
+cache_audits = Table(
+    "cache_audits",
+    metadata,
+    Column("run", Integer, primary_key=True),
+    Column("audit", LargeBinary, nullable=False),
+)
+cache_sightings = Table(
+    "cache_sightings",
+    metadata,
+    Column("run", Integer, primary_key=True),
+    Column("seq", Integer, primary_key=True),
+    Column("digests", LargeBinary, nullable=False),
+)

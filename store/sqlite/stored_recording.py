@@ -1,8 +1,8 @@
 """A run in a store, read a page at a time."""
 
 import json
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any
 
 import sqlalchemy as sql
 from sqlalchemy import func, select
@@ -12,18 +12,23 @@ from ..events import Event, Output
 from ..payloads import build_payload
 from ..recording import Recording
 from .appending import Record
+from .failures import failures
 from .schema import log_events, log_images
 
 if TYPE_CHECKING:
     from .store_file import StoreFile
 
-_PAGE = 256  # events read at a time, so that no read transaction stays open for long
+_PAGE = 512  # events read at a time, so that no read transaction stays open for long
+_ROWS = (
+    f"SELECT {', '.join(Record._fields)} FROM log_events"
+    " WHERE run = ? AND seq BETWEEN ? AND ? ORDER BY seq"
+)
 
 
 def stored_event(
     seq: int, micros: int, kind: str, version: int, text: str | None, data: bytes | None
 ) -> Event:
-    if kind == Output.kind and type(data) is bytes:
+    if kind == "output" and type(data) is bytes:
         return Event(seq, micros, Output(data))
     fields = json.loads(text or "{}") | ({} if data is None else {"data": data})
     return Event(seq, micros, build_payload(kind, version, fields))
@@ -39,15 +44,16 @@ class StoredRecording(Recording):
         self.id: str = run_id  # pyright: ignore[reportIncompatibleVariableOverride]
 
     def events(self, first: int = 0, last: int | None = None) -> Iterator[Event]:
-        for page in self._pages(first, self.last_seq if last is None else min(last, self.last_seq)):
-            yield from self._read(page)
+        last = self.last_seq if last is None else min(last, self.last_seq)
+        for start in range(first, last + 1, _PAGE):
+            yield from self._events_of(self._rows(start, min(start + _PAGE - 1, last)))
 
     def records(self) -> Iterator[Record]:
         """The events as they are stored."""
-        columns = [log_events.c[name] for name in Record._fields]
-        for page in self._pages(0, self.last_seq or 0):
-            query = select(*columns).where(page).order_by(log_events.c.seq)
-            yield from (Record(*row) for row in self.store.execute(query))
+        for start in range(0, (self.last_seq or 0) + 1, _PAGE):
+            yield from map(
+                Record._make, self._rows(start, min(start + _PAGE - 1, self.last_seq or 0))
+            )
 
     def image(self, sha256: str) -> bytes | None:
         return self.store.scalar(select(log_images.c.png).where(log_images.c.sha256 == sha256))
@@ -58,7 +64,7 @@ class StoredRecording(Recording):
         matching = select(log_events.c.key).where(
             log_events.c.run == self.key, indexed, kind.in_(kinds)
         )
-        events = self._read(log_events.c.key.in_(matching))
+        events = self._events_of(self._select(log_events.c.key.in_(matching)))
         return (event for event in events if event.seq <= self.last_seq)
 
     def seq_at(self, micros: int) -> int:
@@ -73,15 +79,21 @@ class StoredRecording(Recording):
         total = select(func.sum(func.length(events.data))).where(span)
         return self.store.scalar(total.where(events.run == self.key, events.kind == "output")) or 0
 
-    def _pages(self, first: int, last: int) -> Iterator[sql.ColumnElement[bool]]:
-        """Conditions that each select some of the events from `first` to `last`."""
-        for start in range(first, last + 1, _PAGE):
-            span = log_events.c.seq.between(start, min(start + _PAGE - 1, last))
-            yield (log_events.c.run == self.key) & span
+    def output(self, first: int, last: int) -> bytes:
+        """All that the program wrote in a stretch of the run."""
+        rows = self._rows(first, last)
+        return b"".join([row[6] for row in rows if row[2] == Output.kind and type(row[6]) is bytes])
 
-    def _read(self, where: sql.ColumnElement[bool]) -> Iterator[Event]:
+    def _rows(self, first: int, last: int) -> Sequence[Any]:
+        """Past SQLAlchemy, which would take twice as long."""
+        with failures(self.store.path):
+            return self.store.raw.execute(_ROWS, (self.key, first, last)).fetchall()
+
+    def _select(self, where: sql.ColumnElement[bool]) -> Sequence[Any]:
         query = select(*(log_events.c[name] for name in Record._fields)).where(where)
-        rows = self.store.execute(query.order_by(log_events.c.seq))
+        return self.store.execute(query.order_by(log_events.c.seq))
+
+    def _events_of(self, rows: Sequence[Any]) -> Iterator[Event]:
         for seq, micros, kind, version, text, image, data in rows:
             if image:
                 data = self.image(image)

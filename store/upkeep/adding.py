@@ -8,6 +8,7 @@ import sqlalchemy as sql
 from sqlalchemy import select
 
 from ..base.errors import StoreError
+from ..base.progress import Progress, silent
 from ..recording import Recording
 from ..sqlite import appending, liveness
 from ..sqlite.failures import failures
@@ -19,11 +20,16 @@ from . import deleting
 _RUN_ID = re.compile(r"[0-9a-f]{32}")
 
 
-def add(store: StoreFile, recordings: Sequence[Recording]) -> list[StoredRecording]:
+def add(
+    store: StoreFile, recordings: Sequence[Recording], progress: Progress = silent
+) -> list[StoredRecording]:
     """All or none. Each keeps its id, unless that is taken."""
     try:
         with failures(store.path), liveness.job(store.path) as job:
-            rows = [_add_hidden(store, recording, job) for recording in recordings]
+            rows = [
+                _add_hidden(store, recording, job)
+                for recording in progress(recordings, len(recordings), "adding")
+            ]
             _show(store, rows, job)
     except BaseException:
         with suppress(StoreError):  # or else the next command does it

@@ -9,6 +9,7 @@ from itertools import count
 from pathlib import Path
 
 from ..base.errors import PtyscopeError, StoreDamagedError
+from ..base.progress import Progress, silent
 from ..recording import Recording, StreamedRecording
 from ..sqlite import database, liveness
 from ..sqlite.failures import failures
@@ -58,12 +59,13 @@ def backup(store: StoreFile, target: Path) -> Merged | None:
     return None
 
 
-def merge(store: StoreFile, source: StoreFile) -> Merged:
+def merge(store: StoreFile, source: StoreFile, progress: Progress = silent) -> Merged:
     """Add the runs that the store lacks. Each is verified first, and a damaged one is left out."""
     merged = Merged()
     new: list[Recording] = []
-    for listed in verifying.list_runs(source):
-        verified = verifying.verify(listed)
+    runs = verifying.list_runs(source)
+    for listed in progress(runs, len(runs), "comparing") if runs[1:] else runs:
+        verified = verifying.verify(listed, progress)
         if verified.problem:
             merged.damaged.append(verified)
         if not verified.can_be_copied:
@@ -71,7 +73,9 @@ def merge(store: StoreFile, source: StoreFile) -> Merged:
         run = verified.run
         run_id, ours = _counterpart(store, run)
         if ours is None:
-            new.append(StreamedRecording(run.events, run.name, run_id))
+            new.append(
+                StreamedRecording(run.with_progress(progress, "adding").events, run.name, run_id)
+            )
             if run_id != run.id:
                 merged.renamed[run.id] = run_id
         elif ours.last_seq < run.last_seq and not liveness.is_live(store.path, run_id):
@@ -80,7 +84,7 @@ def merge(store: StoreFile, source: StoreFile) -> Merged:
         else:
             merged.known += 1
     if new:
-        merged.added = adding.add(store, new)
+        merged.added = adding.add(store, new, progress)
     return merged
 
 

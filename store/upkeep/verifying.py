@@ -13,6 +13,7 @@ import sqlalchemy as sql
 from sqlalchemy import select
 
 from ..base.errors import StoreDamagedError, StoreError
+from ..base.progress import Progress, silent
 from ..derived import search_index
 from ..sqlite import appending
 from ..sqlite.schema import log_commits, log_events, log_runs
@@ -61,24 +62,24 @@ def list_runs(store: StoreFile) -> list[StoredRecording]:
     return [StoredRecording(store, key, run_id, name, -1) for key, run_id, name in rows]
 
 
-def verify(run: StoredRecording) -> Verified:
+def verify(run: StoredRecording, progress: Progress = silent) -> Verified:
     """A killed run is verified up to its last commit. Read the run through what this returns."""
     try:
         (run,) = run.store.recordings(log_runs.c.key == run.key)
-        return Verified(run, _problem_of(run))
+        return Verified(run, _problem_of(run, progress))
     except StoreDamagedError:
         pass
     try:
         run = _Salvaged(run)
-        return Verified(run, _problem_of(run))
+        return Verified(run, _problem_of(run, progress))
     except StoreDamagedError:
         return Verified(run, UNREADABLE)
 
 
-def _problem_of(run: StoredRecording) -> str | None:
+def _problem_of(run: StoredRecording, progress: Progress) -> str | None:
     commits = _commits(run)
     checksum, start, expected = hashlib.sha256(appending.first_checksum(run.id, run.name)), 0, 0
-    for record in run.records():
+    for record in progress(run.records(), run.last_seq, f"verifying {run.label}"):
         if record.seq != expected:
             return f"seq {expected} is missing"
         if record.image:
@@ -141,10 +142,8 @@ class _Salvaged(StoredRecording):
         rows = self.store.execute(sql.text("SELECT sha256, rowid FROM log_images NOT INDEXED"))
         return {sha256: rowid for sha256, rowid in rows}  # noqa: C416
 
-    def _pages(self, first: int, last: int) -> Iterator[sql.ColumnElement[bool]]:
-        keys = self._keys[first : last + 1]
-        for start in range(0, len(keys), 256):
-            yield log_events.c.key.in_(keys[start : start + 256])
+    def _rows(self, first: int, last: int) -> Sequence[Any]:
+        return self._select(log_events.c.key.in_(self._keys[first : last + 1]))
 
 
 def _first_readable(store: StoreFile, first: str, second: str, **values: int) -> Sequence[Any]:

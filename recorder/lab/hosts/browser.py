@@ -29,6 +29,7 @@ _FLAGS = (
     "--disable-dev-shm-usage",
     "--disable-breakpad",
     "--password-store=basic",
+    "--use-mock-keychain",  # or on macOS a dialog may wait for the user
     "--enable-unsafe-swiftshader",  # WebGL with no GPU
     "--enable-features=CDPScreenshotNewSurface",  # or a minimized window gives no screenshot
 )
@@ -39,7 +40,8 @@ _LONGEST_TEMPORARY_PATH = 22
 def find_chromium() -> str | None:
     if chosen := os.environ.get("PTYSCOPE_CHROMIUM"):
         return shutil.which(chosen)
-    candidates = (*_NAMES, *(f"/Applications/{path}" for path in _ON_MACOS))
+    folders = ("/Applications", f"{os.environ.get('HOME', '')}/Applications")
+    candidates = (*_NAMES, *(f"{folder}/{path}" for folder in folders for path in _ON_MACOS))
     return next(filter(None, map(shutil.which, candidates)), None)
 
 

@@ -54,7 +54,9 @@ class Window(PageHost):
         try:
             self.window = NativeWindow(self.browser)
             style = (xterm / "css/xterm.css").read_text(encoding="utf-8")
-            self.browser.show(f"{(PAGE / 'index.html').read_text()}<style>{style}</style>")
+            self.browser.show(
+                f"{(PAGE / 'index.html').read_text(encoding='utf-8')}<style>{style}</style>"
+            )
             for script in scripts:
                 self.browser.evaluate(script.read_text(encoding="utf-8") + "\n;0")
             columns, rows = settings.cells("size")

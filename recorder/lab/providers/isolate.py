@@ -33,8 +33,8 @@ def isolate() -> None:
 def main() -> None:
     try:
         isolate()
-    except (OSError, AttributeError) as error:
-        sys.exit(str(error) if sys.platform == "linux" else "this is not Linux")
+    except OSError as error:
+        sys.exit(str(error))
     if not sys.argv[1:]:  # only a trial
         return
     lab, port, *command = sys.argv[1:]

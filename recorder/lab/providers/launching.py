@@ -42,6 +42,8 @@ def fill_within(value: Any, values: Mapping[str, str]) -> Any:
 
 
 def why_no_namespace() -> str | None:
+    if sys.platform != "linux":
+        return "this is not Linux"
     trial = subprocess.run(_ISOLATE, capture_output=True, text=True, stdin=subprocess.DEVNULL)
     if trial.returncode == 0:
         return None
@@ -115,7 +117,7 @@ class Launch:
                 continue
             for name, content in layer.files.items():
                 (self._scratch / name).parent.mkdir(parents=True, exist_ok=True)
-                (self._scratch / name).write_text(fill(content, values))
+                (self._scratch / name).write_text(fill(content, values), encoding="utf-8")
         command = [*self._prefix, *(fill(word, values) for word in words), *self._arguments]
         return command, {name: value for name, value in environment.items() if value}
 

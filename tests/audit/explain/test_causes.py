@@ -63,7 +63,7 @@ def test_events_decode_names_each_sequence_with_its_offset():
 )
 def test_shrinking_keeps_the_rule_and_the_kind_of_cause(name):
     before = load_run(FAULTS / f"{name}.cast")
-    small, kept, minimal = causes.shrink(before, None, None, AuditOptions(), 100)
+    small, kept, minimal, _ = causes.shrink(before, None, None, AuditOptions(), 100)
     assert minimal
     assert (kept.rule, kept.kind) in [(f.rule, f.kind) for f in small.audit().findings]
     assert small.recording.output_size() < before.recording.output_size()
@@ -134,7 +134,7 @@ def test_many_runs_are_audited_in_the_order_given():
 
 def test_shrinking_keeps_the_resize_and_the_erase_that_made_the_fault():
     before = load_run(PROGRAMS / "rich-panel-narrow.cast")
-    small, kept, _ = causes.shrink(before, None, None, AuditOptions(), 100)
+    small, kept, *_ = causes.shrink(before, None, None, AuditOptions(), 100)
     (found,) = small.audit().findings
     assert (found.sequence, found.resize_seq is not None) == (kept.sequence, True)
     unresized = [event.payload for event in small.events() if event.payload.kind == "output"]

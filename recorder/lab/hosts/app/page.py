@@ -41,8 +41,13 @@ class AppPage:
     def __init__(self, browser: DevTools, timeout: float, check: Callable[[], None]) -> None:
         """`check` raises an error once there is no point in waiting."""
         self._browser, self._timeout, self._check = browser, timeout, check
-        probe = (PAGE / "probe.js").read_text().replace("export function", "function")
-        scripts = [probe, *((PAGE / name).read_text() for name in ("controls.js", "finder.js"))]
+        probe = (
+            (PAGE / "probe.js").read_text(encoding="utf-8").replace("export function", "function")
+        )
+        scripts = [
+            probe,
+            *((PAGE / name).read_text(encoding="utf-8") for name in ("controls.js", "finder.js")),
+        ]
         source = "(() => {\n" + "\n".join(scripts) + "\n})();"
         browser.call("Page.enable")
         browser.call("Page.addScriptToEvaluateOnNewDocument", source=source)
