@@ -4,6 +4,7 @@ import re
 import runpy
 import shlex
 import shutil
+import subprocess
 from pathlib import Path
 from textwrap import indent
 
@@ -15,7 +16,7 @@ from ptyscope.audit.rules.table import RULES
 from ptyscope.cli.main import COMMANDS, build
 from ptyscope.recorder.lab.providers.profiles import load_profiles
 from ptyscope.store.derived.user_sql import VIEWS
-from support import FAULTS, ROOT, cli, need, run_pytest
+from support import FAULTS, PTYSCOPE, ROOT, cli, need, run_pytest
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # These need a provider, an account, a window or files of the reader's own, and have their own tests.
@@ -111,3 +112,27 @@ def test_each_rule_has_a_page_that_is_up_to_date_and_an_example_that_breaks_it()
     for rule in RULES:
         assert (ROOT / f"docs/rules/{rule.name}.md").read_text() == page(rule), rule.name
         assert f"(rules/{rule.name}.md)" in (ROOT / "docs/rules.md").read_text()
+
+
+def without_what_varies(text):
+    """Times differ from run to run, and so do the places at which the output is cut into events."""
+    text = re.sub(r"^\d+ +\d+ +[\d.]+ +", "", text, flags=re.M)
+    return re.sub(r"(?<=seq )\d+|(?<=byte )\d+|\d+ events?, \d+ bytes", "N", text).strip()
+
+
+@pytest.mark.slow
+def test_the_tutorial_and_the_readme_show_what_the_commands_print():
+    shutil.copytree(ROOT / "examples", "examples")
+    shown = "".join(blocks(ROOT / "docs/tutorial.md", "console"))
+    steps = re.findall(r"^\$ ptyscope (.*)\n((?:(?!\$ ).*\n)*)", shown, re.M)
+    assert len(steps) == 8
+    for command, output in steps:
+        done = subprocess.run(
+            f"{shlex.join(PTYSCOPE)} {command}", shell=True, capture_output=True, text=True
+        )
+        assert done.returncode == int(output.startswith("FAIL")), done.stderr
+        assert without_what_varies(done.stdout + done.stderr) == without_what_varies(output)
+    assert "rows-duplicated" in cli("audit", "bug.cast", status=1).stdout
+    assert "staging" not in Path("bug.cast").read_text() + Path("report.html").read_text()
+    (in_the_readme,) = blocks(ROOT / "README.md", "console")
+    assert in_the_readme in shown

@@ -1,10 +1,11 @@
+import os
 import sys
 from typing import Annotated
 
 import typer
 
 from ...store.base.wording import printable
-from ..options import ReplayOptions, RunName, require_a_pty
+from ..options import ReplayOptions, RunName
 from ..output import talk
 
 
@@ -27,13 +28,15 @@ def command(
     Example:
       ptyscope replay last --from narrow --speed 0.25
     """
-    require_a_pty()
-    from ...api._backend.playing import play
-
     loaded = source.load(run)
-    if sys.stdout.isatty():
+    if sys.stdout.isatty() and os.name == "posix":
+        from ...api._backend.playing import play
+
         screen = play(loaded, at, speed, idle_limit, paused)
     else:
-        talk("stdout is not a terminal, so this is only the last screen")
+        if sys.stdout.isatty():
+            talk("on Windows this is only the last screen; `ptyscope report --open` plays the run")
+        else:
+            talk("stdout is not a terminal, so this is only the last screen")
         screen = loaded.screen(history=False)
     print("\n".join(printable(row.text) for row in screen.screen).rstrip("\n"))

@@ -15,7 +15,7 @@ from .privacy import Identity
 def local_identity(folders: Iterable[Path]) -> Identity:
     """The repositories are those that hold any of these folders."""
     accounts = [os.environ.get(name, "") for name in ("USER", "LOGNAME", "USERNAME")]
-    with suppress(OSError, KeyError):
+    with suppress(OSError, KeyError, ImportError):
         accounts.append(getpass.getuser())
     repositories: list[str] = []
     for folder in folders:

@@ -35,6 +35,7 @@ class Ledger(Follower):
         self.numbering = 0  # goes up whenever history is changed other than at its end
         self._paints = 0
         self._keys = b""
+        self._repainted_for_the_keys = False
         self._switching = False
         self._open()
 
@@ -90,6 +91,7 @@ class Ledger(Follower):
             self._close_unless_cut_short()
         if pressed and isinstance(payload, Input):
             self._keys = (self._keys + (payload.data or b"\0"))[-200:]
+            self._repainted_for_the_keys = False
 
     def after(self, event: Event) -> None:
         if self._switching:
@@ -205,7 +207,11 @@ class Ledger(Follower):
         if paint.removed:
             self._link(paint)
         paint.keys = self._keys
-        if (paint.removed or paint.printed) and not paint.interrupted:
+        # A paint that is interrupted leaves the keys to the next, but they excuse no endless series.
+        whole = bool(paint.cleared and paint.printed)
+        ended = not paint.interrupted or (whole and self._repainted_for_the_keys)
+        self._repainted_for_the_keys |= whole
+        if (paint.removed or paint.printed) and ended:
             self._keys = b""
         for listener in self.on_paint:
             listener(paint)

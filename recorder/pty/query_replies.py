@@ -4,6 +4,7 @@ Projecting is far slower than recording, and most programs never ask. So output 
 file, and is projected when the program is quiet or has asked something.
 """
 
+import weakref
 from typing import IO, TYPE_CHECKING
 
 from ...store.base.terminal_queries import QUERY
@@ -68,7 +69,9 @@ class QueryReplier:
         import tempfile
 
         try:
-            self._spool = self._spool or tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
+            if self._spool is None:
+                self._spool = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
+                weakref.finalize(self, self._spool.close)
             self._spool.seek(self._spooled)
             if self._spool.write(b"".join(self._held)) != self._held_size:
                 return self._catch_up()

@@ -105,6 +105,8 @@ class Source:
         try:
             value = _decode(text.rstrip("\n"))
         except json.JSONDecodeError as error:
+            if "[" * (2 * DEEPEST_NESTING) in text[: error.pos]:  # a newer Python reads that far
+                raise self.error(first_line, _PAST_THE_LIMIT) from None
             cause = f"is not JSON: {error.msg.removesuffix(' at')} at column {error.colno}"
             raise _NotJsonError(self.name, first_line + error.lineno - 1, cause) from None
         except RecursionError:

@@ -19,6 +19,8 @@ from .failures import failures
 from .schema import heartbeats, log_events, log_runs
 from .stored_recording import StoredRecording
 
+_DERIVED_IN_EVERY_FORMAT = ("cache_stamps", "cache_checkpoints", "cache_blocks", "cache_lines")
+
 
 class StoreFile:
     def __init__(self, path: Path, create: bool = False, read_only: bool = False) -> None:
@@ -74,7 +76,7 @@ class StoreFile:
                 self.raw.execute("PRAGMA journal_mode = MEMORY")
                 self.raw.execute("PRAGMA temp_store = MEMORY")
                 try:
-                    database.bring_up_to_date(self.raw, self.path)
+                    self._bring_up_to_date_in_place()
                     yield
                 finally:
                     self.raw.execute("PRAGMA journal_mode = WAL")
@@ -140,6 +142,18 @@ class StoreFile:
         if len(found) > 1:
             raise PtyscopeError(f'{len(found)} run ids start with "{reference}"; give more of one')
         return found[0] if found else None
+
+    def _bring_up_to_date_in_place(self) -> None:
+        """A newer format may need a few more pages. The derived tables give theirs up."""
+        try:
+            with failures(self.path):
+                database.bring_up_to_date(self.raw, self.path)
+        except DiskFullError:
+            with database.transaction(self.raw, None, database.PATIENCE_SECONDS):
+                for table in _DERIVED_IN_EVERY_FORMAT:
+                    self.raw.execute(f"DELETE FROM {table}")
+                self.raw.execute("INSERT INTO cache_search (cache_search) VALUES ('delete-all')")
+            database.bring_up_to_date(self.raw, self.path)
 
     def _open_to_write(self) -> None:
         database.prepare(self.path)

@@ -21,7 +21,7 @@ def test_a_new_store_is_what_alembic_would_have_made(store):
     database.prepare(store)
     by_alembic = sqlite3.connect(":memory:", isolation_level=None)
     upgrade(by_alembic)
-    with closing(sqlite3.connect(store)) as created:
+    with closing(by_alembic), closing(sqlite3.connect(store)) as created:
         assert schema_of(created) == schema_of(by_alembic)
 
 

@@ -84,7 +84,9 @@ def test_the_public_codex_recording_shrinks_to_a_few_bytes_that_xterm_js_loses_a
 @pytest.mark.slow
 def test_with_no_finding_or_no_time_shrink_says_so():
     assert "no such finding" in cli("shrink", FAULTS / "ok-user-clear.cast", status=1).stderr
-    assert "--budget" in cli("shrink", CLAUDE, "--budget", "0", "-o", "same.cast").stderr
+    said = cli("shrink", CLAUDE, "--budget", "0", "-o", "same.cast", status=1).stderr
+    assert "nothing was cut" in said
+    assert "--budget" in said
 
 
 @pytest.mark.slow

@@ -256,3 +256,11 @@ def test_a_finding_gives_its_mechanism_in_numbers_and_says_how_to_mend_it():
 def test_one_cause_is_one_finding_with_all_its_lines():
     found = only_finding("ora-wide.cast")
     assert (found.repeats, len(set(found.lines))) == (10, 10)
+
+
+@pytest.mark.parametrize(("repaints", "flickers"), [(2, False), (12, True)])
+def test_one_key_does_not_excuse_a_series_of_repaints_with_no_gap(repaints, flickers):
+    steps = ["one\r\ntwo\r\n", Input(b"\r")]
+    for number in range(repaints):
+        steps += [0.008, f"\x1b[H\x1b[2Jone\r\ntwo\r\nframe {number}\r\n"]
+    assert [rule for rule, *_ in findings(*steps)] == ["flicker"] * flickers

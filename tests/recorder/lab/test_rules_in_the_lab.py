@@ -57,7 +57,8 @@ def test_the_faultless_sample_agent_passes_every_rule_in_a_real_window(store):
     files = [2 if name == "hidden" else 3 for name in states]  # a hidden card has no picture
     assert [len(state["files"]) for state in manifest["states"]] == files
     width = json.loads(Path("out/03-narrow.json").read_text())["observation"]["card"]["width"]
-    assert Image.open("out/03-narrow-card.png").width == width
+    with Image.open("out/03-narrow-card.png") as card:
+        assert card.width == width
 
     shutil.copy(store, "copy.db")
     assert cli_json("audit", "last", "--store", "copy.db", env={"PATH": ""})["runs"] == [audit]

@@ -121,6 +121,9 @@ EVERY_KIND = [
     events.Observation(3, 50, 9, ("a",), ("a",), cell=events.Rectangle(8.5, 17)),
     events.StepStarted("narrow", "resize", True, True, True, True, "hi", "END"),
     events.StepEnded("narrow"),
+    events.ModelRequest(
+        "POST", "/v1/messages", "turn", "anthropic", True, 2, ("Bash",), ("model",)
+    ),
     Mark("narrow"),
     Unknown("z", [1, {"a": None}]),
     ProcessEnded(None, 9),

@@ -17,6 +17,8 @@ from support import cli, cli_json, python, recording
 
 # Imports 5 MB, says so, and then waits for a line before it goes on.
 PAUSED_IMPORT = """
+import signal
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits it as ignored
 from ptyscope.api import open_store
 from ptyscope.store.events import *
 from ptyscope.store.recording import StreamedRecording
@@ -62,6 +64,7 @@ def test_an_interrupted_import_leaves_nothing(store, number):
     importer = paused_import()
     importer.send_signal(number)
     importer.wait()
+    importer.communicate()
     assert (stored_events(store) == 0) == (number == signal.SIGINT)
     assert cli_json("runs") == []
     assert stored_events(store) == 0

@@ -237,3 +237,18 @@ def test_a_store_and_an_export_of_the_second_format_open_whole(store):
         assert opened.sql("SELECT rule, party FROM findings") == [
             {"rule": "modes-left-on", "party": "program"}
         ]
+
+
+def test_a_store_and_an_export_of_the_third_format_open_whole(store):
+    folder = ROOT / "tests/data/format-0003"
+    store.write_bytes(gzip.decompress((folder / "store.db.gz").read_bytes()))
+    written = list(
+        map(json.loads, gzip.decompress((folder / "agent.jsonl.gz").read_bytes()).splitlines())
+    )
+    assert "model-request" in {event["kind"] for event in written}
+    with open_store() as opened, open_store("imported.db") as other:
+        assert upkeep.check(opened)[:2] == (1, [])
+        for run in (opened.run("agent"), other.import_file(folder / "agent.jsonl.gz")):
+            now = map(json.loads, event_lines.write(run.recording, pytest.fail))
+            assert all(holds(new, old) for old, new in zip(written, now, strict=True))
+            assert [found.rule for found in run.audit().findings] == ["rows-duplicated"]

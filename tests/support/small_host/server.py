@@ -12,6 +12,7 @@ import sys
 import termios
 import threading
 import time
+import warnings
 from contextlib import suppress
 from pathlib import Path
 
@@ -51,6 +52,7 @@ def replay():
 def talk(page):
     global master
     if master is None:
+        warnings.filterwarnings("ignore", ".*multi-threaded")  # the child only calls exec
         pid, master = pty.fork()
         if pid == 0:
             os.execvp(program[0], program)

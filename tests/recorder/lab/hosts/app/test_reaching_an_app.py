@@ -192,7 +192,8 @@ def test_an_app_that_cannot_be_used_ends_with_the_reason_and_a_screenshot(profil
     assert reason in said
     (picture,) = Path().glob("failed-*.png")
     assert picture.name in said
-    assert Image.open(picture).width > 100
+    with Image.open(picture) as opened:
+        assert opened.width > 100
     assert reason in cli_json("runs")[0]["end_reason"]
     assert len(cli_json("show", "last", "--at", "initial")["screenshots"]) == 1
 
