@@ -33,6 +33,7 @@ for name in "fork forkpty mkfifo getuid geteuid getsid killpg waitid pread openp
 for name in "SIGWINCH SIGHUP SIGKILL SIGSTOP SIGPIPE SIGCHLD SIGTSTP pthread_sigmask".split():
     delattr(signal, name)
 del select.poll
+shutil._rmtree_impl = shutil._rmtree_unsafe  # which the standard library picks on Windows
 import ptyscope.store.sqlite.database as a, ptyscope.store.sqlite.liveness as b, ptyscope.api._backend.auditing as c
 import ptyscope.cli.options as d, ptyscope.api._backend.doctor as e, types
 class Named(types.ModuleType):

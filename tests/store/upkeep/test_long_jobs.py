@@ -17,7 +17,7 @@ from support import cli, cli_json, python, recording
 
 # Imports 5 MB, says so, and then waits for a line before it goes on.
 PAUSED_IMPORT = """
-import signal
+import select, signal
 signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits it as ignored
 from ptyscope.api import open_store
 from ptyscope.store.events import *
@@ -27,7 +27,8 @@ def events():
     for seq in range(1, 50):
         yield Event(seq, seq, Output(b"half-imported" * 8000))
     print("half way", flush=True)
-    input()
+    while not select.select([0], [], [], 0.1)[0]:  # input() can swallow a Ctrl-C that comes early
+        pass
     yield Event(50, 50, RunEnded())
 open_store().add(StreamedRecording(events, "imported", None))
 """
