@@ -25,6 +25,17 @@ def paint(text: str, color: str | None, stream: TextIO | None = None) -> str:
     return text
 
 
+def folded(sentences: str, indent: str) -> str:
+    """A terminal gets them broken between words. A pipe gets one line, which is easier to search."""
+    columns = os.get_terminal_size(sys.stdout.fileno()).columns if sys.stdout.isatty() else 0
+    if columns <= 2 * len(indent):
+        return indent + sentences
+    import textwrap
+
+    wrapper = textwrap.TextWrapper(columns, indent, indent, break_on_hyphens=False)
+    return wrapper.fill(sentences)
+
+
 def talk(message: str, label: str = "", color: str | None = None) -> None:
     text = paint(label, color, sys.stderr) + "\n".join(map(printable, message.split("\n")))
     with (

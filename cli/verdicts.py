@@ -8,7 +8,7 @@ import typer
 
 from ..store.base.wording import counted, printable
 from .options import Json, OptionGroup
-from .output import paint, print_json, print_table, write_bytes
+from .output import folded, paint, print_json, print_table, write_bytes
 
 if TYPE_CHECKING:
     from ..audit.verdict import Audit, Check, Finding
@@ -64,7 +64,8 @@ def print_audit(audit: "Audit", verbose: bool = False) -> None:
         print_finding(found, verbose)
         if found.advice and found.advice not in advised:
             advised.add(found.advice)
-            print(f"    {paint('advice:', 'bold')} {found.advice}")
+            advice = folded(f"advice: {found.advice}", "    ")
+            print(advice.replace("advice:", paint("advice:", "bold"), 1))
     skipped = dict.fromkeys((check.state, what) for check in audit.checks for what in check.skipped)
     if not verbose:  # or else the table says it
         for state, what in skipped:
@@ -87,7 +88,7 @@ def print_finding(found: "Finding", verbose: bool) -> None:
         notes.append("accepted")
     aside = f" ({', '.join(notes)})" if notes else ""
     print(f"\n  {label} {found.rule} at {found.place}{aside}")
-    print(f"    {printable(found.explanation)}")
+    print(folded(printable(found.explanation), "    "))
     shown = (
         found.lines
         if verbose or len(found.lines) <= _LINES_SHOWN + 1

@@ -13,7 +13,7 @@ import pytest
 from ptyscope.api import open_store
 from ptyscope.cli.main import COMMANDS
 from ptyscope.store.events import Mark, Screenshot, Unknown
-from support import PTYSCOPE, cli, recording
+from support import FAULTS, PTYSCOPE, cli, cli_json, recording
 from support.tty import Tty
 
 NASTY = "\x1b]52;c;aGk=\x07\x9b2J\u202e"
@@ -104,3 +104,15 @@ def test_the_shell_can_complete_commands_and_options(monkeypatch):
         monkeypatch.setenv("COMP_WORDS", words)
         monkeypatch.setenv("COMP_CWORD", str(words.count(" ")))
         assert cli().stdout.split() == expected
+
+
+def test_in_a_terminal_a_findings_sentences_are_broken_between_words():
+    cast = FAULTS / "stale-width.cast"
+    (finding,) = cli_json("audit", cast, status=1)["runs"][0]["findings"][:1]
+    with Tty("audit", cast, size=(47, 40)) as tty:
+        assert tty.wait() == 1
+        rows = [row.text for row in tty.terminal.view(history=False).screen]
+    indented = " ".join(row.strip() for row in rows if row.startswith("    "))
+    assert finding["explanation"] in indented
+    assert finding["advice"] in indented
+    assert finding["explanation"] in cli("audit", cast, status=1).stdout
