@@ -115,18 +115,25 @@ def test_each_rule_has_a_page_that_is_up_to_date_and_an_example_that_breaks_it()
 
 
 def without_what_varies(text):
-    """Times differ from run to run, and so do the places at which the output is cut into events."""
-    text = re.sub(r"^\d+ +\d+ +[\d.]+ +", "", text, flags=re.M)
-    return re.sub(r"(?<=seq )\d+|(?<=byte )\d+|\d+ events?, \d+ bytes", "N", text).strip()
+    """Ids and times differ from run to run, and so may the places where output is cut into events."""
+    text = re.sub(r"^\d+ +\d+ +[\d.]+ +|^[0-9a-f]{8}  (\w+) +\d+ +| +$", r"\1", text, flags=re.M)
+    varying = r"(?<=seq )\d+|(?<=byte )\d+|\d+ events?, \d+ bytes| +\d+\.\d{3}s"
+    return re.sub(varying, "N", text).strip()
 
 
 @pytest.mark.slow
-def test_the_tutorial_and_the_readme_show_what_the_commands_print():
+def test_the_tutorial_and_the_pages_after_it_show_what_the_commands_print():
     shutil.copytree(ROOT / "examples", "examples")
-    shown = "".join(blocks(ROOT / "docs/tutorial.md", "console"))
+    Path("tests").symlink_to(ROOT / "tests")
+    pages = [
+        ROOT / f"docs/{name}.md" for name in ("tutorial", "finding-a-cause", "sql", "detecting")
+    ]
+    shown = "".join(block for page in pages for block in blocks(page, "console"))
     steps = re.findall(r"^\$ ptyscope (.*)\n((?:(?!\$ ).*\n)*)", shown, re.M)
-    assert len(steps) == 8
+    assert len(steps) == 12
     for command, output in steps:
+        # This one needs the output to be cut into the same events, so it reads a kept recording.
+        command = command.replace("events deploy", "events tests/data/format-0003/agent.jsonl.gz")
         done = subprocess.run(
             f"{shlex.join(PTYSCOPE)} {command}", shell=True, capture_output=True, text=True
         )
