@@ -4,6 +4,7 @@ The lab holds its standard input open. It prints the app's exit status.
 """
 
 import ctypes
+import os
 import subprocess
 import sys
 import threading
@@ -24,7 +25,7 @@ def main() -> None:
         print(error, file=sys.stderr)
         print(127)
         return
-    threading.Thread(target=lambda: print(app.wait(), flush=True), daemon=True).start()
+    threading.Thread(target=_report_the_end, args=[app], daemon=True).start()
     sys.stdin.read()
     end = psutil.Process.terminate
     while family := [each for each in psutil.Process().children(recursive=True) if _lives(each)]:
@@ -33,6 +34,12 @@ def main() -> None:
                 end(process)
         psutil.wait_procs(family, _TO_CLEAN_UP)
         end = psutil.Process.kill
+
+
+def _report_the_end(app: "subprocess.Popen[bytes]") -> None:
+    """Not with `print`: a thread that holds a stream's lock at exit makes a newer Python hang."""
+    with suppress(OSError):  # the lab has gone
+        os.write(1, b"%d\n" % app.wait())
 
 
 def _lives(process: psutil.Process) -> bool:
