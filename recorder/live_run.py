@@ -23,8 +23,11 @@ _LOOKS_AT_LEAST_EVERY = 0.1
 
 
 def pattern_of(text: str | re.Pattern[str]) -> re.Pattern[str]:
-    """A row's text has no spaces at its end, so those of a prompt are not looked for."""
-    return re.compile(re.escape(text.rstrip(" "))) if isinstance(text, str) else text
+    """A row's text has no spaces at its end. So a line's end will do for the space of a prompt."""
+    if not isinstance(text, str):
+        return text
+    words = text.rstrip(" ")
+    return re.compile(re.escape(words) + (r"(?!\S)" if words != text else ""))
 
 
 def quoted(text: str | re.Pattern[str]) -> str:

@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from ..projection.looking import TextOrPattern
 from ..projection.screen import Screen
+from ..projection.terminal import View
 from ..store import events
 from ..store.base.errors import PtyscopeError
 from ..store.events import FRAME_GAP_MICROS, Event, Payload
@@ -107,10 +108,12 @@ class UserSession(PtySession):
         pattern, shown = pattern_of(text), f"a new {quoted(text)}" if new else quoted(text)
 
         def is_there() -> bool:
-            found = pattern.search("\n".join(self._terminal.view(history).lines))
-            return bool(found) and (
-                not new or self._new_text.is_new(pattern, self._terminal.view())
-            )
+            if not pattern.search("\n".join(self._terminal.view(history).lines)):
+                return False
+            if not new:
+                return True
+            view = self._terminal.view()
+            return self._new_text.is_new(pattern, view) and not self._lacks_its_space(text, view)
 
         return self._look(is_there, timeout, f"{shown} appeared", f"{shown} did not appear")
 
@@ -131,6 +134,13 @@ class UserSession(PtySession):
                 screen = (lambda: self._terminal.view(history=False).text) if has_rested else None
                 self._new_text.note_output(payload.data, screen)
             return super().append(payload)
+
+    def _lacks_its_space(self, text: TextOrPattern, view: View) -> bool:
+        """Half of the echo of `echo $HOME` ends like the prompt "$ ", but for the cursor's place."""
+        if not (isinstance(text, str) and text.endswith(" ")):
+            return False
+        row = view.screen[view.cursor.y].text
+        return row.endswith(text.rstrip(" ")) and view.cursor.x == self._terminal.text_width(row)
 
     def _let_it_repaint(self, patience: float = _LATE_REPAINT) -> None:
         """Wait for the answer to the last resize and the last input, and then for the rows to rest."""

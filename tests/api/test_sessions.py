@@ -88,6 +88,10 @@ def test_a_key_after_escape_is_not_read_together_with_it(ptyscope):
         ("$ ", "ls\r\nout", False),
         ("$ ", "\r$ ls\r\nout", False),  # repainted
         ("$ ", "ls\r\n$ out", True),
+        ("$ ", "echo $HOME\r\nout", False),  # no space follows that one
+        ("$ ", "out $", False),  # and the next key may be `H`
+        ("$ ", "out\r\n$ ", True),
+        ("$ ", "out\r\n$\xa0", True),
         ("$ ", "\r\n" * 30 + "$ out", True),  # the old one has scrolled off
         ("$ ", "\x1b[H\x1b[2J$ out", True),  # cleared
         ("$ \r\n", "\x1b[H\x1b[Lout", False),  # moved down

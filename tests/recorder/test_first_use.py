@@ -70,8 +70,7 @@ def test_claude_is_recorded_exactly_and_its_doubled_rows_are_named_and_shrunk(st
     assert "quick" not in Path("small.cast").read_text()
     (audit,) = cli_json("audit", "small.cast", status=1)["runs"]
     assert "rows-duplicated" in [found["rule"] for found in audit["findings"]]
-    shown = [line for line in load_run("small.cast").screen().lines if line.strip()]
-    assert (
-        len(set(shown)) < len(shown)
-        or "".join(shown).count(audit["findings"][0]["lines"][0].strip()) > 1
-    )
+    # Claude moves the cursor in place of a space, and shrinking may drop that from either copy.
+    shown = "".join("".join(load_run("small.cast").screen().lines).split())
+    (found, *_) = [found for found in audit["findings"] if found["rule"] == "rows-duplicated"]
+    assert shown.count("".join(found["lines"][0].split())) > 1, Path("small.cast").read_text()
