@@ -65,7 +65,7 @@ class Shrinker:
         self._started = self._header_at(0)
         self._lines = {_identity(line) for line in target.lines}
         self._best: list[_Atom] = []
-        self._needs_a_resize = False
+        self._needs_a_resize = self._needs_a_whole_copy = False
         self.has_cut = False
 
     @property
@@ -92,7 +92,7 @@ class Shrinker:
         for first, last in [*self._windows(), whole]:
             self._started = self._header_at(first)
             atoms = list(_atoms(self._in_time(recording.events(first, last))))
-            if self._holds(atoms):
+            if same := list(filter(self._is_the_same, self._findings(atoms))):
                 after_a_resize = target.resize_seq is not None
                 self._needs_a_resize = after_a_resize and not self._holds_unresized(atoms)
                 if (
@@ -102,6 +102,7 @@ class Shrinker:
                     or not first
                 ):
                     self._best, self.has_cut = atoms, (first, last) != whole
+                    self._needs_a_whole_copy = any(map(_has_a_whole_copy, same))
                     return
             yield
         raise RefusedError(
@@ -174,6 +175,8 @@ class Shrinker:
         """By the same mechanism, to one of the same lines. Or cutting could make a new fault."""
         if _mechanism(found) != _mechanism(self._target):
             return False
+        if self._needs_a_whole_copy and not _has_a_whole_copy(found):
+            return False
         names_lines = found.rule.startswith(("rows-", "history-")) and self._lines
         return not names_lines or any(_identity(line) in self._lines for line in found.lines)
 
@@ -192,6 +195,12 @@ class Shrinker:
 def _mechanism(found: Finding) -> tuple[object, ...]:
     sequence = "text" if found.sequence.startswith("text") else found.sequence
     return found.rule, found.kind, found.severity, sequence, found.resize_seq is not None
+
+
+def _has_a_whole_copy(found: Finding) -> bool:
+    """The audit knows a doubled line by a part of it. The reader of a result must see it twice."""
+    again = "".join(key_of(place.text) for strike in found.strikes for place in strike.again)
+    return any(key in again for key in map(key_of, found.lines) if key)
 
 
 def _identity(line: str) -> str:

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from ptyscope.api import load_run
+from ptyscope.projection.identity import letters
 from ptyscope.recorder.lab.model.scripted import HOLD, ScriptedModel
 from ptyscope.recorder.lab.providers.installing import locate
 from ptyscope.recorder.lab.providers.launching import Launch, why_no_namespace
@@ -70,7 +71,8 @@ def test_claude_is_recorded_exactly_and_its_doubled_rows_are_named_and_shrunk(st
     assert "quick" not in Path("small.cast").read_text()
     (audit,) = cli_json("audit", "small.cast", status=1)["runs"]
     assert "rows-duplicated" in [found["rule"] for found in audit["findings"]]
-    # Claude moves the cursor in place of a space, and shrinking may drop that from either copy.
-    shown = "".join("".join(load_run("small.cast").screen().lines).split())
-    (found, *_) = [found for found in audit["findings"] if found["rule"] == "rows-duplicated"]
-    assert shown.count("".join(found["lines"][0].split())) > 1, Path("small.cast").read_text()
+    shown = letters("".join(load_run("small.cast").screen().lines))
+    named = [
+        line for f in audit["findings"] if f["rule"] == "rows-duplicated" for line in f["lines"]
+    ]
+    assert any(shown.count(letters(line)) > 1 for line in named), Path("small.cast").read_text()

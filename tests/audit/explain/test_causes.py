@@ -6,6 +6,7 @@ import pytest
 from ptyscope.api import Run, load_run, open_store
 from ptyscope.api._backend import causes
 from ptyscope.audit.options import AuditOptions
+from ptyscope.projection.identity import letters
 from ptyscope.store.events import Reset
 from support import AGENTS, FAULTS, PROGRAMS, cli, cli_json, public_data, recording, write_cast
 from support.xterm import start_xterm
@@ -141,6 +142,19 @@ def test_shrinking_keeps_the_resize_and_the_erase_that_made_the_fault():
     assert (found.sequence, found.resize_seq is not None) == (kept.sequence, True)
     unresized = [event.payload for event in small.events() if event.payload.kind == "output"]
     assert Run(recording(*unresized, size=(80, 24))).audit().findings == []
+
+
+def test_a_doubled_line_still_stands_twice_in_what_is_left():
+    """Words are placed by the cursor, so each can be cut from the new copy by itself."""
+    words = ["{} quickly", "wandering", "through", "{} valleys"]
+    names = ("foxes", "herons", "beavers", "otters", "badgers", "martens")
+    lines = [" ".join(words).format(name, name[::-1]) for name in names]
+    paint = "\r\n".join(line.replace(" ", "\x1b[C") for line in lines)
+    before = Run(recording(paint, (70, 3), f"\x1b[H\x1b[J{paint}", size=(80, 3)))
+    small, *_ = causes.shrink(before, None, None, AuditOptions(), 100)
+    shown = letters("".join(small.screen().lines))
+    (found,) = [found for found in small.audit().findings if found.rule == "rows-duplicated"]
+    assert any(shown.count(letters(line)) == 2 for line in found.lines)
 
 
 def test_a_mode_left_on_survives_shrinking_and_scrubbing():
