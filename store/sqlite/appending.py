@@ -18,6 +18,12 @@ from ..events import PAYLOAD_VERSION, Event, Output, Screenshot, split_payload
 # One transaction takes this much at most, so that no other writer waits long for it.
 _BATCH_BYTES, _BATCH_EVENTS = 1 << 20, 2000
 _ROWS_IN_A_STATEMENT = 200  # each statement sets up the triggers anew
+_ONE_ROW = "(?, ?, ?, ?, ?, ?, ?, ?)"
+_INSERT_ONE = (
+    "INSERT INTO log_events (run, seq, micros, kind, version, payload, image, data)"
+    f" VALUES {_ONE_ROW}"
+)
+_INSERT_MANY = _INSERT_ONE + f", {_ONE_ROW}" * (_ROWS_IN_A_STATEMENT - 1)
 _OF_OUTPUT = f"%d %d output {PAYLOAD_VERSION} None None %d\n".encode()  # its `fingerprint`
 
 
@@ -107,12 +113,10 @@ def append(database: sqlite3.Connection, tip: Tip, events: Iterable[Event]) -> T
 
     unwritten = rows()
     while some := list(islice(unwritten, _ROWS_IN_A_STATEMENT)):
-        values = ", ".join(["(?, ?, ?, ?, ?, ?, ?, ?)"] * len(some))
-        database.execute(
-            "INSERT INTO log_events (run, seq, micros, kind, version, payload, image, data)"
-            f" VALUES {values}",
-            list(chain.from_iterable(some)),
-        )
+        if len(some) == _ROWS_IN_A_STATEMENT:
+            database.execute(_INSERT_MANY, list(chain.from_iterable(some)))
+        else:  # a statement for each count would be cached, with a copy of its last data
+            database.executemany(_INSERT_ONE, some)
     if last_seq is None:
         return tip
     tip = Tip(tip.key, checksum.digest())
