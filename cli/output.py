@@ -38,10 +38,8 @@ def folded(sentences: str, indent: str) -> str:
 
 def talk(message: str, label: str = "", color: str | None = None) -> None:
     text = paint(label, color, sys.stderr) + "\n".join(map(printable, message.split("\n")))
-    with (
-        suppress(OSError),
-        out_of_the_way(),
-    ):  # if the terminal has gone, the work must still be finished
+    # If the terminal has gone, the work must still be finished.
+    with suppress(OSError), out_of_the_way():
         print(text, file=sys.stderr, flush=True)
 
 

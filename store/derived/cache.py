@@ -166,7 +166,7 @@ def drop_all(store: StoreFile) -> None:
     with store.writing():
         for table in (cache_stamps, *(table for tables in TABLES.values() for table in tables)):
             store.execute(sql.delete(table))
-        store.execute(sql.text("INSERT INTO cache_search (cache_search) VALUES ('delete-all')"))
+        store.execute(sql.text(schema.EMPTY_THE_SEARCH_INDEX))
 
 
 def _drop(store: StoreFile, run: int, part: CachePart, after: int, patience: float) -> None:

@@ -4,7 +4,7 @@ import sqlalchemy as sql
 from sqlalchemy import func, select
 
 from ..sqlite import database
-from ..sqlite.schema import cache_lines, cache_stamps
+from ..sqlite.schema import EMPTY_THE_SEARCH_INDEX, cache_lines, cache_stamps
 from ..sqlite.store_file import StoreFile
 from .steps import ROWS_AT_A_TIME, in_steps
 
@@ -62,7 +62,7 @@ def empty(store: StoreFile) -> None:
     store.execute(sql.text("PRAGMA secure_delete = FAST"))  # zeroing all its pages would take long
     try:
         with store.writing():
-            store.execute(sql.text("INSERT INTO cache_search (cache_search) VALUES ('delete-all')"))
+            store.execute(sql.text(EMPTY_THE_SEARCH_INDEX))
             row = {**_REFILLING, "stamp": "", "last_seq": 0}
             store.execute(sql.insert(cache_stamps).prefix_with("OR REPLACE"), row)
     finally:

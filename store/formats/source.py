@@ -4,6 +4,7 @@ import gzip
 import io
 import json
 import os
+import re
 import stat
 import sys
 import tempfile
@@ -20,7 +21,7 @@ LONGEST_LINE = 64 << 20
 LARGEST_EVENT = LONGEST_LINE // 8  # bytes that fit on a line, however JSON escapes them
 LARGEST_UNPACKED = 1 << 30
 DEEPEST_NESTING = 64
-_ADDED_BY_A_FORMAT = 2  # levels that one format puts around a value, and another does not
+_DEEPEST_IN_A_FILE = DEEPEST_NESTING + 2  # one format puts two levels around a value, another none
 _PAST_THE_LIMIT = f"is past the nesting limit of {DEEPEST_NESTING} levels"
 CHUNK = 1 << 16
 _GZIP, _ZSTD = b"\x1f\x8b\x08", b"\x28\xb5\x2f\xfd"
@@ -88,11 +89,11 @@ class Source:
         """The value on each line. A last line that a crash cut off is left out, with a warning."""
         for index, (number, line) in enumerate(self.lines(longest)):
             try:  # an event of a cast, in half the time
-                value, end = _scan(line, 0)
+                value, end = _decode_the_start(line)
                 if line[end:] == "\n" and line[0] == "[" and _SCALARS.issuperset(map(type, value)):
                     yield number, value
                     continue
-            except (StopIteration, ValueError, RecursionError):
+            except (ValueError, RecursionError):
                 pass
             try:
                 yield number, self.parse_json(line, number)
@@ -105,7 +106,7 @@ class Source:
         try:
             value = _decode(text.rstrip("\n"))
         except json.JSONDecodeError as error:
-            if "[" * (2 * DEEPEST_NESTING) in text[: error.pos]:  # a newer Python reads that far
+            if _levels_open(text[: error.pos]) > _DEEPEST_IN_A_FILE:
                 raise self.error(first_line, _PAST_THE_LIMIT) from None
             cause = f"is not JSON: {error.msg.removesuffix(' at')} at column {error.colno}"
             raise _NotJsonError(self.name, first_line + error.lineno - 1, cause) from None
@@ -113,7 +114,7 @@ class Source:
             value = _TOO_DEEP
         except ValueError:
             raise self.error(first_line, "holds a number with too many digits") from None
-        if value is _TOO_DEEP or _nested_past(value, DEEPEST_NESTING + _ADDED_BY_A_FORMAT):
+        if value is _TOO_DEEP or _nested_past(value, _DEEPEST_IN_A_FILE):
             raise self.error(first_line, _PAST_THE_LIMIT)
         return value
 
@@ -168,7 +169,8 @@ class _Cursor(io.RawIOBase):
 
 _decoder = json.JSONDecoder(parse_constant=lambda _: None)
 _decode = _decoder.decode
-_scan: Callable[[str, int], tuple[Any, int]] = vars(_decoder)["scan_once"]
+_decode_the_start = _decoder.raw_decode
+_strings = re.compile(r'"(?:[^"\\]++|\\.)*+"?')
 _SCALARS = frozenset((str, int, float))
 _TOO_DEEP = object()
 
@@ -181,6 +183,12 @@ def check_nesting(payload: Payload) -> Payload:
     if any(_nested_past(value, DEEPEST_NESTING) for value in free_form):
         raise PtyscopeError(_PAST_THE_LIMIT)
     return payload
+
+
+def _levels_open(start: str) -> int:
+    """How deep the start of a JSON text has gone. How deep the parser can go depends on Python's version."""
+    signs = _strings.sub("", start)
+    return sum(map(signs.count, "[{")) - sum(map(signs.count, "]}"))
 
 
 def _nested_past(value: Any, levels: int) -> bool:

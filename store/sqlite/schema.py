@@ -6,6 +6,8 @@ The migrations create them. A test checks that each is as it is described here.
 from sqlalchemy import Column, Integer, LargeBinary, MetaData, Table, Text
 
 metadata = MetaData()
+# The search index is a virtual table, which takes commands in place of DELETE.
+EMPTY_THE_SEARCH_INDEX = "INSERT INTO cache_search (cache_search) VALUES ('delete-all')"
 
 log_runs = Table(
     "log_runs",

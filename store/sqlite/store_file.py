@@ -16,10 +16,8 @@ from ... import migrations
 from ..base.errors import DiskFullError, PtyscopeError, StoreError
 from . import database, liveness
 from .failures import failures
-from .schema import heartbeats, log_events, log_runs
+from .schema import EMPTY_THE_SEARCH_INDEX, heartbeats, log_events, log_runs, metadata
 from .stored_recording import StoredRecording
-
-_DERIVED_IN_EVERY_FORMAT = ("cache_stamps", "cache_checkpoints", "cache_blocks", "cache_lines")
 
 
 class StoreFile:
@@ -150,9 +148,10 @@ class StoreFile:
                 database.bring_up_to_date(self.raw, self.path)
         except DiskFullError:
             with database.transaction(self.raw, None, database.PATIENCE_SECONDS):
-                for table in _DERIVED_IN_EVERY_FORMAT:
-                    self.raw.execute(f"DELETE FROM {table}")
-                self.raw.execute("INSERT INTO cache_search (cache_search) VALUES ('delete-all')")
+                for (name,) in self.raw.execute("SELECT name FROM sqlite_master").fetchall():
+                    if name in metadata.tables and name.startswith("cache_"):
+                        self.raw.execute(f"DELETE FROM {name}")
+                self.raw.execute(EMPTY_THE_SEARCH_INDEX)
             database.bring_up_to_date(self.raw, self.path)
 
     def _open_to_write(self) -> None:

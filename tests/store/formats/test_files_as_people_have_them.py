@@ -137,6 +137,8 @@ def test_what_the_real_ttyrec_writes():
         (HEADER + b'\n[1, "r", "80x99999"]\n', "terminal size limit"),
         (HEADER + b'\n[1, "z", ' + b"[" * 100 + b"]" * 100 + b"]\n", "nesting limit"),
         (HEADER + b"\n" + b"[" * 20_000 + b"\n", "nesting limit"),
+        (HEADER + b"\n" + b'[{"a": ' * 50 + b"\n", "nesting limit"),
+        (HEADER + b'\n[1, "o", "' + b"[" * 200 + b'" oops\n', "is not JSON"),
         (HEADER + b'\n[1, "o", "' + b"x" * 70_000 + b'"]\n', "line length limit"),
         (gzip.compress(bytes(3_000_000)), "unpacked size limit"),
         (zstandard.compress(bytes(3_000_000)), "unpacked size limit"),
