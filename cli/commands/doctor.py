@@ -24,5 +24,6 @@ def command(store: StoreOptions, config: ConfigFile = None, json: Json = False) 
             ("ok" if p.found else "missing", p.name, p.needed_for, p.found or p.remedy)
             for p in parts
         ]
-        print_table(("", "part", "needed for", ""), rows, {"ok": "green", "missing": "yellow"})
+        header = ("status", "part", "needed for", "what was found, or what to do")
+        print_table(header, rows, {"ok": "green", "missing": "yellow"})
     raise typer.Exit(int(any(part.essential and not part.found for part in parts)))
