@@ -3,10 +3,9 @@
 from collections import Counter, defaultdict
 from itertools import pairwise, takewhile
 
-from ...projection.ledger import Copy
-from ...projection.replay import Cause, Follower
+from ...projection.ledger import Copy, Paint
+from ...projection.replay import Cause
 from ...store.base.wording import counted
-from ...store.events import Event, Output
 from ..rule import Context
 from ..verdict import Severity
 from .faults import DUPLICATED, LOST, OUT_OF_ORDER, Fault, Faults
@@ -14,7 +13,7 @@ from .marker_tally import MarkerTally, Sighting
 from .markers import Markers, split_number
 
 
-class Numbering(Follower):
+class Numbering:
     def __init__(self, context: Context) -> None:
         self._replay, self._markers = context.replay, context.shared(Markers)
         self._tally, self._faults = context.shared(MarkerTally), context.shared(Faults)
@@ -24,14 +23,13 @@ class Numbering(Follower):
         self._numbers: dict[str, set[int]] = defaultdict(set)  # all that ever stood, by family
         self._reported: set[tuple[str, str, str]] = set()
         self._faults_read = 0
+        if self._markers.given:
+            context.ledger.on_paint.append(self._note_where_markers_were_printed)
 
-    def after(self, event: Event) -> None:
-        if self._markers.given and isinstance(event.payload, Output):
-            data = event.payload.data
-            offset = 0
-            for marker in self._markers.find(data.decode(errors="replace")):
-                offset = max(data.find(marker.encode(), offset), 0)
-                self._printed_by[marker] = Cause(event.seq, offset, marker, event.micros)
+    def _note_where_markers_were_printed(self, paint: Paint) -> None:
+        """By the printed lines, since in the bytes a marker may touch a sequence or be cut in two."""
+        for marker in self._markers.find_all(copy.text for copy in paint.printed):
+            self._printed_by[marker] = paint.find(marker)
 
     def look(self, in_order: bool) -> None:
         """After the tally has counted. On the alternate screen, markers may be out of view."""

@@ -4,6 +4,7 @@ Output that really repeats looks the same in the end. So a copy counts only if t
 printing again what stands just above it, and something explains why its erase fell short.
 """
 
+from collections.abc import Container
 from dataclasses import replace
 from itertools import islice, takewhile
 
@@ -32,6 +33,7 @@ class StaleCopies:
         self._untimed = context.untimed
         self._series = False  # each paint so far has printed these lines once more
         self._cursor_was_hidden = False
+        self._known_stale: set[Copy] = set()
         context.shared(Painter).on_repaint.append(self._judge)
 
     def _judge(self, repaint: Repaint) -> None:
@@ -41,7 +43,7 @@ class StaleCopies:
         if twins := self._twins(paint):
             self._report_a_twin(repaint, twins)
         elif repaint.erased or repaint.resize:
-            if stale := self._find(repaint):
+            if stale := self._find(repaint) or self._find_past_earlier_faults(repaint):
                 self._weigh(repaint, stale)
             else:
                 self._series = False
@@ -71,7 +73,14 @@ class StaleCopies:
         # A later paint may erase both, and so hide it. What follows is one row off all the same.
         fault.slip = replace(fault, severity="warning")
 
-    def _find(self, repaint: Repaint) -> list[Copy]:
+    def _find_past_earlier_faults(self, repaint: Repaint) -> list[Copy]:
+        """The program does not know of the stale copies that it has left. So after a resize, the
+        lines that it takes to be just above the screen may stand above all of those."""
+        if not (repaint.resize and self._known_stale):
+            return []
+        return self._find(repaint, passing_over=self._known_stale)
+
+    def _find(self, repaint: Repaint, passing_over: Container[Copy] = ()) -> list[Copy]:
         """The lines just above a paint that it printed again."""
         paint = repaint.paint
         cut = [copy for copy in paint.remnants if self._is_printed_again(copy, paint)]
@@ -83,7 +92,8 @@ class StaleCopies:
         patient = repaint.from_the_top_or_for_a_resize
         if not (patient or self._may_be_stale(paint, new)):
             return []
-        above = list(islice(self._ledger.upwards(paint.printed[0].row), 2 * len(new) + _LOOK_PAST))
+        upwards = (c for c in self._ledger.upwards(paint.printed[0].row) if c not in passing_over)
+        above = list(islice(upwards, 2 * len(new) + _LOOK_PAST))
         successors = align(above[::-1], new, edits=False).successors
         matched = {*cut, *successors}
         matched.update(self._heads_of_rewrapped_lines(repaint))
@@ -280,6 +290,7 @@ class StaleCopies:
             fault.stale, fault.again = nearest_copies(above, paint.printed, top)
         if not fault.stale:
             fault.again = new_copies_of(fault.copies, paint)
+        self._known_stale.update(fault.stale or fault.copies)
         self._faults.add(fault)
         return fault
 
@@ -289,9 +300,15 @@ class StaleCopies:
         replaced = set(find_all(copy.text for copy in repaint.erased))
         added = [marker for marker in find_all(c.text for c in printed) if marker not in replaced]
         nearest: dict[str, Copy] = {}
-        for copy in islice(self._ledger.upwards(printed[0].row), _LOOK_PAST * len(added)):
-            for marker in self._markers.find(copy.text):
-                nearest.setdefault(marker, copy)
+        lines_to_read, missing = _LOOK_PAST * len(added), set(added)
+        for copy in self._ledger.upwards(printed[0].row):
+            if not (lines_to_read and missing):
+                break
+            if copy not in self._known_stale:
+                lines_to_read -= 1
+            for marker in missing.intersection(self._markers.find(copy.text)):
+                nearest[marker] = copy
+                missing.remove(marker)
         return list(dict.fromkeys(nearest[marker] for marker in added if marker in nearest))
 
     def _mechanism(self, repaint: Repaint, stale: list[Copy], kind: str, resized: bool) -> str:

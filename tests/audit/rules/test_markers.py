@@ -120,3 +120,28 @@ def test_a_finding_says_when_its_markers_were_guessed_and_guessing_can_be_turned
     assert first() == (True, True, True)
     assert first("--marker", r"SCROLL-\d+") == (True, False, False)
     assert first("--no-markers") == (False, False, False)
+
+
+def rows(first, last):
+    return "".join(f"\x1b[3GROW-{n:03} sails at dawn\r\n" for n in range(first, last + 1))
+
+
+@pytest.mark.parametrize("marker", [None, r"\bROW-\d+"])
+def test_a_repaint_is_blamed_for_lines_whose_old_copy_stands_above_earlier_stale_copies(marker):
+    repaint = "\x1b[H\x1b[J"
+    steps = [
+        rows(1, 60),
+        *(5.0, (39, 8), repaint + rows(14, 60)),  # leaves a stale copy of rows 14 to 53
+        *(5.0, (38, 8), repaint + rows(14, 60)),  # and another
+        *(5.0, (37, 48), repaint + rows(10, 60)),  # rows 14 to 60 are now all on screen
+    ]
+    last = Run(recording(*steps)).audit(marker=marker).findings[-1]
+    assert (last.rule, last.seq, last.sequence) == ("rows-duplicated", 7, "CSI J")
+    assert last.markers == ["ROW-010", "ROW-011", "ROW-012", "ROW-013"]
+    assert "begins 84 rows above the screen" in last.explanation
+
+
+def test_a_doubled_marker_is_blamed_on_its_own_bytes_though_a_sequence_touches_it():
+    run = Run(recording(rows(1, 3), rows(2, 2), "All done\r\n"))
+    (found,) = run.audit(marker=r"\bROW-\d+").findings
+    assert (found.rule, found.seq, found.offset) == ("rows-duplicated", 2, len("\x1b[3G"))
