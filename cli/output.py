@@ -74,14 +74,20 @@ def print_json_list(values: Iterable[object]) -> None:
 
 
 def print_table(
-    header: Sequence[str], rows: Iterable[Sequence[object]], colors: dict[str, str] | None = None
+    header: Sequence[str],
+    rows: Iterable[Sequence[object]],
+    colors: dict[str, str] | None = None,
+    ends_in_prose: bool = False,
 ) -> None:
-    """Columns aligned by cell width. Nothing is cut or wrapped, so it suits a pipe too."""
+    """Columns aligned by cell width. Nothing is cut, and a pipe gets one line for each row."""
     from rich.cells import cell_len
 
     table = [[printable("" if cell is None else cell) for cell in row] for row in [header, *rows]]
     widths = [min(max(map(cell_len, column)), 60) for column in zip(*table, strict=True)]
+    under_the_last = " " * sum(width + 2 for width in widths[:-1])
     for number, row in enumerate(table):
+        if ends_in_prose:
+            row[-1] = folded(row[-1], under_the_last).lstrip(" ")
         cells = [
             paint(cell, (colors or {}).get(cell) if number else "bold")
             + " " * (width - cell_len(cell))

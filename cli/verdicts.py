@@ -74,7 +74,8 @@ def print_audit(audit: "Audit", verbose: bool = False) -> None:
     if listed:
         print()
         rows = [(check.outcome, check.rule, check.state, check.full_reason) for check in listed]
-        print_table(("outcome", "rule", "state", "reason"), rows, OUTCOME_COLORS)
+        header = ("outcome", "rule", "state", "reason")
+        print_table(header, rows, OUTCOME_COLORS, ends_in_prose=True)
 
 
 def print_finding(found: "Finding", verbose: bool) -> None:

@@ -27,6 +27,8 @@ def command(
     from ...api._backend.exporting import export, export_artifacts
 
     loaded = source.load(run)
+    if format == "cast" and output and ".jsonl" in output.suffixes:
+        warn(f"{output} will be an asciicast; to keep everything, add --format events")
     if scrub:
         from ...api._backend import sharing
 

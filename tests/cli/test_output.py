@@ -116,3 +116,24 @@ def test_in_a_terminal_a_findings_sentences_are_broken_between_words():
     assert finding["explanation"] in indented
     assert finding["advice"] in indented
     assert finding["explanation"] in cli("audit", cast, status=1).stdout
+
+
+def test_in_a_terminal_a_checks_reason_is_broken_between_words_under_its_column():
+    cast = FAULTS / "stale-width.cast"
+    checks = cli_json("audit", cast, status=1)["runs"][0]["checks"]
+    longest = max((check["reason"] for check in checks), key=len)
+    with Tty("audit", cast, "--verbose", size=(110, 300)) as tty:
+        assert tty.wait() == 1
+        rows = [row.text for row in tty.terminal.view(history=False).screen]
+    header = next(row for row in rows if row.startswith("outcome"))
+    reasons = [row[header.index("reason") :].strip() for row in rows[rows.index(header) :]]
+    assert longest not in reasons
+    assert longest in " ".join(reasons)
+    assert longest in cli("audit", cast, "--verbose", status=1).stdout
+
+
+def test_export_warns_if_a_name_promises_events_and_the_format_is_an_asciicast():
+    cast = FAULTS / "stale-width.cast"
+    assert "add --format events" in cli("export", cast, "-o", "run.jsonl").stderr
+    assert cli("export", cast, "-o", "run.jsonl", "--format", "events").stderr == ""
+    assert cli("export", cast, "-o", "run.cast").stderr == ""
