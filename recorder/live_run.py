@@ -14,10 +14,12 @@ from ..projection.applying import apply
 from ..projection.replay import new_terminal
 from ..projection.screen import Screen
 from ..store import events
-from ..store.base.errors import PtyscopeError
+from ..store.base.errors import PtyscopeError, is_the_users_error
 from ..store.events import Event, Payload, ProcessEnded, RunStarted
 from ..store.sqlite.writer import Writer
 from .pty.child import describe_end, exit_status
+
+__tracebackhide__ = is_the_users_error
 
 _LOOKS_AT_LEAST_EVERY = 0.1
 

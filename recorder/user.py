@@ -9,12 +9,14 @@ from ..projection.looking import TextOrPattern
 from ..projection.screen import Screen
 from ..projection.terminal import View
 from ..store import events
-from ..store.base.errors import PtyscopeError
+from ..store.base.errors import PtyscopeError, is_the_users_error
 from ..store.events import FRAME_GAP_MICROS, Event, Payload
 from .input import keyboard, mouse
 from .live_run import WaitError, pattern_of, quoted
 from .new_text import NewText
 from .session import PtySession
+
+__tracebackhide__ = is_the_users_error
 
 _USUAL_CELL = (9.0, 17.0)  # in pixels, for a PTY that has been given no size in those
 _ESCAPE_ALONE = 0.6  # a key that follows Escape sooner may be read as Alt and that key

@@ -5,8 +5,10 @@ from collections.abc import Collection
 from string import ascii_lowercase, ascii_uppercase
 from typing import NamedTuple
 
-from ...store.base.errors import PtyscopeError
+from ...store.base.errors import PtyscopeError, is_the_users_error
 from ...store.base.validation import suggestion
+
+__tracebackhide__ = is_the_users_error
 
 ESC = "\x1b"
 _APPLICATION_CURSOR, _BRACKETED_PASTE = 1, 2004

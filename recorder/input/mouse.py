@@ -2,9 +2,11 @@
 
 from collections.abc import Collection
 
-from ...store.base.errors import PtyscopeError
+from ...store.base.errors import PtyscopeError, is_the_users_error
 from ...store.base.validation import suggestion
 from .keyboard import key_bytes
+
+__tracebackhide__ = is_the_users_error
 
 Position = tuple[int, int]  # a column and a row, from 0
 _ONLY_PRESSES, _WITH_RELEASES = 9, {1000, 1002, 1003}

@@ -39,3 +39,11 @@ class FormatError(PtyscopeError):
 
 class ReplayError(PtyscopeError):
     """A run is past a limit of the terminal."""
+
+
+def is_the_users_error(failure: object) -> bool:
+    """For a module's `__tracebackhide__`, which pytest calls with a test's failure.
+
+    Our source says nothing about a wait that timed out, or a misspelt key. A crash still shows it.
+    """
+    return isinstance(getattr(failure, "value", None), PtyscopeError)

@@ -99,3 +99,18 @@ def test_snapshots_are_syrupys():
 def test_the_plugin_imports_nothing_in_other_suites():
     suite = "import sys\ndef test(): assert {m for m in sys.modules if 'ptyscope.' in m} == {'ptyscope.api', 'ptyscope.api.pytest_plugin'}"
     assert "1 passed" in run_pytest(suite)
+
+
+TIMES_OUT = """
+def test(ptyscope):
+    ptyscope.spawn(["cat"]).wait_for("never", timeout=0.1)
+"""
+
+
+@pytest.mark.slow
+def test_a_wait_that_times_out_is_shown_at_the_tests_own_line_without_our_source():
+    said = run_pytest(TIMES_OUT)
+    assert "'never' did not appear" in said
+    assert "test_mine.py:3: WaitError" in said
+    assert "live_run.py" not in said
+    assert "live_run.py" in run_pytest(TIMES_OUT, "--full-trace")
