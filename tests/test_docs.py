@@ -45,7 +45,7 @@ def demo(demo_store, store):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_the_commands_run_and_the_links_lead_somewhere(demo, page):
+def test_the_commands_run(demo, page):
     for line in "".join(blocks(page, "sh")).replace("\\\n", "").splitlines():
         words = shlex.split(line.removeprefix("uv run "), comments=True)
         if words[:1] != ["ptyscope"]:
@@ -58,8 +58,16 @@ def test_the_commands_run_and_the_links_lead_somewhere(demo, page):
         else:
             done = cli(*words[1:], status=None)
             assert done.returncode in (0, 1), f"{line}\n{done.stderr}"
-    for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text()):
-        assert (page.parent / target).exists(), target
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_each_link_leads_to_a_file_and_a_heading_that_exist(page):
+    for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / file if file else page
+        assert target.exists(), file
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text().lower(), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings], file
 
 
 @pytest.mark.slow
@@ -117,28 +125,34 @@ def test_each_rule_has_a_page_that_is_up_to_date_and_an_example_that_breaks_it()
 def without_what_varies(text):
     """Ids and times differ from run to run, and so may the places where output is cut into events."""
     text = re.sub(r"^\d+ +\d+ +[\d.]+ +|^[0-9a-f]{8}  (\w+) +\d+ +| +$", r"\1", text, flags=re.M)
-    varying = r"(?<=seq )\d+|(?<=byte )\d+|\d+ events?, \d+ bytes| +\d+\.\d{3}s"
+    varying = r"(?<=seq )\d+|(?<=byte )\d+|\d+ events?, \d+ bytes| +\d+\.\d{3}s|[0-9a-f]{32}"
     return re.sub(varying, "N", text).strip()
+
+
+def is_shown_by(printed, shown):
+    """A line of three dots in the manual stands for one or more lines that it leaves out."""
+    parts = re.split(r"^\.\.\.$", without_what_varies(shown), flags=re.M)
+    return re.fullmatch(".+".join(map(re.escape, parts)), without_what_varies(printed), re.S)
 
 
 @pytest.mark.slow
 def test_the_tutorial_and_the_pages_after_it_show_what_the_commands_print():
     shutil.copytree(ROOT / "examples", "examples")
     Path("tests").symlink_to(ROOT / "tests")
-    pages = [
-        ROOT / f"docs/{name}.md" for name in ("tutorial", "finding-a-cause", "sql", "detecting")
-    ]
+    # These build on one store, in this order. The examples of the other pages stand alone.
+    first = [ROOT / f"docs/{name}.md" for name in ("tutorial", "finding-a-cause", "sql")]
+    pages = first + [page for page in PAGES[1:] if page not in first]
     shown = "".join(block for page in pages for block in blocks(page, "console"))
     steps = re.findall(r"^\$ ptyscope (.*)\n((?:(?!\$ ).*\n)*)", shown, re.M)
-    assert len(steps) == 12
+    assert len(steps) == 19
     for command, output in steps:
         # This one needs the output to be cut into the same events, so it reads a kept recording.
         command = command.replace("events deploy", "events tests/data/format-0003/agent.jsonl.gz")
         done = subprocess.run(
             f"{shlex.join(PTYSCOPE)} {command}", shell=True, capture_output=True, text=True
         )
-        assert done.returncode == int(output.startswith("FAIL")), done.stderr
-        assert without_what_varies(done.stdout + done.stderr) == without_what_varies(output)
+        assert done.returncode == int(output.startswith(("FAIL", "differ"))), done.stderr
+        assert is_shown_by(done.stdout + done.stderr, output), done.stdout + done.stderr
     assert "rows-duplicated" in cli("audit", "bug.cast", status=1).stdout
     assert "staging" not in Path("bug.cast").read_text() + Path("report.html").read_text()
     (in_the_readme,) = blocks(ROOT / "README.md", "console")
