@@ -34,7 +34,7 @@ _HANDLED = (*_ENDING, *_PASSED_ON, signal.SIGWINCH, signal.SIGCHLD, signal.SIGTS
 _GRACE = 1.0  # between asking the child to end, hanging up on it, and killing it
 _QUIET = 0.25
 _FLOOD_READ = 1024  # asking the PTY for its state after each of these would slow a flood down
-_READS_AT_ONCE = 8
+_READS_AT_ONCE = 2  # with more, the program waits while the terminal takes one long write
 _MOST_UNSENT = 1 << 20
 
 

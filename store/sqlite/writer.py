@@ -1,7 +1,7 @@
 """Stamps a live run's events, and commits them from a thread of its own.
 
-- What is appended is committed within about 25 ms. A flood is slowed to the disk's pace, so that a
-  killed recorder lacks no more than that.
+- What is appended is committed about every 25 ms. A flood is slowed to the disk's pace, so that a
+  killed recorder lacks little more than its last commit.
 - A store that is locked or full never holds the session up: events wait in memory and the commit
   is tried again. If they cannot be stored in the end, `close` says so.
 - If the store is deleted or replaced, the whole run is stored again at the same path.
