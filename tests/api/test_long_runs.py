@@ -69,6 +69,7 @@ LIVES = {
 
 
 @pytest.mark.parametrize("name", LIVES)
+@pytest.mark.slow
 def test_blame_from_the_index_tells_what_a_whole_replay_tells(opened, monkeypatch, name):
     monkeypatch.setattr(checkpoints, "SPACING", 1500)
     whole = recording(*LIVES[name], scrollback=400)
@@ -218,6 +219,7 @@ def test_shrink_stops_looking_at_the_fault_and_cuts_all_around_it():
     )
 
 
+@pytest.mark.slow
 def test_a_shrink_that_cut_nothing_says_so_and_fails():
     said = cli("shrink", FAULTS / "stale-width.cast", "--budget", "0", "-o", "a.cast", status=1)
     assert ("nothing was cut" in said.stderr, Path("a.cast").exists()) == (True, False)

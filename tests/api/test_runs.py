@@ -8,6 +8,7 @@ from support import FAULTS, cli, cli_json, python, write_cast
 LOSES_ROWS = "print(*(f'row {w}' for w in ('one', 'two', 'three')), sep='\\n'); print('\\x1b[2Sdone'); input()"
 
 
+@pytest.mark.slow
 def test_a_mark_named_end_is_not_the_default_position():
     cast = write_cast("a.cast", [1, "o", "early"], [2, "m", "end"], [3, "o", " late"])
     assert load_run(cast).screen().lines[0] == "early late"

@@ -106,6 +106,7 @@ def test_the_shell_can_complete_commands_and_options(monkeypatch):
         assert cli().stdout.split() == expected
 
 
+@pytest.mark.slow
 def test_in_a_terminal_a_findings_sentences_are_broken_between_words():
     cast = FAULTS / "stale-width.cast"
     (finding,) = cli_json("audit", cast, status=1)["runs"][0]["findings"][:1]
@@ -118,6 +119,7 @@ def test_in_a_terminal_a_findings_sentences_are_broken_between_words():
     assert finding["explanation"] in cli("audit", cast, status=1).stdout
 
 
+@pytest.mark.slow
 def test_in_a_terminal_a_checks_reason_is_broken_between_words_under_its_column():
     cast = FAULTS / "stale-width.cast"
     checks = cli_json("audit", cast, status=1)["runs"][0]["checks"]
@@ -132,6 +134,7 @@ def test_in_a_terminal_a_checks_reason_is_broken_between_words_under_its_column(
     assert longest in cli("audit", cast, "--verbose", status=1).stdout
 
 
+@pytest.mark.slow
 def test_export_warns_if_a_name_promises_events_and_the_format_is_an_asciicast():
     cast = FAULTS / "stale-width.cast"
     assert "add --format events" in cli("export", cast, "-o", "run.jsonl").stderr

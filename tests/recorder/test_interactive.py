@@ -72,6 +72,7 @@ def test_piped_input_and_its_end_reach_the_child():
     assert cli("record", "--", "cat").stdout == ""
 
 
+@pytest.mark.slow
 def test_with_no_terminal_the_projection_answers_queries():
     ask = "import time; time.sleep(0.6)\n" + RAW.replace("(0)", "(0, 0)")
     ask += "os.write(1, b'x' * 2000003 + b'\\x1b['); time.sleep(0.05); os.write(1, b'6n')\n"

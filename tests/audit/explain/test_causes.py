@@ -34,6 +34,7 @@ def test_blame_tells_a_lines_life():
     ]
 
 
+@pytest.mark.slow
 def test_blame_names_the_scroll_that_dropped_a_line_and_folds_repaints():
     last = cli_json("blame", FAULTS / "region-scroll-up.cast", "ROW-002")["life"][-1]
     assert (last["what"], last["seq"], last["sequence"]) == (
@@ -70,6 +71,7 @@ def test_shrinking_keeps_the_rule_and_the_kind_of_cause(name):
     assert small.recording.output_size() < before.recording.output_size()
 
 
+@pytest.mark.slow
 def test_the_public_codex_recording_shrinks_to_a_few_bytes_that_xterm_js_loses_a_row_on():
     start_xterm()
     cli("shrink", public_data() / "codex-0.125.0.cast", "-o", "small.cast", "--budget", "150")

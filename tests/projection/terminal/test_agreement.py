@@ -33,6 +33,7 @@ def test_agent_recordings_give_xterm_jss_committed_answers(path):
     assert digest(ours(load_run(path))) == ANSWERS[path.name]
 
 
+@pytest.mark.slow
 def test_public_recordings_agree_with_the_real_xterm_js(xterm):
     paths = [*(public_data() / "terminal").iterdir(), public_data() / "codex-0.125.0.cast"]
     assert len(paths) == 76

@@ -26,6 +26,7 @@ def rows_of(views):
     [{}, {"convert_eol": True}, {"windows_pty": True}, {"windows_pty": True, "reflow": False}],
     ids=str,
 )
+@pytest.mark.slow
 def test_options_their_changes_and_clear_do_what_they_do_in_xterm_js(options):
     xterm = start_xterm()
     for seed in range(40):
