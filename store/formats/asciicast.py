@@ -16,9 +16,11 @@ from ..events import (
     Event,
     Input,
     Mark,
+    OptionsChanged,
     Output,
     Payload,
     ProcessEnded,
+    RendererAttached,
     Reset,
     Resize,
     RunStarted,
@@ -39,6 +41,12 @@ _UNDERSTOOD = {
     "stdout", "duration", "ptyscope",
 }  # fmt: skip
 _LATEST_SECONDS = LATEST_MICROS / 1e6
+# What asciicast has no event for, though a verdict may hang on it.
+_NOT_KEPT: dict[type[Payload], str] = {
+    Reset: "the host's clearing of the terminal became ESC c, as if the program had sent it",
+    OptionsChanged: "changes to the terminal's options were left out",
+    RendererAttached: "the renderer's side was left out",
+}
 
 
 def recognises(file: InputFile) -> bool:
@@ -64,7 +72,7 @@ def write(recording: Recording, warn: Warn, version: int = 2) -> Iterator[bytes]
     decoders = {code: codecs.getincrementaldecoder("utf-8")("surrogateescape") for code in "oi"}
     micros = previous = 0
     lossy = False
-    for micros, code, value in _entries(recording.events(), version):
+    for micros, code, value in _entries(_warning_of_losses(recording.events(), warn), version):
         if isinstance(value, bytes):  # a character split between events goes out with its end
             text = decoders[code].decode(value)
             value = text.encode(errors="surrogateescape").decode(errors="replace")
@@ -79,6 +87,18 @@ def write(recording: Recording, warn: Warn, version: int = 2) -> Iterator[bytes]
         warn(
             "asciicast holds only text, so bytes that are not UTF-8 became U+FFFD; "
             "--format events or raw keeps them"
+        )
+
+
+def _warning_of_losses(events: Iterable[Event], warn: Warn) -> Iterator[Event]:
+    kinds: set[type[Payload]] = set()
+    for event in events:
+        kinds.add(type(event.payload))
+        yield event
+    if losses := [loss for kind, loss in _NOT_KEPT.items() if kind in kinds]:
+        warn(
+            f"an audit of this cast may differ from the run's: {'; '.join(losses)}. "
+            "--format events keeps everything"
         )
 
 

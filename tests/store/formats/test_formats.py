@@ -164,6 +164,22 @@ def test_a_cast_cannot_hold_invalid_bytes_and_says_so():
     assert "U+FFFD" in cli("export", "last").stderr
 
 
+@pytest.mark.parametrize(
+    ("payload", "loss"),
+    [
+        (events.Reset(), "became ESC c"),
+        (events.OptionsChanged(scrollback=5), "options were left out"),
+        (events.RendererAttached(50, 9), "renderer's side was left out"),
+    ],
+)
+def test_a_cast_cannot_hold_what_the_host_did_and_says_so_once(payload, loss):
+    with open_store() as opened:
+        opened.add(recording("a", payload, "b", payload))
+    (warning,) = cli("export", "last").stderr.splitlines()
+    assert loss in warning
+    assert "--format events" in warning
+
+
 @pytest.mark.slow
 def test_an_export_never_overwrites_a_store(store):
     cli("import", write_cast("a.cast", [1, "o", "a"]))
