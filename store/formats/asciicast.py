@@ -24,6 +24,7 @@ from ..events import (
     Reset,
     Resize,
     RunStarted,
+    StepStarted,
     TerminalOptions,
     Unknown,
     checked_size,
@@ -46,6 +47,7 @@ _NOT_KEPT: dict[type[Payload], str] = {
     Reset: "the host's clearing of the terminal became ESC c, as if the program had sent it",
     OptionsChanged: "changes to the terminal's options were left out",
     RendererAttached: "the renderer's side was left out",
+    StepStarted: "the lab's steps, and what it saw at each, were left out",
 }
 
 

@@ -170,6 +170,7 @@ def test_a_cast_cannot_hold_invalid_bytes_and_says_so():
         (events.Reset(), "became ESC c"),
         (events.OptionsChanged(scrollback=5), "options were left out"),
         (events.RendererAttached(50, 9), "renderer's side was left out"),
+        (events.StepStarted("narrow", "resize"), "lab's steps"),
     ],
 )
 def test_a_cast_cannot_hold_what_the_host_did_and_says_so_once(payload, loss):
