@@ -54,7 +54,7 @@ class Run:
 
     def with_options(self, **changes: Any) -> "Run":
         """The same run, replayed with other terminal options, such as `unicode="6"`."""
-        return Run(self.recording, replace(self.options, **changes), self.progress)
+        return Run(self.recording, self.options.changed(**changes), self.progress)
 
     def events(self) -> Iterator[Event]:
         return self.recording.events()
@@ -84,18 +84,20 @@ class Run:
         styled = terminal.view(False, True).screen if engine == "builtin" else ()
         return Screen.of(view, seq, recording.event(seq).micros, styled, self.options.unicode)
 
-    def states(self, with_end: bool = False) -> list[State]:
+    def states(self, with_end: bool = False, in_full: bool = False) -> list[State]:
         """The projection at each mark, with all that was observed there."""
         states: list[State] = []
-        sought = self.stored and indexing.states_by_seeking(self.stored, with_end, self.progress)
+        sought = self.stored and indexing.states_by_seeking(
+            self.stored, with_end, in_full, self.progress
+        )
         if sought is not None:
             return sought
         replay = Replay.of(self.recording, self.options)
-        collector = StateCollector(replay, self.recording.started.lab, states.append)
+        collector = StateCollector(replay, self.recording.started.lab, states.append, in_full)
         replay.follow(collector)
         replay.play(self.tracked(self.events(), "replaying"))
         if with_end:
-            states.append(collector.state(positions.END))
+            states.append(collector.last_state())
         return states
 
     def state_at(self, seq: int) -> State | None:

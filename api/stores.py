@@ -100,9 +100,7 @@ class Store:
     def import_file(
         self, path: PathLike, name: str | None = None, size: tuple[int, int] | None = None
     ) -> Run:
-        recordings = read_files(
-            [os.fspath(path)], warnings.warn, name, size, progress=self.progress
-        )
+        recordings = read_files([os.fspath(path)], self.warn, name, size, progress=self.progress)
         if not name:
             name_probe_logs_apart(recordings, self.runs)
         return self.add(*recordings)[0]
@@ -140,7 +138,7 @@ def shared_store(path: Path) -> StoreFile:
 
 
 def open_store(path: PathLike | None = None) -> Store:
-    """The store at `path`, else at PTYSCOPE_STORE, else at .ptyscope/store.db."""
+    """The store at `path`, else at PTYSCOPE_STORE, else the nearest .ptyscope/store.db."""
     return Store(path)
 
 
@@ -148,11 +146,12 @@ def load_run(
     reference: PathLike,
     store: Store | PathLike | None = None,
     size: tuple[int, int] | None = None,
-    warn: Warn = warnings.warn,
+    warn: Warn | None = None,
     progress: Progress = silent,
 ) -> Run:
     """A run by id, name or "last", or a recording's path, which is read without being stored."""
     text = os.fspath(reference)
+    warn = warn or (store.warn if isinstance(store, Store) else warnings.warn)
     is_file = text == "-" or (os.path.exists(text) and not Path(text).is_dir())  # noqa: PTH110
     # A bare word is a run's name first, even if a file has that name too.
     if not (is_file and (re.search(r"[./\\]|^-$", text) or not isinstance(reference, str))):

@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -18,9 +19,11 @@ from .evidence import Evidence
 from .models.rows import Rows
 from .models.sizes import Sizes
 from .options import DEFAULTS, AuditOptions
+from .origin import follow_the_notes
 from .rule import Context, Rule
 from .rules import table
-from .verdict import OUTCOMES, Audit, Check, Finding, Judgement, MarkerCount, Severity, gravest
+from .verdict import OUTCOMES, Audit, Check, Finding, Judgement, MarkerCount, Sign, gravest
+from .widths import soften_what_depends_on_widths
 from .witness import RendererWitness
 
 _NOW_AND_THEN = 512  # events
@@ -32,26 +35,24 @@ def audit(
     chosen: AuditOptions = DEFAULTS,
     track: Callable[[Iterable[Event]], Iterable[Event]] = iter,
     watch: Callable[[Context], object] | None = None,
-    until: Callable[[list["Sign"]], bool] | None = None,
+    until: Callable[[list[Sign]], bool] | None = None,
 ) -> Audit:
     """`watch` is called before the first event, and may listen to the ledger and the models.
 
     `until` is given the signs of findings so far, now and then, and may end the audit there.
     """
-    auditor, events = _Auditor(recording, options, chosen, watch), track(recording.events())
-    if until:
-        events = takewhile(
-            lambda e: e.seq % _NOW_AND_THEN or not e.seq or not until(auditor.signs), events
-        )
-    return auditor.run(events)
+    options = options or recording.started.options
+    auditor = _Auditor(recording, options, chosen, watch)
+    result = auditor.run(track(recording.events()), until)
 
+    def under(unicode: str, enough: Callable[[list[Sign]], bool]) -> Audit:
+        other = _Auditor(recording, replace(options, unicode=unicode), chosen, None)
+        return other.run(track(recording.events(last=auditor.seq)), enough)
 
-class Sign(NamedTuple):
-    """Of a finding. Most are written up only at the next state."""
-
-    rule: str
-    severity: Severity
-    seq: int
+    if not recording.started.knows_its_widths(options):
+        soften_what_depends_on_widths(result, recording, options.unicode, under)
+    follow_the_notes(result, recording.started, chosen.ignore)
+    return result
 
 
 class _JudgedState(NamedTuple):
@@ -98,7 +99,16 @@ class _Auditor:
         faults = [Sign(f.rule, f.severity, f.cause.seq) for f in self._rows.faults.confirmed]
         return [*faults, *(Sign(f.rule, f.severity, f.seq) for f in self.findings)]
 
-    def run(self, events: Iterable[Event]) -> Audit:
+    @property
+    def seq(self) -> int:
+        """Of the last event that was judged."""
+        return self._replay.seq
+
+    def run(self, events: Iterable[Event], until: Callable[[list[Sign]], bool] | None) -> Audit:
+        if until:
+            events = takewhile(
+                lambda e: e.seq % _NOW_AND_THEN or not e.seq or not until(self.signs), events
+            )
         self._replay.play(events)
         self._replay.finish()
         self._reach(self._states.state(END), last=True)

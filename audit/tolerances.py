@@ -16,6 +16,8 @@ class Tolerances:
     stall: int = 900_000
     # A size that reaches the other side this soon after a state was on its way.
     in_passing: int = 250_000
+    # A shell writes its prompt, and the modes that go with it, within this time.
+    one_go: int = 10_000
     # A line with fewer letters and digits is too slight to miss.
     fewest_letters: int = 3
     # So many in a row are no accident: repaints, numbered lines, or lines that come again.

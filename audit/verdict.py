@@ -103,6 +103,14 @@ class Finding(_Model):
         return f"seq {self.seq}, byte {self.offset}: {self.sequence}"
 
 
+class Sign(NamedTuple):
+    """Of a finding. Most are written up only at the next state."""
+
+    rule: str
+    severity: Severity
+    seq: int
+
+
 class MarkerCount(_Model):
     """The numbered marker lines in the active buffer at one state."""
 

@@ -75,7 +75,7 @@ def speed(scratch: Path) -> None:
     ):
         casts = [scratch / f"{number}.cast" for number in range(len(runs))]
         for cast, run in zip(casts, runs, strict=True):
-            cast.write_bytes(b"".join(export(run.recording, "cast", print)))
+            cast.write_bytes(b"".join(export(run, "cast", print)))
         contenders = {
             "pyte.Screen": partial(on_pyte, pyte.Screen, runs),
             "pyte.HistoryScreen": partial(on_pyte, pyte.HistoryScreen, runs),

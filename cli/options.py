@@ -6,6 +6,7 @@ A parameter whose type is an `OptionGroup` stands for all of that group's option
 import inspect
 import os
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar
@@ -15,6 +16,7 @@ import typer
 from ..api._backend.arguments import (
     LONGEST_HISTORY,
     TerminalOptions,
+    files_of,
     read_size,
     store_path,
     unicode_version,
@@ -27,6 +29,7 @@ if TYPE_CHECKING:
     from ..api.stores import Store
     from ..store.base.progress import Progress
 
+_OUTPUTS = {"output", "junit"}  # the options that name a file to write
 CLOSED_PIPE = 141  # as if SIGPIPE had ended us
 
 RunName = Annotated[
@@ -60,7 +63,7 @@ StorePath = Annotated[
     typer.Option(
         "--store",
         metavar="PATH",
-        help="The store. [default: $PTYSCOPE_STORE or .ptyscope/store.db]",
+        help="The store. [default: $PTYSCOPE_STORE or the nearest .ptyscope/store.db]",
     ),
 ]
 
@@ -126,7 +129,7 @@ class TerminalFlags(OptionGroup):
         self.changes: dict[str, Any] = {k: v for k, v in given.items() if v is not None}
 
     def for_a_new_run(self) -> TerminalOptions:
-        return TerminalOptions(**self.changes)
+        return TerminalOptions().changed(**self.changes)
 
 
 class RunOptions(OptionGroup):
@@ -219,6 +222,7 @@ def add_command(
 
     @wraps(function)
     def run(**values: Any) -> None:
+        _refuse_to_replace_an_input(values)
         try:
             _call(function, values)
         except BrokenPipeError:
@@ -228,6 +232,25 @@ def add_command(
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     run.__dict__["__signature__"] = inspect.Signature(parameters)
     app.command(name, context_settings={"allow_interspersed_args": not takes_a_command})(run)
+
+
+def _refuse_to_replace_an_input(values: dict[str, Any]) -> None:
+    """By the files themselves, so that no link or other spelling gets past it."""
+    for name in values.keys() & _OUTPUTS:
+        written = Path(values[name] or "-")
+        if str(written) == "-" or not os.path.isfile(written):  # noqa: PTH113
+            continue
+        store = store_path(values.get("store") or StoreOptions.before_the_command)
+        inputs: list[Any] = list(files_of(store))
+        for value in (value for other, value in values.items() if other not in (name, "name")):
+            inputs += value if isinstance(value, list | tuple) else [value]
+        for each in (each for each in inputs if isinstance(each, str | Path)):
+            with suppress(OSError, ValueError):
+                status = os.fstat(0) if each == "-" else Path(each).stat()
+                if os.path.samestat(status, written.stat()):
+                    raise PtyscopeError(
+                        f"{written} is read by this command, and would be lost; write to another file"
+                    )
 
 
 def _is_group(annotation: object) -> bool:

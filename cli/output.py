@@ -99,11 +99,12 @@ def print_table(
 def write_bytes(chunks: Iterable[bytes], path: Path | None) -> None:
     """To stdout, or to a private file that appears only once it is whole."""
     from ..store.base.files import write_private
+    from ..store.base.naming import packed_as_named
 
     if path is None or str(path) == "-":
         sys.stdout.buffer.writelines(chunks)
     else:
-        write_private(path, chunks)
+        write_private(path, packed_as_named(path, chunks))
 
 
 def progress(items: Iterable[Item], total: int, label: str) -> Iterable[Item]:

@@ -79,7 +79,7 @@ def dump(grid: Iterable[list[Cell]], styles: bool, masks: Sequence[re.Pattern[st
     for cells in grid:
         row = _masked(cells if styles else [cell._replace(style=Style()) for cell in cells], masks)
         pieces = [(style, _text(run)) for style, run in groupby(row, lambda cell: cell.style)]
-        lines.append("".join(_marked_up(*piece) for piece in pieces).rstrip(" "))
+        lines.append("".join(marked_up(*piece) for piece in pieces).rstrip(" "))
     return "\n".join(lines).rstrip("\n")
 
 
@@ -114,7 +114,7 @@ def _match(cells: Sequence[Cell]) -> Match:
     return Match(_text(cells), first.x, first.y, width, first.style, spans, (middle.x, middle.y))
 
 
-def _marked_up(style: Style, text: str) -> str:
+def marked_up(style: Style, text: str) -> str:
     words = [
         name if value is True else f"{name}={value}"
         for name, value, usual in zip(Style._fields, style, Style(), strict=True)

@@ -28,6 +28,10 @@ def resolve(recording: Recording, position: str | int | None) -> int:
     named = dict(marks(recording))
     if text in named:
         return named[text]
+    plan = recording.started.lab
+    if plan and text in plan.states:
+        reached = f'its last state is "{list(named)[-1]}"' if named else "it has no state"
+        raise PtyscopeError(f'{recording.label} never reached its state "{text}"; {reached}')
     if text == END:
         return recording.last_seq
     if time := re.fullmatch(r"([0-9]+\.?[0-9]*|\.[0-9]+)(ms|s|m)", text):

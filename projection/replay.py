@@ -3,7 +3,7 @@
 import re
 from collections import deque
 from collections.abc import Callable, Iterable
-from dataclasses import asdict
+from dataclasses import fields
 from typing import ClassVar, NamedTuple, get_args
 
 from ..store.events import (
@@ -62,7 +62,8 @@ class Follower:
 
 def new_terminal(columns: int, rows: int, options: TerminalOptions) -> Terminal:
     check_unicode(options.unicode)
-    return Terminal(columns, rows, Options(**asdict(options)))
+    values = {each.name: getattr(options, each.name) for each in fields(Options)}
+    return Terminal(columns, rows, Options(**values))
 
 
 class Replay:

@@ -2,13 +2,14 @@
 
 import hashlib
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from itertools import pairwise
 from typing import Any
 
 from ..store import events
 from ..store.events import Event, LabPlan, Observation, Rectangle, StepStarted, Window
 from ..store.recording import Recording
+from .positions import END
 from .replay import Follower, Replay
 from .sequences import prints_text
 from .terminal import View
@@ -45,7 +46,7 @@ class State:
     name: str
     seq: int
     micros: int
-    view: View  # the screen only
+    view: View  # the screen only, unless more was asked for
     running: bool  # whether there was a process
     observation: Observation | None = None  # the newest
     observed_seq: int | None = None
@@ -107,8 +108,14 @@ class StateCollector(Follower):
     """Calls `found` at each mark, while the terminal still stands there."""
 
     def __init__(
-        self, replay: Replay, plan: LabPlan | None, found: Callable[[State], None]
+        self,
+        replay: Replay,
+        plan: LabPlan | None,
+        found: Callable[[State], None],
+        in_full: bool = False,
     ) -> None:
+        """`in_full` adds the rows' styles, and at the end their history."""
+        self._in_full = in_full
         self._replay, self._plan, self._found = replay, plan or LabPlan(), found
         self.running = True
         self._observed: Event | None = None
@@ -163,7 +170,7 @@ class StateCollector(Follower):
             name=name,
             seq=self._replay.seq,
             micros=self._replay.micros,
-            view=terminal.view(history=False),
+            view=terminal.view(history=False, styles=self._in_full),
             running=self.running,
             observation=self._observation,
             observed_seq=self._observed.seq if self._observed else None,
@@ -177,6 +184,11 @@ class StateCollector(Follower):
             before=step.before if step else None,
             timings=self._timings(step) if step else None,
         )
+
+    def last_state(self) -> State:
+        state = self.state(END)
+        history = self._replay.terminal.history if self._in_full else ()
+        return replace(state, view=replace(state.view, history=history))
 
     def _geometry(self) -> Geometry:
         terminal, seen = self._replay.terminal, self._observation

@@ -9,6 +9,7 @@ import time
 from collections.abc import Generator, Sequence
 from contextlib import contextmanager, suppress
 
+from ..store.base.keys import TEXT
 from ..store.events import (
     Input,
     Mark,
@@ -24,7 +25,8 @@ from ..store.sqlite.writer import Writer
 from .pty import inheritance
 from .pty.child import Child, allowed, describe_end
 from .pty.console import STDIN, Console
-from .pty.keys import CHORD_WAITS, Chord, Privacy
+from .pty.job_control import Monitor, suspend_our_job
+from .pty.keys import CHORD_WAITS, Chord, KeysKept, input_event
 from .pty.processes import signal_session
 from .pty.query_replies import QueryReplier
 
@@ -45,26 +47,24 @@ class InteractiveRecorder:
         writer: Writer,
         size: tuple[int, int] | None,
         options: TerminalOptions,
-        privacy: Privacy,
+        kept: KeysKept,
         chord: Chord | None,
     ) -> None:
-        self._command, self._writer, self._options, self._privacy = (
-            command,
-            writer,
-            options,
-            privacy,
-        )
+        self._command, self._writer, self._options = command, writer, options
+        self._kept: KeysKept = kept
         self._console = console = Console()
         self._fixed_size = size is not None
         self._size = Resize(*size) if size else console.size() or Resize(80, 24)
         self._chord = chord if console.attributes else None
+        self._monitor = Monitor() if console.attributes else None
         self._replier = None if console.answers_queries else QueryReplier(self._size, options)
         self._reason: str | None = None  # why the run is being ended from outside
         self._escalation: list[tuple[float, int]] = []
         self._showing = self._reading_keys = self._pty_open = True
-        self._in_write = self._had_keys = False
+        self._in_write = self._had_keys = self._away = False
         self._marks = self._offers = 0
         self._chord_deadline = 0.0
+        self._typed_at_seq = -1  # the last event that stands only for typed text
 
     def run(self) -> ProcessEnded:
         environment = {"TERM": "xterm-256color", **inheritance.environment()}
@@ -77,6 +77,7 @@ class InteractiveRecorder:
                 attributes=self._console.attributes,
                 signals=inherited,
                 descriptors=inheritance.descriptors(),
+                monitor=self._monitor,
             )
             try:
                 self._console.make_raw()
@@ -92,8 +93,10 @@ class InteractiveRecorder:
                 raise
             finally:
                 if self._child.read() is not None:  # a background job still holds the PTY
-                    signal_session(self._child.pid, signal.SIGHUP)  # as a closing terminal would
+                    signal_session(self._child.session, signal.SIGHUP)  # as a terminal would
                 ended = self._child.close()
+                if self._monitor:
+                    self._monitor.close()
                 if ended.signal or self._reason:
                     self._console.undo_modes()
                 self._console.restore()
@@ -116,11 +119,14 @@ class InteractiveRecorder:
     def _pump(self, signals: int) -> None:
         """Until the child has exited. `select` it is, since `poll` fails on macOS terminals."""
         child, pty = self._child, self._child.descriptor
-        always = [signals, *filter(None, [self._writer.mailbox.descriptor])]
+        stops = self._monitor.descriptor if self._monitor else None
+        always = [signals, *filter(None, [self._writer.mailbox.descriptor, stops])]
         running = child.ended() is None
         while running:
             watched = [pty, *always] if self._pty_open else always[:]
-            if self._reading_keys and len(child.unsent) < _MOST_UNSENT:
+            if self._away:
+                self._come_back()
+            if self._reading_keys and not self._away and len(child.unsent) < _MOST_UNSENT:
                 watched.append(STDIN)
             writing = [pty] if child.unsent and self._pty_open else []
             readable, writable, _ = select.select(watched, writing, [], self._timeout())
@@ -134,6 +140,10 @@ class InteractiveRecorder:
                 elif descriptor == signals:
                     self._take_signals(os.read(signals, 512))
                     running = child.ended() is None
+                elif self._monitor and descriptor == stops:
+                    self._monitor.take_the_stops()
+                    self._suspend()
+                    break  # what was readable may have gone to the shell since
                 else:
                     self._take_marks()
             if self._escalation and time.monotonic() > self._escalation[0][0]:
@@ -157,7 +167,7 @@ class InteractiveRecorder:
     def _timeout(self) -> float | None:
         if self._replier and self._replier.behind:
             return 0.02
-        waiting = self._escalation or (self._chord and self._chord.held)
+        waiting = self._away or self._escalation or (self._chord and self._chord.held)
         return _QUIET if waiting or not (self._reading_keys and self._pty_open) else None
 
     def _when_quiet(self) -> None:
@@ -223,10 +233,18 @@ class InteractiveRecorder:
 
     def _type(self, keys: bytes) -> None:
         self._note_changes()
-        at_a_secret = self._child.asks_for_a_secret()
         self._child.send(keys)
         self._had_keys = True
-        self._writer.append(self._privacy.event(keys, "user", at_a_secret))
+        event = input_event(keys, "user", self._kept, at_a_secret=False)
+        only_text = event.withheld and event.data == TEXT
+        # Letters that got no answer are one event, or the log would tell a password's length.
+        if only_text and self._typed_at_seq == self._writer.last_seq:
+            return
+        if not (event.data or event.withheld):
+            return
+        seq = self._writer.append(event).seq
+        if only_text:
+            self._typed_at_seq = seq
 
     def _take_marks(self) -> None:
         for name in self._writer.mailbox.read_marks():
@@ -242,23 +260,38 @@ class InteractiveRecorder:
                 self._end(f"the recorder got {signal.Signals(number).name}", number)
             elif number in _PASSED_ON:
                 self._child.signal(number)
-            elif number == signal.SIGTSTP or (
-                number == signal.SIGCHLD and self._console.attributes and self._child.is_stopped()
-            ):
-                self._console.restore()
-                os.kill(os.getpid(), signal.SIGSTOP)
+            elif number == signal.SIGTSTP:
+                self._child.signal(number)  # we stop once the program has
+                if not self._monitor:
+                    self._suspend()
             elif number == signal.SIGCONT:
-                self._console.make_raw()
-                self._child.signal(number)
-            if number in (signal.SIGWINCH, signal.SIGCONT):
+                self._away = True
+            elif number == signal.SIGWINCH:
                 self._follow_size()
+
+    def _suspend(self) -> None:
+        """The program has stopped. Give the terminal back to the shell, and go on at its `fg`."""
+        for data in self._child.read_rest():
+            self._show(data)
+        self._console.restore()
+        with self._writer.at_rest():
+            suspend_our_job()
+        self._come_back()
+        self._child.signal(signal.SIGCONT)
+
+    def _come_back(self) -> None:
+        """After `bg` this is tried again and again, since `fg` sends no signal to a job that runs."""
+        self._away = self._console.in_background
+        if not self._away:
+            self._console.make_raw()
+        self._follow_size()
 
     def _follow_size(self) -> None:
         size = self._console.size()
         if size and size != self._size and not self._fixed_size:
             self._size = size
             if self._replier:
-                self._reply(self._replier.resize(size))
+                self._replier.resize(size)
             self._writer.append(size)
             self._child.resize(size)
 

@@ -19,7 +19,7 @@ from ..store.sqlite.appending import now
 from ..store.sqlite.database import store_path
 from .live_run import LiveRun, Renderer
 from .pty.child import Child, allowed, find_program
-from .pty.keys import Privacy
+from .pty.keys import KeysKept, input_event
 from .pty.processes import kill_session
 
 
@@ -88,7 +88,7 @@ class PtySession(LiveRun):
         started = replace(started, started_at=now(), environment=allowed(self._environment))
         started = replace(started, options=options or started.options)
         self._size = Resize(columns, rows, started.pixel_width, started.pixel_height)
-        self._privacy = Privacy(keep_secrets, no_input)
+        self._kept: KeysKept = "none" if no_input else "all" if keep_secrets else "all-but-secrets"
         self._running = False
         super().__init__(started, store_path(store), name, renderer)
         try:
@@ -106,7 +106,7 @@ class PtySession(LiveRun):
         with self._changed:
             self.require_running("send to")
             self._note_changes()
-            self.append(self._privacy.event(data, "script", self._child.asks_for_a_secret()))
+            self.append(input_event(data, "script", self._kept, self._child.asks_for_a_secret()))
             self._send(data)
 
     def resize(self, columns: int, rows: int, pixels: tuple[int, int] = (0, 0)) -> None:
@@ -148,7 +148,7 @@ class PtySession(LiveRun):
         """Send what the terminal itself answers."""
         with self._changed:
             if self._running and data:
-                self.append(self._privacy.event(data, "terminal", at_a_secret=False))
+                self.append(input_event(data, "terminal", self._kept, at_a_secret=False))
                 self._send(data)
 
     def close(self, reason: str | None = None) -> None:

@@ -5,16 +5,19 @@ These are plain frozen classes, so that the recorder reaches its child without i
 """
 
 import re
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, ClassVar, Literal, NamedTuple, get_args
 
 from .base.errors import PtyscopeError
+from .base.keys import without_text
+from .base.terminal_queries import is_harmless_reply
 
 PAYLOAD_VERSION = 1
 LARGEST_SIDE = 4096
 LONGEST_HISTORY = 10_000_000
 LATEST_MICROS = 10**17
 FRAME_GAP_MICROS = 50_000
+DEFAULT_UNICODE = "11"
 
 Promise = Literal["observations", "screenshots", "window-bounds"]
 
@@ -27,12 +30,18 @@ class TerminalOptions:
     """The xterm.js options that change what a replay shows."""
 
     scrollback: int = field(default=100_000, metadata={"ge": 0, "le": LONGEST_HISTORY})
-    unicode: str = "11"
+    unicode: str = DEFAULT_UNICODE
     reflow_cursor_line: bool = False
     scroll_on_erase: bool = False
     convert_eol: bool = False  # a line feed also returns the carriage
     windows_pty: bool = False  # growing adds blank rows, and pulls no history back
     reflow: bool = True
+    unicode_stated: bool = False  # someone has said that the terminal had these widths
+
+    def changed(self, **changes: Any) -> "TerminalOptions":
+        """As the user has asked."""
+        stated = self.unicode_stated or "unicode" in changes
+        return replace(self, **{"unicode_stated": stated} | changes)
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,6 +68,17 @@ class LabPlan:
 
 
 @dataclass(frozen=True, slots=True)
+class Origin:
+    """Of a file that was made from a run: what it takes to give that run's verdict."""
+
+    marker: str | None = None  # as `--marker` gave it
+    # The rules that would judge the file otherwise, each with its gravest outcome in the run.
+    outcomes: dict[str, Literal["pass", "warn", "fail"]] = field(
+        default_factory=dict[str, Literal["pass", "warn", "fail"]]
+    )
+
+
+@dataclass(frozen=True, slots=True)
 class RunStarted:
     """The first event of every run."""
 
@@ -78,6 +98,23 @@ class RunStarted:
     lab: LabPlan | None = None
     linked_run: str | None = None
     header: dict[str, Any] = field(default_factory=dict[str, Any])
+    origin: Origin | None = None
+
+    @property
+    def marker(self) -> str | None:
+        """The pattern of its marker lines, if the lab or whoever made the file has given one."""
+        return (
+            (self.origin and self.origin.marker) or (self.lab and self.lab.marker_pattern) or None
+        )
+
+    def as_replayed_with(self, options: TerminalOptions) -> TerminalOptions:
+        """The options for a file that is made from this run, and will not show where it came from."""
+        return replace(options, unicode_stated=self.knows_its_widths(options))
+
+    def knows_its_widths(self, options: TerminalOptions) -> bool:
+        """A recording from a user's terminal does not say how wide that drew an emoji."""
+        has_our_terminal = self.source in ("lab", "session", "probe", "joined")
+        return has_our_terminal or options.unicode_stated or options.unicode != DEFAULT_UNICODE
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,12 +134,20 @@ class Output:
 
 @dataclass(frozen=True, slots=True)
 class Input:
-    """Bytes sent to the program. If they were withheld, there are none."""
+    """Bytes sent to the program. If `withheld`, a * stands for each text, or there are no bytes."""
 
     kind: ClassVar[str] = "input"
     data: bytes = b""
     source: Literal["user", "script", "terminal"] = "user"
     withheld: bool = False
+
+    def without_text(self) -> "Input":
+        """With nothing that was typed or pasted, and no reply that may hold the clipboard."""
+        if self.source == "terminal":
+            return self if is_harmless_reply(self.data) else Input(b"", self.source, withheld=True)
+        keys = without_text(self.data)
+        # A key's release leaves nothing, and must not pass for a key that is unknown.
+        return self if keys == self.data else Input(keys, self.source, withheld=bool(keys))
 
 
 @dataclass(frozen=True, slots=True)

@@ -55,12 +55,14 @@ class Recording(ABC):
         return max((event.seq for event in self.events() if event.micros <= micros), default=0)
 
     def with_progress(self, progress: Progress, doing: str) -> "Recording":
-        """For one pass over it, which shows how far it has got."""
+        """A pass over all of it shows how far it has got."""
+        return _Tracked(self, lambda e: progress(e, self.last_seq, f"{doing} {self.label}"))
 
-        def read() -> Iterator[Event]:
-            return iter(progress(self.events(), self.last_seq, f"{doing} {self.label}"))
+    def with_start(self, started: RunStarted) -> "Recording":
+        def change(events: Iterator[Event]) -> Iterator[Event]:
+            return (event if event.seq else event._replace(payload=started) for event in events)
 
-        return StreamedRecording(read, self.name, self.id)
+        return ChangedRecording(self, change)
 
     def output_size(self, first: int = 0, last: int | None = None) -> int:
         payloads = (event.payload for event in self.events(first, last))
@@ -76,6 +78,38 @@ class ListRecording(Recording):
 
     def events(self, first: int = 0, last: int | None = None) -> Iterator[Event]:
         return iter(self._events[first : None if last is None else last + 1])
+
+
+class ChangedRecording(Recording):
+    """Another recording, with some payloads changed as they are read. Each keeps its kind."""
+
+    def __init__(
+        self, original: Recording, change: Callable[[Iterator[Event]], Iterator[Event]]
+    ) -> None:
+        self._original, self._change = original, change
+        self.name, self.id = original.name, original.id
+
+    def events(self, first: int = 0, last: int | None = None) -> Iterator[Event]:
+        return self._change(self._original.events(first, last))
+
+    @cached_property
+    def last_seq(self) -> int:
+        return self._original.last_seq
+
+    def of_kind(self, *kinds: str) -> Iterator[Event]:
+        return self._change(self._original.of_kind(*kinds))
+
+
+class _Tracked(ChangedRecording):
+    def __init__(
+        self, original: Recording, track: Callable[[Iterator[Event]], Iterable[Event]]
+    ) -> None:
+        super().__init__(original, iter)
+        self._track = track
+
+    def events(self, first: int = 0, last: int | None = None) -> Iterator[Event]:
+        events = super().events(first, last)
+        return iter(self._track(events)) if (first, last) == (0, None) else events
 
 
 class StreamedRecording(Recording):

@@ -2,8 +2,6 @@
 
 import os
 import select
-import shlex
-import signal
 import sqlite3
 import struct
 import subprocess
@@ -11,7 +9,6 @@ import sys
 from contextlib import closing
 from pathlib import Path
 
-import psutil
 import pytest
 
 from ptyscope.api import Run, Session, load_run
@@ -21,7 +18,6 @@ from ptyscope.recorder.lab.hosts.browser import find_chromium
 from ptyscope.store.formats.reading import read_recording
 from ptyscope.store.sqlite import database
 from support import AGENTS, FAULTS, HOSTS, ROOT, is_running, need, wait_until
-from support.tmux import Tmux
 
 # The standard library looks for its own modules first, as it would find those of Windows.
 AS_ON_WINDOWS = """
@@ -104,19 +100,6 @@ def test_the_host_of_a_unc_path_is_no_authority_in_its_uri():
     here = database.without_a_host(Path("a.db").absolute().as_uri().replace("///", "//"))
     sqlite3.connect(here, uri=True).close()
     assert Path("a.db").exists()
-
-
-@pytest.mark.slow
-def test_without_waitid_the_recorder_stops_with_its_child():
-    recorder = "import os; del os.waitid; from ptyscope.cli.main import main; main()"
-    child = "echo pid $PPID; kill -STOP $$; exit 5"
-    command = shlex.join([sys.executable, "-c", recorder, "record", "--", "sh", "-c", child])
-    with Tmux(["sh", "-c", command], (90, 20)) as tmux:
-        tmux.wait_for("pid ")
-        process = psutil.Process(int(tmux.screen().split("pid ")[1].split()[0]))
-        wait_until(lambda: process.status() == psutil.STATUS_STOPPED)
-        process.send_signal(signal.SIGCONT)
-        assert tmux.wait() == 5
 
 
 def test_without_poll_and_waitid_a_session_works_and_ends_its_background_jobs(monkeypatch):

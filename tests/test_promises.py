@@ -25,7 +25,7 @@ SAMPLES = [
 DIGESTS = {
     "projection/replay.py: VERSION": (3, "587d1b78c049"),
     "projection/checkpoints.py: FORMAT": (2, "a1d472d3431c"),
-    "audit/__init__.py: VERSION": (4, "488ed4be9b20"),
+    "audit/__init__.py: VERSION": (5, "a5dcce2e0bca"),
 }
 
 

@@ -2,9 +2,16 @@
 
 from ...store.base.errors import PtyscopeError
 from ...store.events import LONGEST_HISTORY, TerminalOptions, parse_size
-from ...store.sqlite.database import store_path
+from ...store.sqlite.database import files_of, store_path
 
-__all__ = ["LONGEST_HISTORY", "TerminalOptions", "read_size", "store_path", "unicode_version"]
+__all__ = [
+    "LONGEST_HISTORY",
+    "TerminalOptions",
+    "files_of",
+    "read_size",
+    "store_path",
+    "unicode_version",
+]
 
 
 def read_size(text: str | None) -> tuple[int, int] | None:

@@ -3,15 +3,16 @@
 import math
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import count
 from typing import NamedTuple
 
-from ...audit.auditor import Sign, audit
+from ...audit.auditor import audit
 from ...audit.explain import diff as diffing
-from ...audit.explain.shrink import OutOfTimeError, Shrinker
+from ...audit.explain.shrink import NotInACastError, OutOfTimeError, Shrinker
 from ...audit.options import DEFAULTS, AuditOptions
 from ...audit.rules.table import OF_A_RENDERER
-from ...audit.verdict import Finding, gravest
+from ...audit.verdict import Finding, Sign, gravest
 from ...projection.identity import CLOCKS_AND_SPINNERS
 from ...store.base.errors import RefusedError
 from ...store.base.progress import Progress, silent
@@ -39,13 +40,29 @@ def shrink(
 ) -> Shrunk:
     """The budget covers finding the fault too."""
     deadline = time.monotonic() + budget
-    target = _finding_to_keep(run, rule, seq, chosen, deadline)
+    target, known = _finding_to_keep(run, rule, seq, chosen, deadline)
     if target.rule in OF_A_RENDERER or target.kind in ("state", "pty-size"):
         raise RefusedError(
             f"this {target.rule} finding needs both sides or a picture, which an asciicast cannot hold; "
             "share `ptyscope export --format events` instead"
         )
-    shrinker = Shrinker(run.recording, run.options, target, chosen, deadline)
+
+    def with_marker(marker: str | None) -> Shrunk:
+        marked = replace(chosen, marker=marker)
+        shrinker = Shrinker(run.recording, run.options, target, known, marked, deadline)
+        return _run_the_trials(shrinker, target, budget, progress)
+
+    try:
+        return with_marker(chosen.marker)
+    except NotInACastError:  # a result that needs no marker is the plainer one, and can be scrubbed
+        if chosen.marker or not run.recording.started.marker:
+            raise
+        return with_marker(run.recording.started.marker)
+
+
+def _run_the_trials(
+    shrinker: Shrinker, target: Finding, budget: float, progress: Progress
+) -> Shrunk:
     trials, seconds = shrinker.trials(), math.ceil(min(budget, 1e6))
     try:
         for _ in progress(count(), seconds, "shrinking (time budget)"):
@@ -63,8 +80,8 @@ def shrink(
 
 def _finding_to_keep(
     run: Run, rule: str | None, seq: int | None, chosen: AuditOptions, deadline: float
-) -> Finding:
-    """A long run is audited only until the finding is there."""
+) -> tuple[Finding, list[Finding]]:
+    """With all that were seen. A long run is audited only until the finding is there."""
     looks_since, is_late = 0, False
 
     def is_wanted(found: Finding | Sign) -> bool:
@@ -94,11 +111,13 @@ def _finding_to_keep(
         raise RefusedError(
             f"{run.recording.label} has no such finding to keep; see `ptyscope audit`"
         )
-    return gravest(findings)
+    return gravest(findings), result.findings
 
 
 def diff(
     a: Run, b: Run, ignore: Sequence[str], chosen: AuditOptions = DEFAULTS
 ) -> diffing.Difference:
-    first, second = (diffing.Side(run.states(with_end=True), judge(run, chosen)) for run in (a, b))
+    first, second = (
+        diffing.Side(run.states(with_end=True, in_full=True), judge(run, chosen)) for run in (a, b)
+    )
     return diffing.diff(first, second, ignore)

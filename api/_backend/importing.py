@@ -61,5 +61,5 @@ def join_sides(pty: "Run", probe: "Run", name: str | None, trust_clocks: bool) -
 
 def _with_options(recording: Recording, changes: dict[str, Any]) -> Recording:
     started: RunStarted = recording.started
-    first = Event(0, 0, replace(started, options=replace(started.options, **changes)))
+    first = Event(0, 0, replace(started, options=started.options.changed(**changes)))
     return StreamedRecording(lambda: chain([first], recording.events(1)), recording.name, None)

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from ... import audit as audit_package
 from ...audit.tolerances import TOLERANCES
-from ...projection import checkpoints, positions, replay
+from ...projection import checkpoints, replay
 from ...projection.checkpoints import Checkpoint, Checkpointer
 from ...projection.rendered import LineCollector, RenderedLine
 from ...projection.replay import Replay
@@ -151,7 +151,7 @@ def seek(run: StoredRecording, seq: int, progress: Progress, history: bool) -> R
 
 
 def states_by_seeking(
-    run: StoredRecording, with_end: bool, progress: Progress
+    run: StoredRecording, with_end: bool, in_full: bool, progress: Progress
 ) -> list[State] | None:
     """None if that would be no quicker than a replay. A renderer's reports are in no checkpoint."""
     marks = list(run.of_kind(Mark.kind))
@@ -160,19 +160,19 @@ def states_by_seeking(
     states: list[State] = []
     wanted = [*marks, None] if with_end else marks
     for mark in progress(wanted, len(wanted), f"seeking in {run.label}"):
-        replayed = seek(run, mark.seq - 1 if mark else run.last_seq, progress, history=False)
-        collector = _collector_at(replayed, run, states.append)
+        replayed = seek(run, mark.seq - 1 if mark else run.last_seq, progress, in_full and not mark)
+        collector = _collector_at(replayed, run, states.append, in_full)
         if mark:
             replayed.apply(mark)
         else:
-            states.append(collector.state(positions.END))
+            states.append(collector.last_state())
     return states
 
 
 def _collector_at(
-    resumed: Replay, run: StoredRecording, found: Callable[[State], None]
+    resumed: Replay, run: StoredRecording, found: Callable[[State], None], in_full: bool = False
 ) -> StateCollector:
-    collector = StateCollector(resumed, run.started.lab, found)
+    collector = StateCollector(resumed, run.started.lab, found, in_full)
     for event in run.of_kind(ProcessStarted.kind, ProcessEnded.kind):
         if event.seq <= resumed.seq:
             collector.after(event)

@@ -4,28 +4,26 @@ Nothing heavy is imported before the child has started.
 """
 
 import os
+import signal
 import time
 import warnings
 from collections.abc import Callable, Sequence
-from contextlib import closing, suppress
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
 from ...recorder.interactive import InteractiveRecorder
 from ...recorder.pty.child import exit_status, find_program
-from ...recorder.pty.keys import Chord, Privacy
+from ...recorder.pty.keys import Chord, KeysKept
 from ...store.base.errors import PtyscopeError, StoreError
 from ...store.events import Mark, TerminalOptions
 from ...store.sqlite import liveness
-from ...store.sqlite.database import INDEXED_AT_ONCE
 from ...store.sqlite.writer import UnsavedEventsError, Writer
 
 
 class Recorded(NamedTuple):
     run_id: str
     exit_status: int
-    size: int
     failure: str | None  # why the recording is incomplete
 
 
@@ -35,7 +33,7 @@ def record(
     name: str | None,
     size: tuple[int, int] | None,
     options: TerminalOptions,
-    privacy: Privacy,
+    kept: KeysKept,
     mark_key: str | None,
     warn: Callable[[str], None],
 ) -> Recorded:
@@ -43,25 +41,17 @@ def record(
     chord = Chord(mark_key) if mark_key else None
     writer = Writer(store, name, warn)
     failure = None
+    # Once the program has ended, Ctrl-C must cost neither its exit status nor its last events.
+    if signal.getsignal(signal.SIGINT) != signal.SIG_IGN:
+        signal.signal(signal.SIGINT, lambda number, frame: writer.hurry())
     try:
-        ended = InteractiveRecorder(command, writer, size, options, privacy, chord).run()
+        ended = InteractiveRecorder(command, writer, size, options, kept, chord).run()
     finally:
         try:
             writer.close()
         except UnsavedEventsError as error:
             failure = f"{error}{_rescue(writer, error)}"
-    return Recorded(writer.run_id, exit_status(ended), writer.size, failure)
-
-
-def index_run(store: Path, recorded: Recorded) -> None:
-    """Fill the derived tables of a run that has just ended, unless it is large."""
-    if recorded.size > INDEXED_AT_ONCE:
-        return
-    from ...store.sqlite.store_file import StoreFile
-    from .indexing import index_if_small
-
-    with suppress(StoreError), closing(StoreFile(store)) as opened:
-        index_if_small(opened.find(recorded.run_id))
+    return Recorded(writer.run_id, exit_status(ended), failure)
 
 
 def drop_mark(store: Path, name: str, reference: str | None) -> tuple[str, int]:

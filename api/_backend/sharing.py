@@ -7,13 +7,12 @@ from dataclasses import replace
 
 from ...audit.explain.scrub import Scrubbed, StandIns, rewrite, trace
 from ...audit.options import DEFAULTS, AuditOptions
+from ...audit.origin import differences, with_notes
 from ...audit.reports.contents import Contents, Track, sides_of
 from ...audit.reports.html import to_html
-from ...audit.rules.artifacts import FAILED_BEFORE_SCRUBBING
 from ...audit.verdict import Audit, Finding
 from ...store.base.errors import RefusedError
 from ...store.events import Event
-from ...store.recording import ListRecording
 from ..runs import Run, judge
 from .causes import shrink
 from .configuration import Configuration
@@ -41,21 +40,19 @@ def scrub(run: Run, warn: Callable[[str], None], chosen: AuditOptions = DEFAULTS
         stand_ins = StandIns(traced, with_clues)
         scrubbed = Run(rewrite(run.recording, run.options, original, stand_ins, track).recording)
         audit = judge(scrubbed, replace(chosen, marker=None))
-        attempts.append((_differences(audit, original), scrubbed, audit))
+        attempts.append((_differing_findings(audit, original), scrubbed, audit))
         if not attempts[-1][0]:
             break
-    differences, scrubbed, audit = min(attempts, key=lambda attempt: attempt[0])
-    if lost := sorted(_failing(original) - _failing(audit)):
+    differing, scrubbed, audit = min(attempts, key=lambda attempt: attempt[0])
+    notes = differences(original, audit)
+    if lost := sorted(rule for rule, outcome in notes.items() if outcome == "fail"):
         warn(
             f"the scrubbed recording cannot show why {', '.join(lost)} failed, and only says that it did; "
             "`ptyscope report --scrub` keeps the evidence"
         )
-        return _with_a_note_of(lost, scrubbed)
-    if differences:
-        warn(
-            "the scrubbed recording's findings differ from the original's; audit it before you share it"
-        )
-    return scrubbed
+    elif differing:
+        warn("the scrubbed recording has the run's verdict, but not all of its findings")
+    return Run(with_notes(scrubbed.recording, notes))
 
 
 def scrub_the_shrunk(
@@ -100,16 +97,6 @@ def _tracker(run: Run, doing: str) -> Track:
     return track
 
 
-def _differences(one: Audit, other: Audit) -> int:
+def _differing_findings(one: Audit, other: Audit) -> int:
     ones, others = (Counter((f.rule, f.severity, f.seq) for f in a.findings) for a in (one, other))
     return (ones - others).total() + (others - ones).total()
-
-
-def _failing(audit: Audit) -> set[str]:
-    return {check.rule for check in audit.checks if check.outcome == "fail"}
-
-
-def _with_a_note_of(rules: list[str], scrubbed: Run) -> Run:
-    first, *rest = scrubbed.events()
-    started = replace(scrubbed.recording.started, header={FAILED_BEFORE_SCRUBBING: rules})
-    return Run(ListRecording([first._replace(payload=started), *rest], "scrubbed"))

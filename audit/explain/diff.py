@@ -5,9 +5,12 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from itertools import groupby
 from typing import Any, NamedTuple
 
+from ...projection.looking import marked_up
 from ...projection.states import State
+from ...projection.terminal import RowView, Style
 from ...store.base.errors import PtyscopeError
 from ..verdict import Audit, Finding
 
@@ -92,6 +95,7 @@ def _geometry(state: State) -> dict[str, Any]:
     view, seen = state.view, state.observation
     found: dict[str, Any] = {"size": f"{view.columns}x{view.rows}", "buffer": view.buffer}
     found["history_rows"] = view.history_rows
+    found["cursor"] = "shown" if view.cursor_visible else "hidden"
     boxes = {"window": state.window, "screen": seen and seen.screen, "cell": seen and seen.cell}
     return found | {name: f"{box.width:g}x{box.height:g}" for name, box in boxes.items() if box}
 
@@ -105,12 +109,49 @@ def _rows(old: State, new: State, patterns: list[re.Pattern[str]]) -> Iterator[s
             return text
         return re.sub(" +", " ", text)  # a clock's width moves the rest
 
-    before, after = ([row.text for row in state.view.screen] for state in (old, new))
-    matcher = SequenceMatcher(None, [*map(masked, before)], [*map(masked, after)], autojunk=False)
-    for tag, a, a_end, b, b_end in matcher.get_opcodes():
+    # Of history, only the row nearest to the screen that differs.
+    upwards = zip(reversed(old.view.history), reversed(new.view.history), strict=False)
+    for up, (one, other) in enumerate(upwards, start=1):
+        if one.text != other.text and masked(one.text) != masked(other.text):
+            yield from _pair(-up, one.text, other.text)
+            break
+    before, after = old.view.screen, new.view.screen
+    texts = ([masked(row.text) for row in rows] for rows in (before, after))
+    for tag, a, a_end, b, b_end in SequenceMatcher(None, *texts, autojunk=False).get_opcodes():
         if tag != "equal":
-            yield from (f"- {y:>3} {before[y]}".rstrip() for y in range(a, a_end))
-            yield from (f"+ {y:>3} {after[y]}".rstrip() for y in range(b, b_end))
+            yield from (f"- {y:>3} {before[y].text}".rstrip() for y in range(a, a_end))
+            yield from (f"+ {y:>3} {after[y].text}".rstrip() for y in range(b, b_end))
+            continue
+        for y, one, other in zip(range(b, b_end), before[a:a_end], after[b:b_end], strict=True):
+            if _styles(one, patterns) != _styles(other, patterns):
+                yield from _pair(y, _with_styles(one), _with_styles(other))
+
+
+def _pair(y: int, old: str, new: str) -> tuple[str, str]:
+    return f"- {y:>3} {old}".rstrip(), f"+ {y:>3} {new}".rstrip()
+
+
+def _styles(row: RowView, patterns: list[re.Pattern[str]]) -> list[object]:
+    """What a user sees of them. Ignored text may have any style, and move the blanks after it."""
+    ignored = {
+        at for each in patterns for match in each.finditer(row.text) for at in range(*match.span())
+    }
+    cells = ((sign, span.style) for span in row.spans for sign in span.text)
+    seen = [_as_seen(sign, style) for at, (sign, style) in enumerate(cells) if at not in ignored]
+    while seen and seen[-1] == _as_seen(" ", Style()):
+        seen.pop()
+    return [look for look, _ in groupby(seen)] if ignored else list(seen)
+
+
+def _as_seen(sign: str, style: Style) -> tuple[str, Style]:
+    has_ink = (
+        sign != " " or style.inverse or style.underline or style.strikethrough or style.overline
+    )
+    return sign, style if has_ink else Style(background=style.background)
+
+
+def _with_styles(row: RowView) -> str:
+    return "".join(marked_up(span.style, span.text) for span in row.spans)
 
 
 def _beyond(audit: Audit, other: Audit) -> list[Finding]:

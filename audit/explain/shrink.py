@@ -6,7 +6,6 @@ it drops events, and then single sequences.
 
 import time
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
 
@@ -15,11 +14,15 @@ from ...projection.sequences import SequenceReader
 from ...store.base.errors import RefusedError
 from ...store.events import (
     Event,
+    Foreground,
     Input,
     Mark,
+    OptionsChanged,
+    Origin,
     Output,
     Payload,
     ProcessEnded,
+    ProcessStarted,
     Reset,
     Resize,
     RunStarted,
@@ -29,7 +32,7 @@ from ...store.formats.timeline import numbered
 from ...store.recording import ListRecording, Recording
 from ..auditor import audit
 from ..options import AuditOptions
-from ..rules.table import NAMES
+from ..origin import with_notes
 from ..verdict import Finding
 
 _LEAD_IN = 100_000
@@ -38,6 +41,10 @@ _AFTER_THE_FAULT = (0, 1, 50)  # events; most of what follows a fault has no par
 
 
 class OutOfTimeError(Exception):
+    pass
+
+
+class NotInACastError(RefusedError):
     pass
 
 
@@ -55,12 +62,16 @@ class Shrinker:
         recording: Recording,
         options: TerminalOptions,
         target: Finding,
+        known: Iterable[Finding],
         chosen: AuditOptions,
         deadline: float,
     ) -> None:
-        self._recording, self._options = recording, options
+        """`known` are the run's findings. A result may have no other kind of fault than those."""
+        self._recording, self._options = recording, recording.started.as_replayed_with(options)
         self._target, self._deadline = target, deadline
-        self._chosen = replace(chosen, ignore=tuple(name for name in NAMES if name != target.rule))
+        self._chosen = chosen
+        self._known = {(f.rule, severity) for f in known for severity in (f.severity, "warning")}
+        self._made_up: set[tuple[str, str]] = set()  # the other kinds that the best so far has
         self._tried: set[int] = set()  # dropping any one of several like atoms comes to the same
         self._started = self._header_at(0)
         self._lines = {_identity(line) for line in target.lines}
@@ -70,7 +81,8 @@ class Shrinker:
 
     @property
     def result(self) -> Recording:
-        return self._build(self._best)
+        """What cutting could not get rid of is left unjudged by whoever audits it."""
+        return with_notes(self._build(self._best), {rule: "pass" for rule, _ in self._made_up})
 
     def trials(self) -> Iterator[None]:
         """Yields after each trial. Raises `OutOfTimeError` at the deadline, within a trial too."""
@@ -92,7 +104,8 @@ class Shrinker:
         for first, last in [*self._windows(), whole]:
             self._started = self._header_at(first)
             atoms = list(_atoms(self._in_time(recording.events(first, last))))
-            if same := list(filter(self._is_the_same, self._findings(atoms))):
+            findings = self._findings(atoms)
+            if same := list(filter(self._is_the_same, findings)):
                 after_a_resize = target.resize_seq is not None
                 self._needs_a_resize = after_a_resize and not self._holds_unresized(atoms)
                 if (
@@ -102,12 +115,13 @@ class Shrinker:
                     or not first
                 ):
                     self._best, self.has_cut = atoms, (first, last) != whole
+                    self._made_up = self._unknown_among(findings)
                     self._needs_a_whole_copy = any(map(_has_a_whole_copy, same))
                     return
             yield
-        raise RefusedError(
+        raise NotInACastError(
             f"{target.rule} is not found in what a cast can hold; "
-            "if it rests on the lab's marker, give that with --marker"
+            "share `ptyscope export --format events` instead"
         )
 
     def _windows(self) -> Iterator[tuple[int, int]]:
@@ -127,7 +141,8 @@ class Shrinker:
         size = (
             resizes[-1] if resizes and isinstance(resizes[-1], Resize) else self._recording.started
         )
-        return RunStarted(size.columns, size.rows, options=self._options)
+        origin = Origin(self._chosen.marker) if self._chosen.marker else None
+        return RunStarted(size.columns, size.rows, options=self._options, origin=origin)
 
     def _in_time(self, events: Iterable[Event]) -> Iterator[Event]:
         for event in events:
@@ -156,15 +171,18 @@ class Shrinker:
         if identity in self._tried:
             return False
         self._tried.add(identity)
-        better = 0 < len(atoms) < len(self._best) and self._holds(atoms)
+        findings = self._findings(atoms) if 0 < len(atoms) < len(self._best) else []
+        made_up = self._unknown_among(findings)
+        better = any(map(self._is_the_same, findings)) and made_up <= self._made_up
         if better and self._needs_a_resize:
             better = not self._holds_unresized(atoms)
         if better:
-            self._best, self.has_cut = atoms, True
+            self._best, self._made_up, self.has_cut = atoms, made_up, True
         return better
 
-    def _holds(self, atoms: list[_Atom]) -> bool:
-        return any(map(self._is_the_same, self._findings(atoms)))
+    def _unknown_among(self, findings: list[Finding]) -> set[tuple[str, str]]:
+        others = (found for found in findings if found.rule != self._target.rule)
+        return {(found.rule, found.severity) for found in others} - self._known
 
     def _holds_unresized(self, atoms: list[_Atom]) -> bool:
         """If the fault is there with no resize too, then the resize is not its cause."""
@@ -221,9 +239,11 @@ def _atoms(events: Iterable[Event]) -> Iterator[_Atom]:
         if isinstance(payload, Output):
             if text := "".join(piece.text for piece in reader.read(payload.data)):
                 yield _Atom(event.seq, event.micros, text)
-        elif isinstance(payload, Reset):
-            yield _Atom(event.seq, event.micros, "\x1bc")
-        elif isinstance(payload, Resize | Mark | ProcessEnded) or (
-            isinstance(payload, Input) and not payload.withheld
+        elif isinstance(payload, Input):
+            yield _Atom(event.seq, event.micros, payload.without_text())
+        elif isinstance(payload, ProcessStarted):
+            yield _Atom(event.seq, event.micros, ProcessStarted())
+        elif isinstance(
+            payload, Resize | Reset | OptionsChanged | Mark | ProcessEnded | Foreground
         ):
             yield _Atom(event.seq, event.micros, payload)

@@ -5,6 +5,7 @@ import tomllib
 from collections.abc import Iterable
 from pathlib import Path
 
+from ...store.base.keys import in_plain_spelling
 from ...store.events import Event, Input, Mark, StepStarted
 from ..tolerances import TOLERANCES
 
@@ -16,25 +17,27 @@ ECHOED = re.compile(
     rf"(?:^\W*|[$#%>❯›➜λ»)\];&]\s*)({_SHELL}|{_AGENTS})(?:[\s│|]*$|\s*[;&]|\s+-\w+$)"
 )
 _KEYS_THAT_PRINT_NOTHING = re.compile(r"\x1b\[[ -?]*[@-~]|\x1bO.|\x1b")
-_CTRL_L = re.compile(r"\x0c|\x1b\[108;5u|\x1b\[27;5;108~")
+_WITH_ARGUMENTS = re.compile(rf"[>❯›]\s*(?:{_AGENTS}) \S")
 
 
 class ClearRequests:
     def __init__(self) -> None:
-        self.count = 0
+        self.seqs: list[int] = []  # of the events that made one
         self._typed = ""
         self._until = -1
 
     def holds_at(self, micros: int) -> bool:
         return micros < self._until
 
-    def note(self, event: Event) -> None:
+    def note(self, event: Event, typed_on: list[str]) -> None:
+        """`typed_on` are the lines that keys changed last. They tell what withheld keys typed."""
         payload = event.payload
         by_the_lab = isinstance(payload, StepStarted) and payload.action == "clear"
         if by_the_lab or (isinstance(payload, Mark) and payload.name == CLEARED_ON_REQUEST):
-            self._request(event.micros)
+            self._request(event)
         elif isinstance(payload, Input) and payload.source != "terminal":
-            self._note_keys(payload.data[-4096:].decode(errors="replace"), event.micros)
+            keys = in_plain_spelling(payload.data[-4096:]).decode(errors="replace")
+            self._note_keys(keys, event, typed_on)
 
     def note_echo(self, texts: Iterable[str], micros: int) -> None:
         """A command that was recalled, completed or not recorded as keys still shows on screen."""
@@ -44,13 +47,14 @@ class ClearRequests:
     def note_done(self, micros: int) -> None:
         self._until = min(self._until, micros + TOLERANCES.grace)
 
-    def _note_keys(self, keys: str, micros: int) -> None:
-        if _CTRL_L.search(keys):
-            self._request(micros)
-        for key in _KEYS_THAT_PRINT_NOTHING.sub("", keys.replace("\x1b[13u", "\r")):
+    def _note_keys(self, keys: str, event: Event, typed_on: list[str]) -> None:
+        if "\x0c" in keys:
+            self._request(event)
+        for key in _KEYS_THAT_PRINT_NOTHING.sub("", keys):
             if key in "\r\n":
-                if _TYPED.search(self._typed):
-                    self._request(micros)
+                is_shown = any(ECHOED.search(t) or _WITH_ARGUMENTS.search(t) for t in typed_on)
+                if is_shown or _TYPED.search(self._typed):
+                    self._request(event)
                 elif self._typed:  # the next command is not covered by the last one's request
                     self._until = -1
                 self._typed = ""
@@ -61,6 +65,6 @@ class ClearRequests:
             else:
                 self._typed = self._typed[-200:] + key
 
-    def _request(self, micros: int) -> None:
-        self._until = micros + TOLERANCES.clearing
-        self.count += 1
+    def _request(self, event: Event) -> None:
+        self._until = event.micros + TOLERANCES.clearing
+        self.seqs.append(event.seq)

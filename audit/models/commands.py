@@ -6,13 +6,14 @@ other recording still shows a prompt, a line typed after it, and the prompt's re
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import takewhile
 
-from ...projection.ledger import Copy, Paint
+from ...projection.ledger import UNKNOWN_KEY, Copy, Paint, keys_of
 from ...projection.replay import Follower
-from ...store.events import Event, Foreground, Input, Output
+from ...store.events import Event, Foreground, Output
 from ..rule import Context
+from ..tolerances import TOLERANCES
 
 CURSOR_HIDDEN = "cursor-hidden"
 KILLED = re.compile("(killed)", re.IGNORECASE)  # a shell's word for SIGKILL
@@ -26,7 +27,10 @@ class Command:
     line: Copy | None  # as it was typed
     seq: int
     modes_before: frozenset[str]  # at the prompt
+    by_a_shell: bool = True  # or else a program's own prompt took it
+    typed: list[str] = field(default_factory=list[str])  # a paste may be several lines
     lines_printed: int = 0
+    printed_before: int = 0  # the last paint
     is_a_multiplexer: bool | None = None  # None until a prompt shows on its screen
 
 
@@ -38,6 +42,7 @@ class Commands(Follower):
         self.on_end: list[Callable[[Command, frozenset[str]], None]] = []  # with the modes then on
         self.on_prompt: list[Callable[[Copy], None]] = []
         self.prompt = ""
+        self.prompt_began = 0  # in microseconds, with the sequences that led up to the last one
         self._sign = ""
         self._line: Copy | None = None  # the prompt that the cursor stands at
         self._entered_line: Copy | None = None  # which may have come in one paint with its output
@@ -47,6 +52,10 @@ class Commands(Follower):
         self._foreign_through = self._last_start = self._paint = 0
         self._entered = self._a_job_runs = self._prompt_is_due = False
         context.ledger.on_paint.append(self._note)
+
+    @property
+    def at_a_shells_prompt(self) -> bool:
+        return self._line is not None and self._sign in _SIGNS_OF_SHELLS
 
     def is_foreign(self, copy: Copy) -> bool:
         """Whether it was there before the command that runs, or ran last."""
@@ -62,14 +71,16 @@ class Commands(Follower):
         payload = event.payload
         if isinstance(payload, Foreground):
             self._a_job_runs, self._prompt_is_due = payload.is_a_job, not payload.is_a_job
+            if payload.is_a_job and self.running and not self.running.lines_printed:
+                self.running.by_a_shell = True  # whatever its prompt looked like
             if payload.is_a_job and not self.running:  # from a prompt that did not look like one
                 self._foreign_through = self._last_start = self._paint
                 self.running, self._line = (
                     Command(self._line, event.seq, self._modes_at_a_key),
                     None,
                 )
-        elif isinstance(payload, Input) and payload.source != "terminal":
-            self._entered |= payload.withheld or b"\r" in payload.data or b"\n" in payload.data
+        elif keys := keys_of(payload):
+            self._entered |= any(key in keys for key in (UNKNOWN_KEY, b"\r", b"\n"))
             self._confirm_the_return()
             self._modes_at_a_key = self.modes_now()
 
@@ -81,6 +92,7 @@ class Commands(Follower):
         self._confirm_the_return()
 
     def _note(self, paint: Paint) -> None:
+        command = self.running
         if self._line:
             self._follow_the_line(self._line, paint)
         self._paint = paint.number
@@ -89,9 +101,16 @@ class Commands(Follower):
         if self._line and self._line.text == self._bare_line:
             self._modes = self.modes_now()
         elif self.running:
-            self.running.lines_printed += sum(
-                copy is not self.running.line for copy in paint.printed
-            )
+            self._count_the_output(self.running, paint, is_its_first=self.running is not command)
+
+    def _count_the_output(self, command: Command, paint: Paint, is_its_first: bool) -> None:
+        """A shell draws a pasted command once more at Enter. That is not yet its output."""
+        command.printed_before = command.lines_printed
+        texts = [copy.text for copy in paint.printed if copy is not command.line]
+        if is_its_first and not paint.cleared:
+            command.typed += texts
+        else:
+            command.lines_printed += sum(text not in command.typed for text in texts)
 
     def _follow_the_line(self, line: Copy, paint: Paint) -> None:
         if not line.stands:
@@ -111,7 +130,7 @@ class Commands(Follower):
         by_a_shell = self._sign in _SIGNS_OF_SHELLS
         self._foreign_through = self._paint if by_a_shell else self._last_start
         self._last_start, self._entered_line = self._paint, line if by_a_shell else None
-        self.running = Command(line, paint.last_seq, self._modes)
+        self.running = Command(line, paint.last_seq, self._modes, by_a_shell, [line.text])
         self._line, self._entered, self._prompt_is_due = None, False, False
 
     def _look_for_a_prompt(self, paint: Paint) -> None:
@@ -125,6 +144,7 @@ class Commands(Follower):
         sign = (match[1] or match[2]) if match else "$"
         if self._is_the_prompt(text, sign, line, paint):
             self.prompt = self.prompt or text  # a later one may have output glued in front
+            self.prompt_began = paint.find(line.text[:1], last=True).micros - TOLERANCES.one_go
             self._sign = "$" if self._prompt_is_due else sign
             self._line, self._bare_line, self._entered = line, line.text, False
             for listener in self.on_prompt:

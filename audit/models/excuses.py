@@ -7,13 +7,17 @@ from ...projection.replay import Follower
 from ...store.base.wording import counted
 from ...store.events import Event, ProcessEnded
 from ..rule import Context
-from .clear_requests import ClearRequests
+from .clear_requests import ECHOED, ClearRequests
 from .commands import Command, Commands
+from .entries import Entries
 
 CLEARED = "the user asked to clear the screen"
 PAGING = "a pager or an editor turned its page"
 NEW_SCREEN = "the program began a new screen"
 UNTIMED = "the recording has no times to show how long a line had stood"
+STARTED_AFRESH = "the program started afresh for what the user had entered"
+PAST_THE_LIMIT = "some of what was printed fell past the history limit"
+GUESSED = (PAGING, STARTED_AFRESH)  # these do not hold against the lines that --marker names
 
 
 class Excuses(Follower):
@@ -22,25 +26,30 @@ class Excuses(Follower):
         self._commands = context.shared(Commands)
         self._commands.on_end.append(self._command_ended)
         self._keys_recorded = context.keys_recorded
-        self._requests = ClearRequests()
+        self.requests, self._entries = ClearRequests(), Entries(context)
         self._skipped: Counter[str] = Counter()
         self.paging = self._keypad_was_on = False
         self._keypad_row: int | None = None  # where the first page after the keypad mode began
 
     def before(self, event: Event) -> None:
-        self._requests.note(event)
+        self.requests.note(event, [copy.text for copy in self._entries.typed_on])
+        self._entries.note_event(event)
         if isinstance(event.payload, ProcessEnded):
             self.paging = False
 
     def excuse_for(self, paint: Paint, answers_a_resize: bool) -> str | None:
         """Call this for each paint on the normal screen, in order."""
         paging = self._follow_the_pager(paint, answers_a_resize)
+        afresh = not answers_a_resize and self._entries.may_have_asked_for(paint)
+        self._entries.note_paint(paint)
         if paint.cause and paint.removed:
             self._note_an_echoed_request(paint)
-        if paint.cause and self._requests.holds_at(paint.cause.micros):
+        if paint.cause and self.requests.holds_at(paint.cause.micros):
             if paint.cleared:
-                self._requests.note_done(paint.cause.micros)
+                self.requests.note_done(paint.cause.micros)
             return CLEARED
+        if afresh:
+            return STARTED_AFRESH
         return PAGING if paging and not paint.wiped else None
 
     def note_skipped(self, reason: str) -> None:
@@ -62,8 +71,14 @@ class Excuses(Follower):
         ]
         if paint.cleared:
             shown.append(paint.removed[-1].text)
+        command = self._commands.running
+        if command and (paint.cleared or paint.wiped):
+            # Each clear on its command line excuses one, and not all that a later program does.
+            for text in [text for text in command.typed if ECHOED.search(text)][:1]:
+                command.typed.remove(text)
+                shown.append(text)
         if shown:
-            self._requests.note_echo(shown, paint.cause.micros)
+            self.requests.note_echo(shown, paint.cause.micros)
 
     def _follow_the_pager(self, paint: Paint, answers_a_resize: bool) -> bool:
         """Returns whether a paint is a pager's.

@@ -17,7 +17,7 @@ from .painter import Painter, Repaint
 _STYLE = re.compile(rb"\x1b\[[0-9;:]*m")
 _MOVE = re.compile(rb"\x1b\[[ -?]*[@-~]|[\r\n\b]")
 _WORDS_WITH_GAPS = re.compile(r"(?:[^\s\x1b]+\x1b\[(?:[12]?C|\d+G)){3,}[^\s\x1b]+")
-_TAIL_OF_A_SEQUENCE = re.compile(r"\[?\d*(?:;\d+)+m|\[\d+m|\[?\?\d{2,4}[hl]")
+_BARE_LINE_FEED = re.compile(rb"[^\r]\n(?:\x1b\[[0-9;:]*m)*([^\s\x1b]+)")
 _SIDES = "│┃║|"
 
 
@@ -27,10 +27,12 @@ class Garbling:
         self._faults, self._commands = context.shared(Faults), context.shared(Commands)
         self._command: Command | None = None
         self._writes_single_cells = False
+        self._untimed = context.untimed
+        self._last_paint: Paint | None = None
         context.shared(Painter).on_repaint.append(self._judge)
 
     def _judge(self, repaint: Repaint) -> None:
-        paint = repaint.paint
+        paint, before, self._last_paint = repaint.paint, self._last_paint, repaint.paint
         if self._commands.running is not self._command:
             self._command, self._writes_single_cells = self._commands.running, False
         if repaint.excuse:
@@ -48,11 +50,10 @@ class Garbling:
                 self._judge_overwriting(paint, old, new)
         new_lines = [copy for copy in paint.printed if copy not in paint.reprinted]
         if new_lines:
-            self._judge_steps(paint, new_lines)
+            self._judge_steps(paint, before, new_lines)
             for copy in new_lines:
                 if copy.text[-1] in _SIDES:
                     self._judge_a_row_of_a_box(paint, copy)
-            self._judge_a_cut_sequence(paint, new_lines[0])
 
     def _judge_overwriting(self, paint: Paint, old: Copy, new: Copy) -> None:
         assert old.cause
@@ -121,14 +122,18 @@ class Garbling:
         text = "Other output was glued to the end of a live row, which is left behind in {lines}."
         self._report(paint, "glued", "error" if old.varying else "warning", [new], text, piece)
 
-    def _judge_steps(self, paint: Paint, new_lines: list[Copy]) -> None:
+    def _judge_steps(self, paint: Paint, before: Paint | None, new_lines: list[Copy]) -> None:
         if not any(copy.text.startswith("  ") for copy in new_lines):
             return
-        before = list(islice(self._ledger.upwards(new_lines[0].row), 2))[::-1]
-        steps = [b for a, b in pairwise([*before, *new_lines]) if self._starts_at_the_end_of(a, b)]
-        twice = any(a.row + a.height == b.row for a, b in pairwise(steps))
-        fresh = [copy for copy in steps if copy.paint == paint.number]
-        if twice and fresh:
+        above = list(islice(self._ledger.upwards(new_lines[0].row), 2))[::-1]
+        steps = [b for a, b in pairwise([*above, *new_lines]) if self._starts_at_the_end_of(a, b)]
+        if not any(a.row + a.height == b.row for a, b in pairwise(steps)):
+            return
+        # Indented text looks the same. The line feed may have ended the paint before.
+        data = (before.data[-16:] if before else b"") + paint.data
+        words = tuple({word.decode(errors="replace") for word in _BARE_LINE_FEED.findall(data)})
+        fresh = [c for c in steps if c.paint == paint.number and c.text.lstrip().startswith(words)]
+        if fresh:
             text = "A line feed came with no carriage return, so {lines} began where the one above ended."
             self._report(paint, "staircase", "error", steps, text, fresh[0].text.split()[0])
 
@@ -141,6 +146,10 @@ class Garbling:
         text, width = copy.text, self._terminal.text_width
         if text.lstrip()[0] not in _SIDES or width(text) == len(text):
             return
+        # A file may hold a ragged table. A program that draws one repaints it, or fits it to the width.
+        fitted = text[-1] != "|" and 0 <= self._terminal.columns - len(text) <= TOLERANCES.margin
+        if not (fitted or paint.cause):
+            return
         for other in islice(self._ledger.upwards(copy.row), 3):
             if width(other.text) == len(text):
                 wide = next(c for c in text if width(c) != 1)
@@ -152,23 +161,11 @@ class Garbling:
                 self._report(paint, "box-overflow", severity, [copy], explanation, text[:4])
                 return
 
-    def _judge_a_cut_sequence(self, paint: Paint, copy: Copy) -> None:
-        tail = _TAIL_OF_A_SEQUENCE.match(copy.text)
-        if tail and plain_text(paint.data[:200]).lstrip("\r\n").startswith(tail[0]):
-            text = f'"{tail[0]}" is the tail of a control sequence, whose start was cut off.'
-            fault = self._report(
-                paint,
-                "cut-sequence",
-                "error" if copy.row == 0 else "warning",
-                [copy],
-                text,
-                tail[0],
-            )
-            fault.party = "unknown"
-
     def _report(
         self, paint: Paint, kind: str, severity: Severity, copies: list[Copy], text: str, piece: str
     ) -> Fault:
+        if self._untimed:  # raw output does not say that a terminal got it as it is, at this size
+            severity = "warning"
         fault = Fault(GARBLED, kind, severity, paint.find(piece), copies, text, paint.last_seq)
         fault.review = still_standing
         self._faults.add(fault)

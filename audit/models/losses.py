@@ -17,7 +17,7 @@ from ..tolerances import TOLERANCES
 from ..verdict import Severity
 from .appearance import looks_transient
 from .commands import SIGNS_OF_PROMPTS, Commands
-from .excuses import NEW_SCREEN, UNTIMED, Excuses
+from .excuses import GUESSED, NEW_SCREEN, PAST_THE_LIMIT, UNTIMED, Excuses
 from .faults import LOST, LOST_ITS_PLACE, WIPED, Fault, Faults
 from .markers import Markers
 from .painter import Painter, Repaint, size_of
@@ -56,8 +56,9 @@ class Losses:
         if self._faults.waiting:
             self._strike_off(paint)
         missing = self._missing(repaint)
-        if missing and repaint.excuse:
-            self._excuses.note_skipped(repaint.excuse)
+        excuse = PAST_THE_LIMIT if paint.overflowed else repaint.excuse
+        if missing and excuse and not (excuse in GUESSED and self._named_by_the_user(missing)):
+            self._excuses.note_skipped(excuse)
         elif missing:
             self._weigh(repaint, missing)
         if paint.cleared and self._ledger.screen_top <= paint.screen_top:
@@ -84,6 +85,9 @@ class Losses:
                 missing.append(copy)
         return missing
 
+    def _named_by_the_user(self, copies: list[Copy]) -> list[Copy]:
+        return [c for c in copies if self._markers.find(c.text)] if self._markers.given else []
+
     def _is_gone(self, copy: Copy, repaint: Repaint) -> bool:
         """A line from before the command is not the command's to edit, however much of it is left."""
         successor = repaint.paint.successors.get(copy)
@@ -93,7 +97,7 @@ class Losses:
 
     def _weigh(self, repaint: Repaint, missing: list[Copy]) -> None:
         paint = repaint.paint
-        if self._markers.given and (marked := [c for c in missing if self._markers.find(c.text)]):
+        if marked := self._named_by_the_user(missing):
             self._report(repaint, self._without_a_copy_left(marked), "error")
             return
         if self._untimed and not (paint.wiped or self._scrolled_off_the_top(missing[0], paint)):
@@ -128,8 +132,9 @@ class Losses:
         command = self._commands.running
         if not repaint.restored:
             head = [copy for copy in head if copy.ended_by == "wipe"]
-        if len(repaint.restored) > 1 or (
-            command and command.lines_printed > len(repaint.paint.printed)
+        is_its_first_act = command and command.by_a_shell and not command.printed_before
+        if not is_its_first_act and (
+            len(repaint.restored) > 1 or (command and command.printed_before)
         ):
             self._report(repaint, head, "error")
         elif command:
@@ -215,7 +220,7 @@ class Losses:
 
     def _rows_shrank(self, repaint: Repaint) -> bool:
         """A program that counts the rows that it printed then erases too many."""
-        destroyed = repaint.resize is not None and bool(repaint.resize.destroyed)
+        destroyed = repaint.resize is not None and bool(repaint.resize.cut_off)
         return destroyed or any(copy.grown < 0 for copy in repaint.restored)
 
     def _has_lost_its_place(self) -> bool:
@@ -279,7 +284,7 @@ class Losses:
         event = reflow.event
         if not isinstance(event.payload, Resize) or self._replay.terminal.alternate:
             return
-        if marked := [copy for copy in reflow.destroyed if self._markers.find(copy.text)]:
+        if marked := [copy for copy in reflow.cut_off if self._markers.find(copy.text)]:
             cause = Cause(event.seq, 0, "", event.micros)
             text = f"The resize to {size_of(event)} destroyed {{lines}}, {_NOT_AGAIN}"
             self._faults.add(

@@ -21,7 +21,7 @@ class Markers:
     """
 
     def __init__(self, context: Context) -> None:
-        pattern = context.chosen.marker or (context.plan.marker_pattern if context.plan else None)
+        pattern = context.chosen.marker or context.recording.started.marker
         self.given = pattern is not None
         self._guessing = context.chosen.guess_markers and not self.given
         self._families: dict[str, int] = {}

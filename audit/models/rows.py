@@ -2,6 +2,7 @@
 
 from ..evidence import Evidence
 from ..rule import Context
+from .cut_sequences import CutSequences
 from .excuses import Excuses
 from .faults import Faults
 from .garbling import Garbling
@@ -24,6 +25,7 @@ class Rows:
             StaleCopies,
             Shifts,
             Garbling,
+            CutSequences,
         ):  # a slip may explain what follows
             context.shared(finder)
         self._numbering, self._ledger = context.shared(Numbering), context.ledger

@@ -150,7 +150,8 @@ class Slips:
                 return False
         elif rest.visible and 0 < x - self._x <= max(len(keys), 1) < self._terminal.columns:
             return True
-        has_finished = self._rows_below == 0 and _ENDS_ITS_LINE.search(rest.paint.data)
+        stayed_on_its_row = self._rows_below == 0 or not rest.paint.climbs
+        has_finished = stayed_on_its_row and _ENDS_ITS_LINE.search(rest.paint.data)
         if self._grew or has_finished:
             return False
         as_before = (x == 0) == (self._x == 0) and (self._times > 1 or x == self._x)

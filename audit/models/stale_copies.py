@@ -11,6 +11,7 @@ from itertools import islice, takewhile
 from ...projection.identity import has_a_spinner, key_of, numbers_in, words_of
 from ...projection.ledger import Copy, Paint, align
 from ...projection.sequences import spell
+from ...store.base.keys import TEXT
 from ...store.base.wording import counted
 from ..rule import Context
 from ..tolerances import TOLERANCES
@@ -249,11 +250,13 @@ class StaleCopies:
             paint.printed
         ):
             return
+        # A program may print the same twice. It does not print the command that started it.
+        if not any(map(self._commands.is_foreign, above)):
+            return
         if all(key_of(old.text) == new.key for old, new in zip(above, paint.printed, strict=False)):
             text = "{lines}, all that the terminal held, came again with no erase and no key."
-            severity = "error" if any(map(self._commands.is_foreign, above)) else "warning"
             fault = Fault(
-                DUPLICATED, "replayed", severity, paint.find(""), above, text, paint.last_seq
+                DUPLICATED, "replayed", "error", paint.find(""), above, text, paint.last_seq
             )
             fault.party, fault.review = "unknown", still_standing
             fault.again = paint.printed[: len(above)]
@@ -336,7 +339,8 @@ class StaleCopies:
 
 
 def _is_typed_on(old: Copy, new: Copy, paint: Paint) -> bool:
-    return bool(paint.keys) and new.text == old.text + paint.keys.decode(errors="replace")
+    only_text = bool(paint.keys) and not paint.keys.strip(TEXT)
+    return only_text and new.height == old.height and new.text[: -len(paint.keys)] == old.text
 
 
 def _is_the_next_frame(old: Copy, new: Copy, paint: Paint) -> bool:

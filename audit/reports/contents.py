@@ -12,6 +12,7 @@ from ...projection.film import Camera, Styles
 from ...projection.render.palette import BACKGROUND, FOREGROUND, colors, font_css
 from ...projection.sides import is_two_sided, renderers_side
 from ...projection.terminal import Style
+from ...store.base.credentials import masked_command
 from ...store.base.wording import counted
 from ...store.events import Event, LabPlan, TerminalOptions
 from ...store.recording import Recording
@@ -114,9 +115,10 @@ class Contents:
     def _about_the_run(self, micros: int) -> dict[str, Any]:
         started, audit = self._recording.started, self._audit
         known = [audit.provider, audit.provider_version, audit.mode]
+        command = started.command and masked_command(started.command)
         about = {
             "name": audit.name or audit.run,
-            "program": " ".join(filter(None, known)) if audit.provider else started.command,
+            "program": " ".join(filter(None, known)) if audit.provider else command,
             "started_at": started.started_at,
         }
         if self._scrubbed:  # with no version, the provider is a command's name

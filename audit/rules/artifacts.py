@@ -2,7 +2,6 @@
 
 import io
 import json
-import re
 from collections.abc import Iterator
 
 from ...projection.states import Image
@@ -13,7 +12,9 @@ from ..rule import Context, Rule
 from ..verdict import Judgement
 from .steps import NO_STEP
 
-FAILED_BEFORE_SCRUBBING = "failed_before_scrubbing"  # in a header: rules that it no longer shows
+_NOT_IN_RAW_OUTPUT = (
+    "resizes, keys, exits and what a host did, since raw output has no record of them"
+)
 
 
 class ArtifactsValid(Rule):
@@ -22,7 +23,7 @@ class ArtifactsValid(Rule):
     That is a planned state that was never reached, a step that failed, or a screenshot that is
     missing, empty, blank or undecodable. Only evidence that the host promised is asked for.
 
-    A scrubbed recording fails this rule if the original failed one that it can no longer show.
+    An exported, scrubbed or shrunk file fails this rule if its run failed one that it cannot show.
     """
 
     name = "artifacts-valid"
@@ -31,6 +32,7 @@ class ArtifactsValid(Rule):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self._planned = list(context.plan.states) if context.plan else []
+        self._is_raw = context.untimed and context.recording.last_seq > 1
         self._end_reason = "the run was interrupted"
 
     def before(self, event: Event) -> None:
@@ -39,11 +41,6 @@ class ArtifactsValid(Rule):
 
     def judge(self, seen: Evidence) -> Judgement:
         state, step = seen.state, seen.state.step
-        if seen.last and (
-            lost := self.context.recording.started.header.get(FAILED_BEFORE_SCRUBBING)
-        ):
-            rules = ", ".join(re.findall(r"[a-z]+(?:-[a-z]+)*", str(lost)))
-            return Judgement.failed(f"the run failed {rules}, and scrubbing dropped the evidence")
         if step and step.looks_back and state.view.history_rows and not state.step_error:
             self._planned += [f"{state.name}-scrollback-{where}" for where in ("top", "mid")]
         if seen.last and self._planned:
@@ -56,7 +53,7 @@ class ArtifactsValid(Rule):
         if step is None and not state.screenshots:
             if self.context.plan and seen.last:
                 return Judgement.passed(f"all {len(seen.plan.states)} planned states are there")
-            return NO_STEP
+            return NO_STEP._replace(skipped=(_NOT_IN_RAW_OUTPUT,) * (seen.last and self._is_raw))
         if problems := list(_problems(seen)):
             return Judgement.failed("; ".join(problems))
         screenshots = counted(len(state.screenshots), "screenshot")

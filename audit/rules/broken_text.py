@@ -9,10 +9,10 @@ from ..rule import Context, Rule
 from ..verdict import Finding, Judgement
 
 _REPLACEMENT = "\ufffd".encode()
-_SEQUENCES = rb"(?:\x1b\[[ -?]*[@-~]|[\r\n])+"
+_SEQUENCES = rb"[\r\n]*(?:\x1b\[[ -?]*[@-~][\r\n]*)+"
 _CUT_SHORT = rb"(?:[\xc2-\xdf]|[\xe0-\xef][\x80-\xbf]?|[\xf0-\xf4][\x80-\xbf]{0,2})"
 _SPLIT_BY_A_SEQUENCE = re.compile(rb"(?=[\xc2-\xf4])" + _CUT_SHORT + _SEQUENCES + rb"[\x80-\xbf]")
-_HALVES = re.compile(_REPLACEMENT + b"(?:" + _SEQUENCES + b")?" + _REPLACEMENT)
+_HALVES = re.compile(_REPLACEMENT + b"(?=(" + _SEQUENCES + b")?" + _REPLACEMENT + b")")
 _WHY = {
     "split-by-a-sequence": "the program wrote a control sequence between its bytes",
     "decoded-in-halves": "each half of its bytes was decoded on its own, before it reached the log",
@@ -22,7 +22,7 @@ _WHY = {
 class BrokenText(Rule):
     """U+FFFD shows where a character was split (a warning).
 
-    Either a control sequence was written between its bytes, or each half was decoded on its own. A lone
+    Either a control sequence was written between its bytes, or each half was decoded on its own. Any other
     U+FFFD may be meant, and binary output is not text that was split.
     """
 
@@ -56,7 +56,7 @@ class BrokenText(Rule):
             kind, pattern = "split-by-a-sequence", _SPLIT_BY_A_SEQUENCE
         else:
             return
-        match = next((m for m in pattern.finditer(joined) if m.end() > len(tail)), None)
+        match = next((m for m in pattern.finditer(joined) if _is_new_and_split(m, len(tail))), None)
         if match and kind in self._by_kind:
             self.repeat(self._by_kind[kind])
         elif match:
@@ -72,3 +72,11 @@ class BrokenText(Rule):
             self._by_kind[kind] = self.report(
                 kind, cause, explanation, lines[:5], "warning", event.seq
             )
+
+
+def _is_new_and_split(match: re.Match[bytes], read_begins: int) -> bool:
+    """A file may hold two U+FFFD in a row. Halves have a sequence, or the end of a read, between them."""
+    if match.re is not _HALVES:
+        return match.end() > read_begins
+    between = match[1] or b""
+    return match.end() + len(between) >= read_begins if between else match.end() == read_begins

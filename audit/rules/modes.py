@@ -37,6 +37,7 @@ _MODES = {
     "graphics-set": _Mode(r"\x1b[()]0", "the line-drawing set on", "ESC ( B"),
     _STYLE: _Mode(r"\x1b\[[\d;:]*[1-9][\d;:]*m", "a colour or an attribute on", "CSI 0 m"),
 }
+_OF_PROMPTS = frozenset((_PASTE, "kitty-keyboard", "focus-reports"))  # shells turn these on to read
 _SWITCHES = re.compile(rb"\x1b(?:\[(?:\?(?!25[hl])[\d;]+[hl]|[>=][\d;]+u|[\d;]++r)|[()]0)")
 _HIDING = re.compile(rb"\x1b\[\?25l")  # which many programs send with each frame
 _STYLES = re.compile(_MODES[_STYLE].set_by.encode())
@@ -50,7 +51,7 @@ class ModesLeftOn(Rule):
     That is a hidden cursor, mouse or focus reports, the alternate screen, bracketed paste, kitty keys, no
     wrapping, a scroll region, the line-drawing set or a colour. A program ends at an exit event, when the
     shell has the terminal back, at OSC 133, or when the prompt returns. One that ptyscope or SIGKILL
-    ended is not blamed.
+    ended is not blamed, and neither is what a shell turns on with its prompt.
 
     A synchronized update that is still open a second later is an error too: the window holds the old
     picture.
@@ -86,6 +87,8 @@ class ModesLeftOn(Rule):
         elif isinstance(payload, ProcessEnded):
             if payload.signal != _SIGKILL and payload.exit_code != 128 + _SIGKILL:
                 self._exited = self._commands.modes_now()
+                if self._commands.at_a_shells_prompt:  # it was ended while it waited there
+                    self._exited -= self._of_the_prompt(self._exited)
         elif isinstance(payload, RunEnded):
             recorded = self.context.recording.started.source == "record"
             we_ended_it = recorded and not payload.reason.startswith("the program")
@@ -128,7 +131,7 @@ class ModesLeftOn(Rule):
     def _command_ended(self, command: Command, modes: frozenset[str]) -> None:
         if any(KILLED.search(copy.text) for copy in islice(self.ledger.upwards(), 4)):
             return
-        self._blame(modes - command.modes_before)
+        self._blame(modes - command.modes_before - self._of_the_prompt(modes))
         # A shell that turns bracketed paste on at its prompt finds it on already.
         if _PASTE in command.modes_before and len({cause.seq for cause in self._paste_set}) > 1:
             self._report(_PASTE, self._paste_set[-2], "warning")
@@ -141,11 +144,22 @@ class ModesLeftOn(Rule):
     def _blame(self, left_on: frozenset[str]) -> None:
         self._ends += 1
         for name in sorted(left_on & _MODES.keys()):
-            pattern = _MODES[name].set_by
-            causes = [cause for piece, cause in self._switched.items() if re.match(pattern, piece)]
-            cause = self._styled if name == _STYLE else max(causes, default=None)
-            if cause:
+            if cause := self._cause_of(name):
                 self._report(name, cause, "error")
+
+    def _of_the_prompt(self, modes: frozenset[str]) -> set[str]:
+        """Those that the shell turned on itself, in one go with its prompt."""
+        causes = ((name, self._cause_of(name)) for name in modes & _OF_PROMPTS)
+        return {
+            name for name, cause in causes if cause and cause.micros >= self._commands.prompt_began
+        }
+
+    def _cause_of(self, name: str) -> Cause | None:
+        if name == _STYLE:
+            return self._styled
+        pattern = _MODES[name].set_by
+        causes = (cause for piece, cause in self._switched.items() if re.match(pattern, piece))
+        return max(causes, default=None)
 
     def _report(self, name: str, cause: Cause, severity: Severity) -> None:
         if any((found.kind, found.seq) == (name, cause.seq) for found in self.findings):

@@ -2,6 +2,7 @@
 
 import re
 
+from ...projection.ledger import keys_of
 from ...projection.replay import Cause
 from ...projection.sequences import plain_text, spell
 from ...store.base.terminal_queries import QUERY, is_terminal_reply
@@ -34,7 +35,7 @@ class ReplyLeaked(Rule):
         super().__init__(context)
         self._query: Cause | None = None
         self._ends: list[str] = []  # of the replies that have just been sent
-        self._replied_at = 0
+        self._replied_at = -TOLERANCES.grace
         self._asked = False
         self._shown = ""  # the text printed since the last reply
 
@@ -48,6 +49,8 @@ class ReplyLeaked(Rule):
         if isinstance(event.payload, Input) and is_terminal_reply(event.payload.data):
             self._ends = _END_OF_A_REPLY.findall(event.payload.data.decode(errors="replace"))
             self._replied_at, self._shown = event.micros, ""
+        elif b"\r" in keys_of(event.payload):  # what follows is a command's output
+            self._query = None
 
     def after(self, event: Event) -> None:
         if not isinstance(event.payload, Output):
@@ -55,7 +58,9 @@ class ReplyLeaked(Rule):
         data, query = event.payload.data, self._query
         if event.micros - self._replied_at > TOLERANCES.grace:
             self._ends = []
-        if query and (self._ends or b"^" in data or "^" in self._shown):
+        # A file may hold the same text. An echo comes at once, whether or not the reply was recorded.
+        is_soon = query and event.micros - max(query.micros, self._replied_at) <= TOLERANCES.grace
+        if query and is_soon and (self._ends or b"^" in data or "^" in self._shown):
             self._shown = self._shown[-100:] + plain_text(data)
             self._look_at(query, event)
         if not self.replay.terminal.only_drew and (queries := self.replay.find(QUERY)):

@@ -119,7 +119,8 @@ class HistoryWiped(_OnRows):
     """The program erased history, unasked, and did not print it again.
 
     `CSI 3 J` and `ESC c` take all that the user could scroll back to, the shell's earlier output too.
-    A command that does nothing else is a `clear`. A program that starts this way gets a warning.
+    A command that does nothing else is a `clear`. A program that starts this way gets a warning. One that
+    starts afresh for what the user has just entered may have been told to, and is not judged.
     """
 
     name = faults.WIPED
@@ -131,7 +132,8 @@ class RowsDuplicated(_OnRows):
 
     Output that really repeats is no fault, so this needs a mechanism: the old copy is in history, where
     no erase can reach; a resize or a wide character made the last paint take more rows than were erased;
-    or all that the terminal held came again by itself. With `--marker`, any second copy is an error.
+    or all that the terminal held came again by itself, with the command that printed it.
+    With `--marker`, any second copy is an error.
     """
 
     name = faults.DUPLICATED
@@ -183,8 +185,9 @@ class RowsGarbled(_OnRows):
     - A shorter line was written over a longer one with no erase, or old letters show between words.
     - Other output was glued to the end of a progress bar.
     - Lines step to the right like a staircase, since line feeds came with no carriage return.
-    - A row of a box was padded by its characters, not by its cells.
-    - The tail of a control sequence shows as text.
+    - A row of a box that is repainted, or is as wide as the terminal, was padded by its characters and not
+      by its cells.
+    - The stream begins with the tail of a style sequence, which shows as text.
     - The cursor came to rest one row off, so a renderer that writes only changes has lost its place.
     """
 

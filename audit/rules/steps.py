@@ -1,7 +1,10 @@
 """The rules that judge what a step of the lab led to."""
 
+import re
+from collections import Counter
+
 from ...projection.conversation import count_responses, shows_input
-from ...projection.identity import alike, key_of
+from ...projection.identity import CLOCKS_AND_SPINNERS, alike, key_of
 from ...projection.terminal import join_wraps
 from ..evidence import Evidence
 from ..rule import Rule
@@ -9,6 +12,7 @@ from ..verdict import Judgement
 from .renderer import UNOBSERVED
 
 NO_STEP = Judgement.not_applicable("no step of the lab led here")
+_CLOCKS = re.compile("|".join(CLOCKS_AND_SPINNERS))
 _DEAD = Judgement.not_applicable("the process has ended")
 
 
@@ -68,7 +72,8 @@ class HistoryResumed(Rule):
     """A resumed program does not show the conversation again.
 
     The terminal is cleared before the program is started again, so the submitted input must have been
-    printed anew. On the alternate screen, where it may be out of view, the response marker must.
+    printed anew. Where it may be out of view, on the alternate screen or past the history limit, the
+    response marker must.
     """
 
     name = "history-resumed"
@@ -80,10 +85,14 @@ class HistoryResumed(Rule):
             return NO_STEP
         if step.action != "resume" or step.input is None:
             return Judgement.not_applicable("no conversation is resumed here")
-        if seen.state.view.buffer == "alternate" and step.marker:
+        shown = shows_input(seen.lines(), step.input)
+        past_the_limit = seen.terminal.history_is_full and not shown
+        if past_the_limit and not step.marker:
+            return Judgement.not_applicable("the input may have fallen past the history limit")
+        if (seen.state.view.buffer == "alternate" or past_the_limit) and step.marker:
             what, back = f'"{step.marker}"', count_responses(seen.lines(), step.marker, step.input)
         else:
-            what, back = "the submitted input", shows_input(seen.lines(), step.input)
+            what, back = "the submitted input", shown
         return (
             Judgement.passed(f"{what} is back") if back else Judgement.failed(f"{what} is not back")
         )
@@ -132,18 +141,39 @@ class PausePreserves(Rule):
             if state.observation
             else [r.text for r in state.view.screen]
         )
-        kept = [key for text in rows if (key := key_of(text))]
         held = [text for text in seen.rows_before if key_of(text)]
         if not held:
             return Judgement.not_applicable("the screen was empty before")
-        gone = [text for text in held if key_of(text) not in kept]
-        new = set(kept) - set(map(key_of, held))
-        gone = [text for text in gone if not any(alike(key_of(text), key) for key in new)]
+        gone = _rows_gone(held, list(rows))
         if gone:
             reason = f'{len(gone)} of {len(held)} rows are gone, such as "{gone[0][:80]}"'
             two_sided = self.context.two_sided
             return self.blame_the_host(seen, reason) if two_sided else Judgement.failed(reason)
         return Judgement.passed(f"all {len(held)} rows are still there")
+
+
+def _rows_gone(held: list[str], now: list[str]) -> list[str]:
+    """Each row that stands now accounts for one. An edit counts only among rows that mostly stayed."""
+    unused = Counter(key for text in now if (key := _timeless_key(text)))
+    changed: list[str] = []
+    for text in held:
+        key = _timeless_key(text)
+        if key and not unused[key]:
+            changed.append(text)
+        unused -= Counter([key])
+    if 2 * len(changed) >= len(held):
+        return changed
+    gone: list[str] = []
+    for text in changed:
+        if edited := next((key for key in unused if alike(_timeless_key(text), key)), None):
+            unused -= Counter([edited])
+        else:
+            gone.append(text)
+    return gone
+
+
+def _timeless_key(text: str) -> str:
+    return key_of(_CLOCKS.sub("clock", text))
 
 
 class ResizeLag(Rule):

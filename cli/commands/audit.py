@@ -17,10 +17,13 @@ if TYPE_CHECKING:
 
 
 def command(
-    runs: Annotated[list[str], typer.Argument(metavar="RUN...", help="Ids, names or files.")],
     source: ReplayOptions,
     markers: MarkerOptions,
     verdicts: VerdictOptions,
+    runs: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[RUN]...", help="Ids, names or files. [default: last]"),
+    ] = None,
     config: ConfigFile = None,
     ignore: Annotated[
         list[str] | None, typer.Option(metavar="RULE", help="Do not run this rule. Repeatable.")
@@ -40,7 +43,7 @@ def command(
     from ...api._backend.auditing import audit_all
     from ...api._backend.configuration import load_configuration
 
-    runs, configuration = with_wildcards(runs), load_configuration(config)
+    runs, configuration = with_wildcards(runs or ["last"]), load_configuration(config)
     chosen = replace(markers.chosen, ignore=tuple(ignore or ()), strict=strict)
     failed = False
     results = audit_all(runs, partial(_audit, source, chosen, len(runs) == 1))

@@ -13,9 +13,9 @@ if TYPE_CHECKING:
 
 
 def command(
-    run: RunName,
     source: RunOptions,
     terminal: TerminalFlags,
+    run: RunName = "last",
     engine: Annotated[
         list[str] | None,
         typer.Option("--engine", "--engines", metavar="A,B", help=f"{', '.join(ENGINES)}."),

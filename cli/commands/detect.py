@@ -55,10 +55,9 @@ def command(
         for answer in answers(sys.stdin.buffer, tools, agent):
             print(to_json(answer), flush=True)
         return
-    if source is None or agent is None:
-        raise PtyscopeError(
-            "give a SOURCE and its --agent, or --stream; see `ptyscope detect --help`"
-        )
+    if agent is None:
+        raise PtyscopeError("give --agent, or --stream; see `ptyscope detect --help`")
+    source = source or "last"
     if timeline:
         _print_timeline(agent, tools.timeline(agent, runs.load(source)), json)
         return

@@ -10,8 +10,8 @@ _SHOWN_ELSEWHERE = {"seq", "micros", "seconds", "kind", "version", "text", "base
 
 
 def command(
-    run: RunName,
     source: RunOptions,
+    run: RunName = "last",
     at: Annotated[str | None, typer.Option(metavar="POS", help="Only this event.")] = None,
     first: Annotated[str | None, typer.Option("--from", metavar="POS", help="Start here.")] = None,
     last: Annotated[str | None, typer.Option("--to", metavar="POS", help="End here.")] = None,

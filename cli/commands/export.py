@@ -1,6 +1,8 @@
 import sys
 from typing import Annotated
 
+import typer
+
 from ...api._backend.choices import ARTIFACTS, EXPORT_FORMATS
 from ...store.base.progress import silent
 from ..options import OutputFile, RunName, RunOptions, Scrub, one_of
@@ -10,25 +12,31 @@ _FORMATS = " ".join(f"{name}: {summary}." for name, summary in EXPORT_FORMATS.it
 
 
 def command(
-    run: RunName,
     source: RunOptions,
-    format: Annotated[str, one_of(EXPORT_FORMATS, _FORMATS)] = "cast",
+    run: RunName = "last",
+    format: Annotated[
+        str | None, one_of(EXPORT_FORMATS, f"{_FORMATS} [default: by the file's name, or cast]")
+    ] = None,
     output: OutputFile = None,
     scrub: Scrub = False,
+    keys: Annotated[
+        bool, typer.Option("--keys", help="Put typed text into a cast, if the run holds any.")
+    ] = False,
 ) -> None:
-    """Write a run to a file. Only --format events keeps everything.
+    """Write a run to a file. Only the format events keeps everything.
+
+    The name decides the format: .cast, .jsonl or .raw, and then perhaps .gz or .zst.
 
     \b
     Examples:
       ptyscope export last -o session.cast
-      ptyscope export last --format events | gzip > run.jsonl.gz
+      ptyscope export last -o run.jsonl.gz
       ptyscope export last --format artifacts -o states
     """
-    from ...api._backend.exporting import export, export_artifacts
+    from ...api._backend.exporting import export, export_artifacts, format_for
 
+    format = format_for(output, format)
     loaded = source.load(run)
-    if format == "cast" and output and ".jsonl" in output.suffixes:
-        warn(f"{output} will be an asciicast; to keep everything, add --format events")
     if scrub:
         from ...api._backend import sharing
 
@@ -37,4 +45,4 @@ def command(
         print(export_artifacts(loaded, output))
     else:
         is_seen = sys.stdout.isatty() and str(output or "-") == "-"  # a bar would be drawn into it
-        write_bytes(export(loaded.recording, format, warn, silent if is_seen else progress), output)
+        write_bytes(export(loaded, format, warn, silent if is_seen else progress, keys), output)

@@ -12,8 +12,8 @@ if TYPE_CHECKING:
 
 
 def command(
-    run: RunName,
     source: ReplayOptions,
+    run: RunName = "last",
     terminal: Annotated[
         Literal["tmux", "xterm"], typer.Option(help="tmux gives rows; xterm screenshots too.")
     ] = "tmux",

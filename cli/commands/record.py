@@ -16,10 +16,13 @@ def command(
     terminal: TerminalFlags,
     name: Name = None,
     size: Size = None,
-    keep_secrets: Annotated[
-        bool, typer.Option("--keep-secrets", help="Store what is typed at password prompts.")
+    keys: Annotated[
+        bool,
+        typer.Option("--keys", "--keep-secrets", help="Store all that is typed, passwords too."),
     ] = False,
-    no_input: Annotated[bool, typer.Option("--no-input", help="Store no keys at all.")] = False,
+    no_input: Annotated[
+        bool, typer.Option("--no-input", help="Do not store even Enter, arrows and control keys.")
+    ] = False,
     mark_key: Annotated[
         str, typer.Option(metavar="KEY", help='Ctrl-KEY then m drops a mark; "none" turns it off.')
     ] = "]",
@@ -27,8 +30,8 @@ def command(
 ) -> None:
     """Record a program, used by hand or in a pipe.
 
-    It exits as the program did. Keys are stored, except at a password prompt; a program in raw
-    mode, such as an agent or ssh, has no such prompt, so use --no-input there.
+    It exits as the program did. Of the keys it stores Enter, arrows and control keys, and only
+    that text was typed. What the screen shows is always stored.
 
     \b
     Examples:
@@ -36,7 +39,7 @@ def command(
       ptyscope record --name build --size 120x40 -- make test
     """
     require_a_pty()
-    from ...api._backend.recording import Privacy, index_run, record
+    from ...api._backend.recording import record
 
     def warn_in_raw_mode(message: str) -> None:
         warn(message)
@@ -49,7 +52,7 @@ def command(
         name,
         read_size(size),
         terminal.for_a_new_run(),
-        Privacy(keep_secrets, no_input),
+        "none" if no_input else "all" if keys else "control",
         None if mark_key == "none" else mark_key,
         warn_in_raw_mode,
     )
@@ -58,5 +61,4 @@ def command(
         raise typer.Exit(recorded.exit_status or 2)
     if not quiet and sys.stderr.isatty():
         talk(f"recorded {recorded.run_id[:8]}; try: ptyscope audit last", "ptyscope: ", "dim")
-    index_run(store.path, recorded)
     raise typer.Exit(recorded.exit_status)

@@ -10,8 +10,8 @@ from ..output import talk
 
 
 def command(
-    run: RunName,
     source: ReplayOptions,
+    run: RunName = "last",
     at: Annotated[str, typer.Option("--at", "--from", metavar="POS", help="Start here.")] = "0",
     speed: Annotated[float, typer.Option(min=0.001, help="2 is twice as fast.")] = 1,
     idle_limit: Annotated[

@@ -4,14 +4,15 @@ from typing import Annotated
 import typer
 
 from ...store.base.errors import PtyscopeError
+from ...store.base.naming import suffix_of
 from ..options import ConfigFile, MarkerOptions, ReplayOptions, RunName, Scrub
 from ..output import talk, warn, write_bytes
 
 
 def command(
-    run: RunName,
     source: ReplayOptions,
     markers: MarkerOptions,
+    run: RunName = "last",
     output: Annotated[
         Path, typer.Option("--output", "-o", metavar="FILE.html", help='"-" is stdout.')
     ] = Path("report.html"),
@@ -31,6 +32,10 @@ def command(
     from ...api._backend.configuration import load_configuration
     from ...api._backend.sharing import report
 
+    if suffix_of(output) not in ("", ".html", ".htm"):
+        raise PtyscopeError(
+            f"{output}: a report is a page, so name it .html; `ptyscope export` writes a recording"
+        )
     to_stdout = str(output) == "-"
     if open_it and to_stdout:
         raise PtyscopeError("--open needs a file; leave out `-o -`")

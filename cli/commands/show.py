@@ -10,8 +10,8 @@ from ..output import to_json, uses_color
 
 
 def command(
-    run: RunName,
     source: ReplayOptions,
+    run: RunName = "last",
     at: At = None,
     history: Annotated[bool, typer.Option("--history", help="With the rows above it.")] = False,
     color: Annotated[

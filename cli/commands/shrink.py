@@ -2,16 +2,16 @@ from typing import Annotated
 
 import typer
 
-from ...store.base.errors import RefusedError
+from ...store.base.errors import PtyscopeError, RefusedError
 from ...store.base.wording import counted
 from ..options import MarkerOptions, OutputFile, ReplayOptions, RunName, Scrub
 from ..output import progress, talk, warn, write_bytes
 
 
 def command(
-    run: RunName,
     source: ReplayOptions,
     markers: MarkerOptions,
+    run: RunName = "last",
     output: OutputFile = None,
     rule: Annotated[str | None, typer.Option(help="Keep a finding of this rule.")] = None,
     seq: Annotated[int | None, typer.Option(help="Keep the finding at this seq.")] = None,
@@ -29,14 +29,18 @@ def command(
       ptyscope shrink last --scrub -o minimal.cast
     """
     from ...api._backend import causes, sharing
-    from ...api._backend.exporting import export
+    from ...api._backend.exporting import export, format_for
 
+    format = format_for(output, None)
+    if format == "raw":
+        raise PtyscopeError(f"{output}: raw output cannot hold a finding; name it .cast or .jsonl")
     whole, chosen = source.load(run), markers.chosen
     small, kept, minimal, has_cut = causes.shrink(whole, rule, seq, chosen, budget, progress)
     if scrub:
         small = sharing.scrub_the_shrunk(small, whole, kept, chosen, budget, warn)
-    has_an_exit = any(small.recording.of_kind("process-ended"))  # which version 2 cannot hold
-    cast = b"".join(export(small.recording, "cast3" if has_an_exit else "cast", warn))
+    if format == "cast" and any(small.recording.of_kind("process-ended")):
+        format = "cast3"  # in which other tools see the exit too
+    cast = b"".join(export(small, format, warn))
     write_bytes([cast], output)
     size = f"{counted(small.recording.last_seq - 1, 'event')}, {len(cast)} bytes"
     note = "" if minimal else "; a larger --budget may cut more"

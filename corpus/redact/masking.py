@@ -141,6 +141,8 @@ class MaskableScreen:
                 free = max(self._edge - self.width(line[row:end]), 0)
             else:  # none is taken from the next row
                 free = spaces if row_end is None else min(spaces, row_end - end)
+                if not last and free == spaces:  # one must stay, or two words would become one
+                    free = max(free - 1, 0)
             old_width = self.width(line[start:end])
             growth = self.width(new) - old_width
             if growth > free:

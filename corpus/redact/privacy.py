@@ -7,15 +7,12 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ...projection.wrapping import find_wrapped, unwrapped
+from ...store.base.credentials import KNOWN_KEY
 
 CREDENTIAL, HOME_PATH, EMAIL_ADDRESS = "a credential", "a home path", "an e-mail address"
 _PATTERNS = {
     CREDENTIAL: (
-        r"(?<![A-Za-z0-9])(?:sk-[\w-]*[A-Za-z0-9]{16}|sk-(?:ant|proj|or)-[\w-]{8}|[sr]k_(?:live|test)_\w{12}"
-        r"|gh[pousr]_[A-Za-z0-9]{20}|github_pat_\w{20}|glpat-[\w-]{16}|xox[abprs]-[\w-]{10}"
-        r"|(?:AKIA|ASIA)[A-Z0-9]{16}|AIza[\w-]{30}|ya29\.[\w-]{20}|(?:npm|hf|gsk)_[A-Za-z0-9]{28}"
-        r"|xai-[A-Za-z0-9]{20}|eyJ[\w-]{8,}\.[\w-]{8,}\.)"
-        r"|-----BEGIN [A-Z ]*PRIVATE KEY"
+        rf"{KNOWN_KEY}|-----BEGIN [A-Z ]*PRIVATE KEY"
         r"|[Bb]earer (?=[\w.~+/-]*\d)[\w.~+/-]{16}"
         r"|://[^\s/:@<]+:[^\s/@<*]{3,}@"
         r"|(?i:api[_-]?key|secret(?:[_-]?access)?(?:[_-]?key)?|token|passw(?:or)?d)[\"']?\s?[=:]\s?[\"']?"

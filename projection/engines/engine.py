@@ -9,6 +9,8 @@ from ...store.events import TerminalOptions
 from ..applying import Target
 from ..terminal import View
 
+NEWLINE_MODE = b"\x1b[20h"  # does what xterm.js's `convertEol` does
+
 
 class MissingEngineError(PtyscopeError):
     """The message says how to get it."""

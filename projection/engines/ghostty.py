@@ -5,7 +5,7 @@ from typing import Any
 
 from ...store.events import TerminalOptions
 from ..terminal import Cursor, RowView, View
-from .engine import Engine, EngineSettings, MissingEngineError
+from .engine import NEWLINE_MODE, Engine, EngineSettings, MissingEngineError
 
 
 def start(settings: EngineSettings) -> Engine:
@@ -28,6 +28,7 @@ class Ghostty:
         library.ghostty_terminal_set(
             handle, library.GHOSTTY_TERMINAL_OPT_SCROLLBACK_MAX_BYTES, no_limit
         )
+        self.feed(NEWLINE_MODE * options.convert_eol)
 
     def feed(self, data: bytes) -> None:
         self._terminal.feed(data)

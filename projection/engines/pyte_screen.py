@@ -11,7 +11,7 @@ from wcwidth import wcwidth
 
 from ...store.events import TerminalOptions
 from ..terminal import Cursor, RowView, View
-from .engine import Engine, EngineSettings
+from .engine import NEWLINE_MODE, Engine, EngineSettings
 
 
 def _forgiving(handler: Callable[..., object]) -> Callable[..., None]:
@@ -38,6 +38,7 @@ class Pyte:
         self._screen = _Screen(columns, rows, history=options.scrollback)
         self._stream = pyte.Stream(self._screen)
         self._decode = codecs.getincrementaldecoder("utf-8")("replace").decode
+        self.feed(NEWLINE_MODE * options.convert_eol)
 
     def feed(self, data: bytes) -> None:
         for piece in re.split("(?=\x1b)", self._decode(data)):

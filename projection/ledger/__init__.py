@@ -19,10 +19,11 @@ The audit's rules and `blame` listen to the paints. Neither follows a line by it
 
 from .alignment import SHORTEST_PART, Alignment, align
 from .ledger import Ledger
-from .records import Copy, Paint, Position, Reflow, ending_of
+from .records import UNKNOWN_KEY, Copy, Paint, Position, Reflow, ending_of, keys_of
 
 __all__ = [
     "SHORTEST_PART",
+    "UNKNOWN_KEY",
     "Alignment",
     "Copy",
     "Ledger",
@@ -31,4 +32,5 @@ __all__ = [
     "Reflow",
     "align",
     "ending_of",
+    "keys_of",
 ]

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Iterator
 
-from ...store.events import Event, Input, Mark, OptionsChanged, Output, ProcessEnded, Reset, Resize
+from ...store.events import Event, Mark, OptionsChanged, Output, ProcessEnded, Reset, Resize
 from ..identity import numbers_in
 from ..replay import LONG_PAUSE, Cause, Follower, Replay
 from ..terminal import Change, Row, Span
 from .alignment import align
-from .records import Copy, Paint, Position, Reflow
+from .records import Copy, Paint, Position, Reflow, keys_of
 from .sheet import Sheet
 
 _READ_SIZE = 1024  # a PTY cuts a long write at a multiple of this, or one byte short of it
@@ -84,13 +84,13 @@ class Ledger(Follower):
 
     def before(self, event: Event) -> None:
         payload = event.payload
-        pressed = isinstance(payload, Input) and payload.source != "terminal"
+        pressed = keys_of(payload)
         if isinstance(payload, Resize | Reset | ProcessEnded | OptionsChanged):
             self.close()
         elif (pressed or isinstance(payload, Mark)) and self._is_between_paints(event.micros):
             self._close_unless_cut_short()
-        if pressed and isinstance(payload, Input):
-            self._keys = (self._keys + (payload.data or b"\0"))[-200:]
+        if pressed:
+            self._keys = (self._keys + pressed)[-200:]
             self._repainted_for_the_keys = False
 
     def after(self, event: Event) -> None:
@@ -340,6 +340,7 @@ class Ledger(Follower):
                 listener(Reflow(self._replay.output, gone))
 
     def _rearrange(self, event: Event) -> None:
+        cursor_row = self._paint.cursor_before.row
         if isinstance(event.payload, Reset):
             destroyed = self._normal.clear() + self._alternate.clear()
             self._sheet = self._normal
@@ -349,7 +350,7 @@ class Ledger(Follower):
         self._last_shape = None  # listeners must hear the paint that answers it
         self._open()
         for listener in self.on_reflow:
-            listener(Reflow(event, destroyed))
+            listener(Reflow(event, destroyed, cursor_row))
 
 
 def _changed_numbers(old: str, new: str) -> set[int]:

@@ -3,11 +3,13 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ...store.events import Event, Output
+from ...store.base.keys import without_text
+from ...store.events import Event, Input, Output, Payload
 from ..identity import key_of, outline_of
 from ..replay import Cause
 from ..terminal import Change, Row
 
+UNKNOWN_KEY = b"\0"
 _ENDINGS: dict[Change | None, str] = {
     "wipe": "wiped with history",
     "scroll": "dropped without being saved",
@@ -20,6 +22,13 @@ _ENDINGS: dict[Change | None, str] = {
 def ending_of(change: Change | None) -> str:
     """What happened to a line, in words."""
     return _ENDINGS.get(change, "erased")
+
+
+def keys_of(payload: Payload) -> bytes:
+    """What the user pressed, if anything. Text is left out, so no verdict needs it to be stored."""
+    if not isinstance(payload, Input) or payload.source == "terminal":
+        return b""
+    return UNKNOWN_KEY if payload.withheld and not payload.data else without_text(payload.data)
 
 
 class Position(NamedTuple):
@@ -63,6 +72,12 @@ class Reflow:
 
     event: Event
     destroyed: list[Copy]
+    cursor_row: int = 0  # before it
+
+    @property
+    def cut_off(self) -> list[Copy]:
+        """What a resize took from the foot of the screen. The rest fell past the history limit."""
+        return [copy for copy in self.destroyed if copy.row >= self.cursor_row]
 
 
 @dataclass(slots=True, eq=False)
@@ -72,7 +87,7 @@ class Paint:
     screen_top: int  # the screen's first row when it began
     cursor_before: Position
     top: int  # the highest row that it changed, or that the cursor climbed to
-    keys: bytes  # pressed since the last paint that changed something; NUL for a withheld one
+    keys: bytes  # pressed since the last paint that changed something, as `keys_of` gives them
     events: list[Event] = field(default_factory=list[Event])  # its output; of a long one, the last
     began: int = 0  # in microseconds
     cause: Cause | None = None  # its first removal
@@ -81,6 +96,7 @@ class Paint:
     cleared: bool = False  # it erased the whole screen at once
     wiped: Cause | None = None  # it erased history
     scrolled_back: bool = False  # it moved the whole screen down, as a pager going backwards does
+    overflowed: bool = False  # some of the rows that it printed fell past the history limit
     synchronized: bool = False
     interrupted: bool = False  # the next began at once, so the cursor never came to rest
     cursor: Position = Position(0, 0)  # noqa: RUF009

@@ -116,6 +116,7 @@ class Sheet:
         buffer, was, touched = self.buffer, self._was, self.touched
         moved = buffer.screen != self._rows or buffer.scrolled != self._scrolled
         rows = self._tail(buffer.scrolled - self._scrolled) if moved else buffer.screen
+        paint.overflowed = buffer.scrolled - self._scrolled > len(buffer.history)
         fresh = [y for y, row in enumerate(rows) if row.cells != was.get(row, "") or row in touched]
         first = self.screen_top + len(buffer.screen) - len(rows)
         runs = self._runs(rows, fresh)

@@ -13,12 +13,12 @@ _ATTRIBUTES = {
 def colored(spans: Iterable[Span]) -> str:
     """A row with SGR sequences of our own making, and no others."""
     return "".join(
-        f"\x1b[{codes}m{span.text}\x1b[0m" if (codes := _sgr(span.style)) else span.text
+        f"\x1b[{codes}m{span.text}\x1b[0m" if (codes := sgr_codes(span.style)) else span.text
         for span in spans
     )
 
 
-def _sgr(style: Style) -> str:
+def sgr_codes(style: Style) -> str:
     codes = [str(code) for name, code in _ATTRIBUTES.items() if getattr(style, name)]
     if style.underline:
         codes.append("4" if style.underline == 1 else f"4:{style.underline}")

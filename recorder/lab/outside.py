@@ -232,7 +232,9 @@ def replay_outside(
         count = 0
         for _, micros, payload in run:
             added: list[Payload] = []
-            if isinstance(payload, events.Output | events.Resize | events.Reset):
+            if isinstance(payload, events.Output) and started.options.convert_eol:
+                terminal.feed(payload.data.replace(b"\n", b"\r\n"))
+            elif isinstance(payload, events.Output | events.Resize | events.Reset):
                 apply(terminal, payload)
             elif isinstance(payload, events.Mark):
                 terminal.catch_up()

@@ -23,6 +23,7 @@ import ptyprocess  # pyright: ignore[reportMissingTypeStubs]
 from ...store.base.errors import PtyscopeError
 from ...store.events import Foreground, LineDiscipline, ProcessEnded, Resize
 from .inheritance import SignalState, signals_blocked
+from .job_control import Monitor
 
 OUTPUT_FLAGS, LOCAL_FLAGS = 1, 3  # indexes in what `termios.tcgetattr` returns
 _ALLOWED_ENVIRONMENT = (
@@ -65,15 +66,19 @@ class Child:
         attributes: list[Any] | None = None,
         signals: SignalState | None = None,
         descriptors: Sequence[int] = (),
+        monitor: Monitor | None = None,
     ) -> None:
         """`signals` is the state that it starts with; by default that of this thread."""
         program = str(Path(find_program(command, environment, cwd)).absolute())
         inherited = signals or SignalState.current()
+        descriptors = [*descriptors, monitor.writing_end] if monitor else descriptors
 
         def become_the_program() -> None:
             _set_size(0, size)
             if attributes:
                 termios.tcsetattr(0, termios.TCSANOW, attributes)
+            if monitor:
+                monitor.fork_the_program()
             inherited.give_to_this_process()
             # ptyprocess would put the whole path in argv[0], which programs print in their errors.
             os.execve(program, list(command), environment)
@@ -89,7 +94,8 @@ class Child:
         except (OSError, ValueError, ptyprocess.PtyProcessError) as error:
             raise PtyscopeError(f"{command[0]} cannot be started: {error}") from None
         self._spawned.delayafterclose = 0
-        self.pid: int = self._spawned.pid
+        self.session: int = self._spawned.pid
+        self.pid = monitor.program_pid() if monitor else self.session
         self.descriptor: int = self._spawned.fd
         self.unsent = bytearray()
         self._group, self._discipline = self.pid, (True, True, True)
@@ -201,23 +207,6 @@ class Child:
             with suppress(OSError):
                 if group > 0:
                     os.killpg(group, number)
-
-    def is_stopped(self) -> bool:
-        """`os.waitid` could ask without reaping, but macOS has it only from Python 3.13."""
-        spawned = self._spawned
-        with suppress(ChildProcessError):
-            pid, status = (
-                (0, 0) if spawned.terminated else os.waitpid(self.pid, os.WUNTRACED | os.WNOHANG)
-            )
-            if pid and os.WIFSTOPPED(status):
-                return True
-            if pid:  # it has ended, which ptyprocess can no longer find out
-                code = os.waitstatus_to_exitcode(status)
-                spawned.exitstatus, spawned.signalstatus = (
-                    (None, -code) if code < 0 else (code, None)
-                )
-                spawned.status, spawned.terminated = status, True
-        return False
 
     def ended(self) -> ProcessEnded | None:
         if self._spawned.isalive():

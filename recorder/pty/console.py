@@ -42,13 +42,21 @@ class Console:
                     )
         return None
 
+    @property
+    def in_background(self) -> bool:
+        """Then the terminal is the shell's, and reading or setting it would stop us."""
+        try:
+            return os.tcgetpgrp(STDIN) != os.getpgrp()
+        except OSError:
+            return False
+
     def make_raw(self) -> None:
         if self.attributes:
             with suppress(termios.error):
                 tty.setraw(STDIN, termios.TCSANOW)  # keeps what was typed ahead
 
     def restore(self) -> None:
-        if self.attributes:
+        if self.attributes and not self.in_background:
             with suppress(termios.error):
                 termios.tcsetattr(STDIN, termios.TCSANOW, self.attributes)
 

@@ -5,6 +5,7 @@ file, and is projected when the program is quiet or has asked something.
 """
 
 import weakref
+from collections import deque
 from typing import IO, TYPE_CHECKING
 
 from ...store.base.terminal_queries import QUERY
@@ -26,6 +27,8 @@ class QueryReplier:
         self._spool: IO[bytes] | None = None
         self._spooled = self._projected = 0
         self._tail = b""
+        self._fed = self._applied = 0  # bytes of output in all
+        self._resizes: deque[tuple[int, Resize]] = deque()  # each with the bytes that precede it
 
     @property
     def behind(self) -> bool:
@@ -35,18 +38,15 @@ class QueryReplier:
         """Returns the replies that are due."""
         self._held.append(data)
         self._held_size += len(data)
+        self._fed += len(data)
         recent, seen = self._tail + data, len(self._tail)  # a query may be split between two reads
         self._tail = recent[-32:]
         if b"\x1b" in recent and any(match.end() > seen for match in QUERY.finditer(recent)):
             return self._catch_up()
         return self._spill() if self._held_size > _HELD_IN_MEMORY else b""
 
-    def resize(self, size: Resize) -> bytes:
-        replies = self._catch_up()
-        from ...projection.applying import apply
-
-        apply(self._projection(), size)
-        return replies
+    def resize(self, size: Resize) -> None:
+        self._resizes.append((self._fed, size))
 
     def work_a_little(self) -> bytes:
         if self._spool is None:
@@ -56,14 +56,27 @@ class QueryReplier:
         self._projected += len(data)
         if not self.behind:
             self._spooled = self._projected = 0
-        return self._projection().feed(data)
+        return self._project(data)
 
     def _catch_up(self) -> bytes:
         replies = b""
         while self.behind:
             replies += self.work_a_little()
         held, self._held, self._held_size = b"".join(self._held), [], 0
-        return replies + self._projection().feed(held)
+        return replies + self._project(held)
+
+    def _project(self, data: bytes) -> bytes:
+        from ...projection.applying import apply
+
+        terminal, replies = self._projection(), b""
+        start, self._applied = self._applied, self._applied + len(data)
+        done = 0
+        while self._resizes and self._resizes[0][0] <= self._applied:
+            fed, size = self._resizes.popleft()
+            replies += terminal.feed(data[done : fed - start])
+            apply(terminal, size)
+            done = fed - start
+        return replies + terminal.feed(data[done:])
 
     def _spill(self) -> bytes:
         import tempfile

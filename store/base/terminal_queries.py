@@ -21,7 +21,7 @@ _HARMLESS_STRINGS = (
     rb"_G[a-zA-Z0-9=,]*;OK",  # graphics are understood
 )
 _REPLY = re.compile(_NUMBERS + b"|" + _ANY_STRING)
-_HARMLESS = re.compile(_NUMBERS + rb"|\x1b(?:" + b"|".join(_HARMLESS_STRINGS) + b")" + _END)
+HARMLESS_REPLY = re.compile(_NUMBERS + rb"|\x1b(?:" + b"|".join(_HARMLESS_STRINGS) + b")" + _END)
 
 
 def is_terminal_reply(data: bytes) -> bool:
@@ -31,4 +31,4 @@ def is_terminal_reply(data: bytes) -> bool:
 
 def is_harmless_reply(data: bytes) -> bool:
     """Whether it is wholly replies that are known to say nothing about the user."""
-    return data[:1] == b"\x1b" and not _HARMLESS.sub(b"", data)
+    return data[:1] == b"\x1b" and not HARMLESS_REPLY.sub(b"", data)

@@ -16,15 +16,11 @@ from ..events import (
     Event,
     Input,
     Mark,
-    OptionsChanged,
     Output,
     Payload,
     ProcessEnded,
-    RendererAttached,
-    Reset,
     Resize,
     RunStarted,
-    StepStarted,
     TerminalOptions,
     Unknown,
     checked_size,
@@ -32,6 +28,7 @@ from ..events import (
 )
 from ..payloads import build_payload
 from ..recording import Recording
+from . import cast_extras
 from .file_format import FileFormat, InputFile, Warn
 from .json_header import header_of, required_header_of
 from .source import LARGEST_EVENT, Source, check_nesting
@@ -39,16 +36,9 @@ from .timeline import DEFAULT_SIZE, TextToBytes, numbered, to_input, to_micros, 
 
 _UNDERSTOOD = {
     "version", "width", "height", "term", "timestamp", "command", "title", "env",
-    "stdout", "duration", "ptyscope",
+    "stdout", "duration", "ptyscope", cast_extras.KEY,
 }  # fmt: skip
 _LATEST_SECONDS = LATEST_MICROS / 1e6
-# What asciicast has no event for, though a verdict may hang on it.
-_NOT_KEPT: dict[type[Payload], str] = {
-    Reset: "the host's clearing of the terminal became ESC c, as if the program had sent it",
-    OptionsChanged: "changes to the terminal's options were left out",
-    RendererAttached: "the renderer's side was left out",
-    StepStarted: "the lab's steps, and what it saw at each, were left out",
-}
 
 
 def recognises(file: InputFile) -> bool:
@@ -66,15 +56,19 @@ def read(file: InputFile) -> Iterator[Event]:
         started = _started(source, header)
     except PtyscopeError as error:
         raise source.error(header_line, str(error)) from None
-    return numbered(started, _v1(source, header) if version == "1" else _lines(source, version))
+    events = numbered(started, _v1(source, header) if version == "1" else _lines(source, version))
+    if cast_extras.KEY in header:
+        return cast_extras.put_back(header, int(version), events, source)
+    return events
 
 
 def write(recording: Recording, warn: Warn, version: int = 2) -> Iterator[bytes]:
-    yield _line(_header(recording.started, version))
+    extras = cast_extras.gather(recording, version)
+    yield _line(_header(recording.started, version) | ({cast_extras.KEY: extras} if extras else {}))
     decoders = {code: codecs.getincrementaldecoder("utf-8")("surrogateescape") for code in "oi"}
     micros = previous = 0
     lossy = False
-    for micros, code, value in _entries(_warning_of_losses(recording.events(), warn), version):
+    for micros, code, value in _entries(recording.events(), version):
         if isinstance(value, bytes):  # a character split between events goes out with its end
             text = decoders[code].decode(value)
             value = text.encode(errors="surrogateescape").decode(errors="replace")
@@ -92,33 +86,19 @@ def write(recording: Recording, warn: Warn, version: int = 2) -> Iterator[bytes]
         )
 
 
-def _warning_of_losses(events: Iterable[Event], warn: Warn) -> Iterator[Event]:
-    kinds: set[type[Payload]] = set()
-    for event in events:
-        kinds.add(type(event.payload))
-        yield event
-    if losses := [loss for kind, loss in _NOT_KEPT.items() if kind in kinds]:
-        warn(
-            f"an audit of this cast may differ from the run's: {'; '.join(losses)}. "
-            "--format events keeps everything"
-        )
-
-
 def _entries(events: Iterable[Event], version: int) -> Iterator[tuple[int, str, Any]]:
     for _, micros, payload in events:
-        match payload:
+        match cast_extras.stand_in_for(payload, version) or payload:
             case Output(data):
                 yield from ((micros, "o", piece) for piece in _pieces(data))
-            case Input(data, withheld=False):
+            case Input(data, withheld=withheld) if data or withheld:
                 yield from ((micros, "i", piece) for piece in _pieces(data))
             case Resize(columns, rows):
                 yield micros, "r", f"{columns}x{rows}"
             case Mark(name):
                 yield micros, "m", name
-            case Reset():
-                yield micros, "o", b"\x1bc"
-            case ProcessEnded(exit_code, signal) if version == 3:
-                yield micros, "x", str(128 + signal if signal else exit_code or 0)
+            case ProcessEnded(exit_code):
+                yield micros, "x", str(exit_code or 0)
             case Unknown(code, value):
                 yield micros, code, value
             case _:
@@ -142,7 +122,8 @@ def _header(started: RunStarted, version: int) -> dict[str, Any]:
         header["timestamp"] = int(datetime.fromisoformat(started.started_at or "").timestamp())
     known = {"command": started.command, "title": started.title, "env": started.environment}
     if started.options != TerminalOptions():
-        header["ptyscope"] = asdict(started.options)
+        defaults = asdict(TerminalOptions())
+        header["ptyscope"] = {k: v for k, v in asdict(started.options).items() if v != defaults[k]}
     others = {key: value for key, value in started.header.items() if key not in header}
     if version == 3 and "theme" in others:
         header["term"]["theme"] = others.pop("theme")
@@ -174,7 +155,7 @@ def _started(source: Source, header: dict[str, Any]) -> RunStarted:
         "title": header["title"] if isinstance(header.get("title"), str) else None,
         "environment": {name: str(value) for name, value in environment.items() if value},
         "header": {key: value for key, value in others.items() if value and key not in _UNDERSTOOD},
-    }
+    } | cast_extras.of_the_start(header)
     started = check_nesting(build_payload(RunStarted.kind, 1, fields))
     assert isinstance(started, RunStarted)
     return started
@@ -248,5 +229,8 @@ def _text(value: object) -> str:
     return value or ""
 
 
-FORMAT = FileFormat("cast", "asciicast v1 to v3, written as v2", recognises, read, write)
-FORMAT_V3 = FileFormat("cast3", "asciicast v3", write=partial(write, version=3))
+_SUFFIXES = (".cast", ".json")
+FORMAT = FileFormat(
+    "cast", "asciicast v1 to v3, written as v2", recognises, read, write, suffixes=_SUFFIXES
+)
+FORMAT_V3 = FileFormat("cast3", "asciicast v3", write=partial(write, version=3), suffixes=_SUFFIXES)

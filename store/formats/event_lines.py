@@ -155,4 +155,12 @@ def _data(line: dict[str, Any], to_bytes: TextToBytes) -> dict[str, bytes]:
     return {}
 
 
-FORMAT = FileFormat("events", "JSON Lines, with everything", recognises, read, write, identify)
+FORMAT = FileFormat(
+    "events",
+    "JSON Lines, with everything",
+    recognises,
+    read,
+    write,
+    identify,
+    (".jsonl", ".ndjson"),
+)

@@ -38,3 +38,4 @@ class FileFormat:
     write: Callable[[Recording, Warn], Iterator[bytes]] | None = None
     # The run's own id and name, if the format keeps them. It is given the name of the file.
     identify: Callable[[InputFile, str | None], Identity] = _no_identity
+    suffixes: tuple[str, ...] = ()  # a file that is named so is written in this format

@@ -44,7 +44,7 @@ def to_utc(timestamp: object) -> str | None:
 
 
 def to_input(data: bytes) -> Input:
-    return Input(data, "terminal" if is_terminal_reply(data) else "user")
+    return Input(data, "terminal" if is_terminal_reply(data) else "user", withheld=not data)
 
 
 class TextToBytes:

@@ -22,13 +22,30 @@ DEFAULT_PATH = Path(".ptyscope/store.db")
 PATIENCE_SECONDS = 30.0
 INDEXED_AT_ONCE = 4 << 20  # a run with more output is indexed when it is first asked for
 _APPLICATION_ID = int.from_bytes(b"PTYS")
-_SPARE_BYTES = 128 << 10  # left on the disk, for opening the store and deleting from it
+_SPARE_BYTES = 1 << 20  # left on the disk, for opening the store and deleting from it
 _DURABLE = ("synchronous = FULL", "fullfsync = ON")  # macOS flushes the drive only with the second
 _OLDEST_SQLITE = (3, 34)  # for the trigram tokenizer
 
 
 def store_path(chosen: str | os.PathLike[str] | None = None) -> Path:
-    return expand_home(chosen or os.environ.get("PTYSCOPE_STORE") or DEFAULT_PATH)
+    named = chosen or os.environ.get("PTYSCOPE_STORE")
+    return expand_home(named) if named else _nearest_store()
+
+
+def _nearest_store() -> Path:
+    """In this folder or the nearest above it, as git finds its own."""
+    if not DEFAULT_PATH.parent.exists():
+        for above in Path.cwd().parents:
+            if _is_our_folder(above / DEFAULT_PATH.parent):
+                return above / DEFAULT_PATH
+    return DEFAULT_PATH
+
+
+def _is_our_folder(folder: Path) -> bool:
+    """Anyone can make one in /tmp, and would get what is recorded below it."""
+    if not os.path.isdir(folder):  # noqa: PTH112 (unlike Path's, it is false if access is denied)
+        return False
+    return sys.platform == "win32" or folder.stat().st_uid == os.geteuid()
 
 
 def live_folder(path: Path) -> Path:
@@ -59,12 +76,12 @@ def connect(path: Path, read_only: bool = False) -> sqlite3.Connection:
     return _open(real, "mode=rw", *_DURABLE, "journal_size_limit = 16777216", "secure_delete = ON")
 
 
-def connect_on_a_full_disk(path: Path, read_only: bool) -> sqlite3.Connection:
-    """Needs no room for the WAL's index, but may keep every other program out while it is open."""
+def _connect_on_a_full_disk(path: Path) -> sqlite3.Connection:
+    """To read, with no room for the WAL's index. It may keep other programs out while it is open."""
     real, wal, _ = files_of(path)
-    if read_only and not (wal.exists() and wal.stat().st_size):
+    if not (wal.exists() and wal.stat().st_size):
         return _open(real, "immutable=1")
-    return _open(real, "mode=rw", "locking_mode = EXCLUSIVE", "secure_delete = ON")
+    return _open(real, "mode=rw", "locking_mode = EXCLUSIVE")
 
 
 def without_a_host(uri: str) -> str:
@@ -96,7 +113,7 @@ def connect_to_read(path: Path) -> sqlite3.Connection:
             return connect(path, read_only=True)
     except DiskFullError:
         with failures(path):
-            return connect_on_a_full_disk(path, read_only=True)
+            return _connect_on_a_full_disk(path)
 
 
 def prepare(path: Path) -> None:
@@ -235,10 +252,15 @@ def _require_room(database: sqlite3.Connection, path: Path, pages_before: int) -
     page_size = pragma(database, "page_size")
     into_the_wal = (pages - pages_before) * page_size
     into_the_file = pages * page_size - path.stat().st_size
-    disk = shutil.disk_usage(real_path(path).parent)
-    free = disk.total - disk.used if _may_use_the_reserve() else disk.free
-    if disk.total and free < into_the_wal + into_the_file + _SPARE_BYTES:
+    if free_bytes(path) < into_the_wal + into_the_file + _SPARE_BYTES:
         raise DiskFullError(f"{path}: {FULL}")
+
+
+def free_bytes(path: Path) -> int:
+    disk = shutil.disk_usage(real_path(path).parent)
+    if not disk.total:  # some file systems do not say
+        return sys.maxsize
+    return disk.total - disk.used if _may_use_the_reserve() else disk.free
 
 
 def _may_use_the_reserve() -> bool:

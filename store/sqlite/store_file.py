@@ -16,7 +16,7 @@ from ... import migrations
 from ..base.errors import DiskFullError, PtyscopeError, StoreError
 from . import database, liveness
 from .failures import failures
-from .schema import EMPTY_THE_SEARCH_INDEX, heartbeats, log_events, log_runs, metadata
+from .schema import heartbeats, log_events, log_runs
 from .stored_recording import StoredRecording
 
 
@@ -62,29 +62,6 @@ class StoreFile:
         self.close()
         self.private = True
         self._bind(copy)
-
-    @contextmanager
-    def in_place(self) -> Generator[None]:
-        """Write with no WAL, which is the only way left on a full disk. Others are kept out."""
-        self.close()
-        try:
-            with failures(self.path):
-                self._bind(database.connect_on_a_full_disk(self.path, read_only=False))
-                self.read_only = self.private = False
-                self.raw.execute("PRAGMA journal_mode = MEMORY")
-                self.raw.execute("PRAGMA temp_store = MEMORY")
-                try:
-                    self._bring_up_to_date_in_place()
-                    yield
-                finally:
-                    self.raw.execute("PRAGMA journal_mode = WAL")
-        finally:
-            self.close()
-            try:
-                self._open_to_write()
-            except DiskFullError:
-                self.read_only = True
-                self._bind(database.connect_to_read(self.path))
 
     @property
     def writable(self) -> bool:
@@ -140,19 +117,6 @@ class StoreFile:
         if len(found) > 1:
             raise PtyscopeError(f'{len(found)} run ids start with "{reference}"; give more of one')
         return found[0] if found else None
-
-    def _bring_up_to_date_in_place(self) -> None:
-        """A newer format may need a few more pages. The derived tables give theirs up."""
-        try:
-            with failures(self.path):
-                database.bring_up_to_date(self.raw, self.path)
-        except DiskFullError:
-            with database.transaction(self.raw, None, database.PATIENCE_SECONDS):
-                for (name,) in self.raw.execute("SELECT name FROM sqlite_master").fetchall():
-                    if name in metadata.tables and name.startswith("cache_"):
-                        self.raw.execute(f"DELETE FROM {name}")
-                self.raw.execute(EMPTY_THE_SEARCH_INDEX)
-            database.bring_up_to_date(self.raw, self.path)
 
     def _open_to_write(self) -> None:
         database.prepare(self.path)

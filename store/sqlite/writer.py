@@ -9,8 +9,8 @@
 
 import threading
 import time
-from collections.abc import Callable
-from contextlib import closing, suppress
+from collections.abc import Callable, Generator
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from ..base.errors import DiskFullError, StoreError, StoreLockedError
@@ -47,12 +47,12 @@ class Writer:
         with failures(path):
             self.mailbox = Mailbox(path, self.run_id)
         self.last_seq = -1
-        self.size = 0  # of what is committed, roughly
         self._warn = warn
         self._began = 0
         self._lock = threading.Lock()
         self._progress = threading.Condition(self._lock)
         self._wake = threading.Event()
+        self._committing = threading.Lock()
         self._waiting: list[Event] = []
         self._waiting_bytes = 0
         self._reads: list[bytes] = []  # output that later reads may still join
@@ -97,20 +97,32 @@ class Writer:
             self._reads_bytes += len(data)
             self._count(len(data))
 
-    def flush(self) -> None:
+    @contextmanager
+    def at_rest(self) -> Generator[None]:
+        """For a process that is about to stop: it must not do so with the store locked."""
+        with suppress(StoreError):
+            self.flush(patience=0.5)
+        with self._committing:
+            yield
+
+    def hurry(self) -> None:
+        """Have `close` wait no longer for a locked store."""
+        self._deadline = time.monotonic()
+
+    def flush(self, patience: float = _LAST_PATIENCE) -> None:
         """Wait until all that was appended is in the store."""
         with self._lock:
             target = self.last_seq
             self._wake.set()
             self._progress.wait_for(
-                lambda: self._committed_seq >= target or self._abandoned, _LAST_PATIENCE
+                lambda: self._committed_seq >= target or self._abandoned, patience
             )
             if self._committed_seq < target:
                 raise StoreError(self._loss())
 
     def close(self) -> None:
         if self._thread.is_alive():
-            self._deadline = time.monotonic() + _LAST_PATIENCE
+            self._deadline = self._deadline or time.monotonic() + _LAST_PATIENCE
             self._wake.set()
             self._thread.join()
         self.mailbox.close()
@@ -151,7 +163,8 @@ class Writer:
             while True:
                 closed = self._deadline is not None
                 try:
-                    self._commit_all(destination, closed)
+                    with self._committing:
+                        self._commit_all(destination, closed)
                 except Exception as error:  # whatever it is, the session must go on and be told
                     if not self._is_worth_another_try(destination, error):
                         return
@@ -211,7 +224,6 @@ class Writer:
             size = sum(map(_size_of, self._waiting[:count]))
             del self._waiting[:count]
             self._waiting_bytes = max(self._waiting_bytes - size, 0)
-            self.size += size
             self._committed_seq += count
             self._progress.notify_all()
 

@@ -9,6 +9,7 @@ from itertools import count
 from pathlib import Path
 
 from ..base.errors import PtyscopeError, StoreDamagedError
+from ..base.naming import is_packed
 from ..base.progress import Progress, silent
 from ..recording import Recording, StreamedRecording
 from ..sqlite import database, liveness
@@ -42,6 +43,8 @@ def backup(store: StoreFile, target: Path) -> Merged | None:
     """
     if target.exists() and (not target.is_file() or target.stat().st_size):
         raise PtyscopeError(f"{target} is there already; name a new file")
+    if is_packed(target):
+        raise PtyscopeError(f"{target}: a backup is a store, and is not packed; name it .db")
     real = database.files_of(target)[0]
     with failures(target):
         database.create_private(real)

@@ -1,17 +1,18 @@
 """Deletes whole runs, and leaves none of their text in the file, its WAL or the search index.
 
 A run is first hidden, in one transaction. The rest takes many short ones, so that recorders can
-write in between, and a later command finishes it if this one is killed.
+write in between, and a later command finishes it if this one is killed. Every write goes through
+the WAL, so deleting needs a little room on the disk. The less there is, the shorter the steps.
 """
 
+import math
 import sqlite3
-from collections.abc import Callable, Sequence
-from typing import TypeVar
+from collections.abc import Sequence
 
 import sqlalchemy as sql
 from sqlalchemy import func, select
 
-from ..base.errors import DiskFullError, PtyscopeError, StoreError, StoreLockedError
+from ..base.errors import DiskFullError, PtyscopeError, StoreError
 from ..derived import cache
 from ..sqlite import database, liveness
 from ..sqlite.failures import failures, sqlite_code
@@ -19,10 +20,11 @@ from ..sqlite.schema import heartbeats, hidden_runs, log_commits, log_events, lo
 from ..sqlite.store_file import StoreFile
 from ..sqlite.stored_recording import StoredRecording
 
-Result = TypeVar("Result")
-
 QUICKLY_REWRITTEN = 32 << 20  # VACUUM keeps the lock throughout, and takes well under 1 s for this
-_PAGES_FREED_AT_A_TIME = 1000
+_LARGEST_STEP = 2 << 20
+_A_ROW, _AN_IMAGE = 200, 200_000  # what they take, roughly
+_LEAST_ROOM = 256 << 10  # with less, a run could be hidden and then not deleted
+_AMPLE_ROOM = 32 << 20  # for any step, with the largest event in it
 
 
 def prune(store: StoreFile, runs: Sequence[StoredRecording]) -> bool:
@@ -31,31 +33,29 @@ def prune(store: StoreFile, runs: Sequence[StoredRecording]) -> bool:
         if liveness.is_live(store.path, run.id):
             raise PtyscopeError(f"{run.label} is being recorded; prune it once it has ended")
 
-    def delete() -> None:
+    # A store is read-only here if it had no room to be opened for writing.
+    if store.read_only or database.free_bytes(store.path) < _LEAST_ROOM:
+        raise _no_room(store, "so nothing was deleted")
+    outcome = "so nothing was deleted"
+    try:
         with failures(store.path), liveness.job(store.path) as job:
             with store.writing():
                 for run in runs:
                     hide(store, run.key, run.id, job)
+            outcome = "so the runs are out of sight, and still take their room"
             _delete_hidden(store, job)
-
-    def tidy() -> bool:
         rewritten = _should_rewrite(store, asked=not runs) and _rewrite(store)
         _empty_the_wal(store)
-        return rewritten
-
-    _even_on_a_full_disk(store, delete)
-    return _even_on_a_full_disk(store, tidy)
+    except DiskFullError as error:
+        raise _no_room(store, outcome) from error
+    return rewritten
 
 
 def delete_abandoned(store: StoreFile) -> None:
     """Delete what is left of an import or a prune that did not finish."""
-
-    def work() -> None:
+    if not store.read_only and _abandoned_jobs(store):
         with failures(store.path), liveness.job(store.path) as job:
             _delete_hidden(store, job)
-
-    if not store.read_only and _abandoned_jobs(store):
-        _even_on_a_full_disk(store, work)
 
 
 def hide(store: StoreFile, key: int, run_id: str, job: str) -> None:
@@ -66,20 +66,27 @@ def hide(store: StoreFile, key: int, run_id: str, job: str) -> None:
     store.execute(sql.delete(heartbeats).filter_by(run=key))
 
 
-def _even_on_a_full_disk(store: StoreFile, work: Callable[[], Result]) -> Result:
-    try:
-        if not store.read_only:  # which a store is that had no room to be opened for writing
-            return work()
-    except DiskFullError:
-        pass
-    try:
-        with store.in_place():
-            return work()
-    except (DiskFullError, StoreLockedError) as error:
-        raise DiskFullError(
-            f"{store.path}: the disk is too full even to delete from the store; "
-            "close the programs that have it open, or free a few megabytes, and try again"
-        ) from error
+def _no_room(store: StoreFile, outcome: str) -> DiskFullError:
+    needed = store.path.stat().st_size + 4 * _LEAST_ROOM  # the WAL never holds more than the file
+    if database.pragma(store.raw, "auto_vacuum"):  # or else it shrinks only by being rewritten
+        needed = min(needed, _AMPLE_ROOM)
+    return DiskFullError(
+        f"{store.path}: the disk has no room for the journal that makes deleting safe, {outcome}. "
+        f"Free {math.ceil(needed / 2**20)} MiB, and prune again. Or copy the store to another disk "
+        "with `ptyscope store backup OTHER.db`, prune it there with --store, and move it back"
+    )
+
+
+def _step_bytes(store: StoreFile) -> int:
+    return min(_LARGEST_STEP, database.free_bytes(store.path) // 8)
+
+
+def _give_way(store: StoreFile) -> None:
+    """Between two steps. If room is short, the WAL gives back what it has taken."""
+    if database.free_bytes(store.path) < _AMPLE_ROOM:
+        with database.commit_lock(store.path, database.PATIENCE_SECONDS):
+            _try_to_empty_the_wal(store)
+    database.give_way()
 
 
 def _abandoned_jobs(store: StoreFile) -> list[str]:
@@ -109,12 +116,12 @@ def _delete_events(store: StoreFile, key: int) -> None:
     oldest = select(events.seq, size, events.image).filter_by(run=key).order_by(events.seq)
     while rows := store.execute(oldest.limit(2000)):
         images: set[str] = set()
-        total = last = 0
+        total, last, most = 0, 0, _step_bytes(store)
         for last, length, image in rows:  # noqa: B007
-            total += length or 0
+            total += (length or 0) + (_AN_IMAGE if image else _A_ROW)
             if image:
                 images.add(image)
-            if total > 2 << 20 or len(images) > 10:
+            if total > most:
                 break
         unused = ~sql.exists().where(events.image == log_images.c.sha256)
         with store.writing():
@@ -123,7 +130,7 @@ def _delete_events(store: StoreFile, key: int) -> None:
             )
             store.execute(sql.delete(log_events).where(events.run == key, events.seq <= last))
             store.execute(sql.delete(log_images).where(log_images.c.sha256.in_(images), unused))
-        database.give_way()
+        _give_way(store)
 
 
 def _shrink(store: StoreFile) -> None:
@@ -131,10 +138,11 @@ def _shrink(store: StoreFile) -> None:
     raw = store.raw
     with failures(store.path):
         while database.pragma(raw, "auto_vacuum") and database.pragma(raw, "freelist_count"):
+            pages = _step_bytes(store) // database.pragma(raw, "page_size") + 1
             with database.commit_lock(store.path, database.PATIENCE_SECONDS):
                 # `execute` would stop after the first page.
-                raw.executescript(f"PRAGMA incremental_vacuum({_PAGES_FREED_AT_A_TIME})")
-            database.give_way()
+                raw.executescript(f"PRAGMA incremental_vacuum({pages})")
+            _give_way(store)
 
 
 def _should_rewrite(store: StoreFile, asked: bool) -> bool:
@@ -160,7 +168,7 @@ def _rewrite(store: StoreFile) -> bool:
             raw.execute("PRAGMA auto_vacuum = INCREMENTAL")
             raw.execute("VACUUM")
         except sqlite3.OperationalError as error:
-            # A file that has shrunk already is not worth rewriting in place for want of room.
+            # A file that has shrunk already can do without, if there is no room for it.
             no_room = sqlite_code(error) == sqlite3.SQLITE_FULL
             if sqlite_code(error) == sqlite3.SQLITE_INTERRUPT:
                 return False
@@ -175,16 +183,20 @@ def _rewrite(store: StoreFile) -> bool:
 def _empty_the_wal(store: StoreFile) -> None:
     """It waits for readers in short turns, since no recorder can commit while it does."""
     with failures(store.path):
-        store.raw.execute("PRAGMA busy_timeout = 200")
-        try:
-            for _ in range(int(database.PATIENCE_SECONDS * 4)):
-                with database.commit_lock(store.path, database.PATIENCE_SECONDS):
-                    if not database.pragma(store.raw, "wal_checkpoint(TRUNCATE)"):
-                        return
-                database.give_way()
-        finally:
-            store.raw.execute(f"PRAGMA busy_timeout = {int(database.PATIENCE_SECONDS * 1000)}")
+        for _ in range(int(database.PATIENCE_SECONDS * 4)):
+            with database.commit_lock(store.path, database.PATIENCE_SECONDS):
+                if _try_to_empty_the_wal(store):
+                    return
+            database.give_way()
     raise StoreError(
         f"{store.path}: the runs are deleted, but a reader keeps their text in the WAL; "
         "close it, and run `store prune` with no runs"
     )
+
+
+def _try_to_empty_the_wal(store: StoreFile) -> bool:
+    store.raw.execute("PRAGMA busy_timeout = 200")
+    try:
+        return not database.pragma(store.raw, "wal_checkpoint(TRUNCATE)")
+    finally:
+        store.raw.execute(f"PRAGMA busy_timeout = {int(database.PATIENCE_SECONDS * 1000)}")

@@ -7,6 +7,7 @@ from the first to the last is taken out.
 import re
 
 from .characters import PRIVATE
+from .pictures import flattened
 
 _quotation = re.compile('".*"', re.DOTALL)
 
@@ -17,4 +18,4 @@ def without_recorded_text(message: str) -> str:
 
 def masked(row: str) -> str:
     """For a row that is not in the output, such as one that a renderer reported."""
-    return PRIVATE.sub(lambda match: "x" * len(match[0]), row)
+    return PRIVATE.sub(lambda match: "x" * len(match[0]), flattened(row))

@@ -8,20 +8,21 @@ from ....projection.applying import apply
 from ....projection.replay import new_terminal
 from ....projection.sequences import SequenceReader, take_apart
 from ....store import events
-from ....store.base.terminal_queries import QUERY, is_harmless_reply
-from ....store.events import Event, Mark, Output, Payload, RunStarted, TerminalOptions
+from ....store.base.terminal_queries import QUERY
+from ....store.events import Event, Mark, Origin, Output, Payload, RunStarted, TerminalOptions
 from ....store.recording import ListRecording, Recording
-from ...models.clear_requests import CLEARED_ON_REQUEST, ClearRequests
+from ...models.clear_requests import CLEARED_ON_REQUEST
+from ...origin import notes_in
 from ...rules.modes import ModesLeftOn
 from ...rules.queries import QueryUnanswered
 from ...rules.replies import ReplyLeaked
 from ...verdict import Audit
 from .characters import PRIVATE
+from .pictures import edited
 from .stand_ins import StandIns
 
 _BOX = re.compile("[ j-nqt-x]*")  # in the DEC graphics set
 _ONLY_DRAWS = re.compile(r"\x1b\[[\d;:]*[A-Km]|[\r\n]+").fullmatch  # and cannot change the set
-_MOVING_KEYS = re.compile(rb"\x1b\[[\d;]*[A-DFHZ~]|\x1bO[A-DFH]|[\x01-\x1f\x7f]")
 Byte = tuple[int, int]  # a seq and an offset
 
 
@@ -43,7 +44,8 @@ def rewrite(
         started.columns,
         started.rows,
         source="scrubbed",
-        options=options,
+        options=started.as_replayed_with(options),
+        origin=Origin(outcomes=notes) if (notes := notes_in(started)) else None,
         provider=started.provider if known else None,
         provider_version=started.provider_version,
     )
@@ -56,7 +58,7 @@ def rewrite(
 class _Rewriter:
     def __init__(self, started: RunStarted, original: Audit, stand_ins: StandIns) -> None:
         self._terminal = new_terminal(started.columns, started.rows, started.options)
-        self._reader, self._requests, self._stand_ins = SequenceReader(), ClearRequests(), stand_ins
+        self._reader, self._stand_ins = SequenceReader(), stand_ins
         found, keeps_keys = original.findings, stand_ins.with_clues
         self._queries = {f.seq for f in found if f.rule in (QueryUnanswered.name, ReplyLeaked.name)}
         self._keeps_endings = keeps_keys or any(f.rule == ModesLeftOn.name for f in found)
@@ -66,8 +68,7 @@ class _Rewriter:
         self._garbled = False
 
     def take(self, event: Event) -> Payload:
-        payload, asked = event.payload, self._requests.count
-        self._requests.note(event)
+        payload = event.payload
         if isinstance(payload, Output):
             return Output(b"".join(self._output(event.seq, payload.data)))
         if isinstance(payload, events.Resize | events.Reset | events.OptionsChanged):
@@ -75,10 +76,12 @@ class _Rewriter:
             return payload
         if isinstance(payload, events.ProcessEnded | events.Foreground) and self._keeps_endings:
             return payload
-        if self._requests.count > asked:  # or the `clear` that is dropped would read as a fault
+        if isinstance(payload, events.ProcessStarted) and self._keeps_endings:
+            return events.ProcessStarted()
+        if event.seq in self._stand_ins.requests:  # or a `clear` would read as a fault
             return Mark(CLEARED_ON_REQUEST)
         if isinstance(payload, events.Input) and self._keeps_keys:
-            return _without_letters(payload)
+            return payload.without_text()
         if isinstance(payload, Mark):
             return payload if self.keeps_mark_names else Mark(f"mark-{event.seq}")
         return events.RunEnded() if isinstance(payload, events.RunEnded) else Output(b"")
@@ -88,7 +91,8 @@ class _Rewriter:
         for offset, piece, is_token in self._reader.read(data):
             while self._wanted and self._wanted[-1] <= (seq, max(offset, 0)):
                 self.moved[self._wanted.pop()] = seq, written
-            neutral = (self._token(seq, piece) if is_token else self._text(piece)).encode()
+            swapped = self._token(seq, piece) if is_token else self._text(piece)
+            neutral = edited(swapped, self._stand_ins.pictures.get((seq, offset), ())).encode()
             written += len(neutral)
             yield neutral
 
@@ -114,12 +118,3 @@ class _Rewriter:
     def _swap(self, match: re.Match[str]) -> str:
         width = 1 if match[0].isascii() else self._terminal.text_width(match[0])
         return "".join([self._stand_ins.next(character, width) for character in match[0]])
-
-
-def _without_letters(keys: events.Input) -> Payload:
-    """Enter, arrows and control keys stay. All that is typed between two of them becomes one x."""
-    if keys.source == "terminal" or is_harmless_reply(keys.data):
-        return keys if is_harmless_reply(keys.data) else Output(b"")
-    typed, moving = _MOVING_KEYS.split(keys.data), [*_MOVING_KEYS.findall(keys.data), b""]
-    data = b"".join(b"x" * bool(text) + key for text, key in zip(typed, moving, strict=True))
-    return events.Input(data, keys.source, keys.withheld)

@@ -22,6 +22,7 @@ class StandIns:
     def __init__(self, traced: Trace, with_clues: bool = False) -> None:
         """Once clues have been used, `traced` keeps their effect."""
         self._traced, self._classes, self.with_clues = traced, traced.classes, with_clues
+        self.requests, self.pictures = frozenset(traced.requests), traced.pictures
         self._fixed: dict[int, str] = {}  # by class
         self._chosen = array("I")
         self._choice = random.SystemRandom().choice

@@ -9,6 +9,7 @@ from ....store.events import Event, TerminalOptions
 from ....store.recording import Recording
 from ...auditor import audit
 from ...models.commands import Commands
+from ...models.excuses import Excuses
 from ...models.faults import Fault, Faults
 from ...options import AuditOptions
 from ...rule import Context
@@ -17,6 +18,7 @@ from ...verdict import Audit
 from .characters import Classes
 from .clues import Clues
 from .passages import Line, Passage, same_places
+from .pictures import Edit, Place, find_pictures
 from .shadow import Shadow
 
 _MOST_ERASED = 2000  # lines that may yet come back
@@ -26,6 +28,8 @@ _MOST_ERASED = 2000  # lines that may yet come back
 class Trace:
     classes: Classes = field(default_factory=Classes)
     clues: Clues = field(default_factory=Clues)
+    pictures: dict[Place, list[Edit]] = field(default_factory=dict[Place, list[Edit]])
+    requests: list[int] = field(default_factory=list[int])  # the seqs that asked for a clear
     printed: list[Passage] = field(default_factory=list[Passage])  # if they were asked for
 
 
@@ -37,7 +41,7 @@ def trace(
     track: Callable[[Iterable[Event]], Iterable[Event]] = iter,
     keep_lines: bool = False,
 ) -> Trace:
-    traced = Trace()
+    traced = Trace(pictures=find_pictures(recording.events(), options.unicode))
     traced.clues.look_for_those_of(original)
     audit(
         recording,
@@ -63,6 +67,7 @@ class _Tracer:
         context.replay.follow(self._shadow)
         context.ledger.thorough = True
         context.ledger.on_paint.append(self._note_paint)
+        traced.requests = context.shared(Excuses).requests.seqs
         context.shared(Faults).on_fault.append(self._note_fault)
         context.shared(Commands).on_prompt.append(self._note_prompt)
 

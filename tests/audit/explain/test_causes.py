@@ -113,6 +113,23 @@ def test_diff_shows_rows_geometry_and_findings_and_can_ignore_clocks():
     assert "gone rows-lost" in cli("diff", "c.cast", "a.cast", status=1).stdout
 
 
+@pytest.mark.parametrize(
+    ("one", "other", "rows", "geometry"),
+    [
+        ("\x1b[31mok", "\x1b[32mok", ["-   0 ‹foreground=1›ok‹/›", "+   0 ‹foreground=2›ok‹/›"], {}),
+        ("ok", "ok\x1b[?25l", [], {"cursor": ("shown", "hidden")}),
+        ("a" + "\n" * 9, "b" + "\n" * 9, ["-  -2 a", "+  -2 b"], {}),
+        ("a\x1b[31m \x1b[mb", "a b", [], {}),
+        ("\x1b[31m10:15\x1b[m ok", "9:07 ok", [], {}),
+    ],
+    ids=["colour", "cursor", "history", "a colour with no ink", "an ignored clock"],
+)  # fmt: skip
+def test_diff_sees_what_a_user_would(one, other, rows, geometry):
+    found = causes.diff(Run(recording(one)), Run(recording(other)), [r"\d+:\d+"])
+    assert (found.states[0].rows, found.states[0].geometry) == (rows, geometry)
+    assert found.same == (not rows and not geometry)
+
+
 @pytest.mark.parametrize("text", ["LIMIT", "mit reach", "東京", "京", "ed", '"50%"'])
 def test_search_finds_rendered_lines_that_were_erased_and_says_where(text):
     steps = ["rate li", "\x1b[1mmit\x1b[Creached", ' "50%" 東京', "\r\x1b[Kfine"]

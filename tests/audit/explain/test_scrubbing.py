@@ -1,6 +1,7 @@
 """Scrubbed text gives nothing away, and the findings stay."""
 
 import ast
+import random
 import re
 from collections import Counter
 
@@ -115,10 +116,11 @@ def test_scrubbing_keeps_the_findings_and_the_layout(path):
     scrubbed = scrub(run, warnings.append)
     assert warnings == []
 
-    def shape(screen):
-        return screen.cursor, [re.sub(r"\S", "x", line) for line in screen.lines]
-
-    assert shape(scrubbed.screen()) == shape(run.screen())
+    before, after = run.screen(), scrubbed.screen()
+    assert before.cursor == after.cursor
+    for old, new in zip(before.lines, after.lines, strict=True):
+        logo = new.rfind("▒") + 1
+        assert re.sub(r"\S", "x", old[logo:]) == re.sub(r"\S", "x", new[logo:])
 
 
 @pytest.mark.slow
@@ -150,3 +152,54 @@ def test_scrubbing_keeps_boxes_but_no_text_that_is_shown_in_the_graphics_set(shi
     written = b"".join(getattr(event.payload, "data", b"") for event in scrubbed.events()).decode()
     assert not re.search("secret|milk|TOKEN|12345|ü", written)
     assert scrubbed.screen().lines[1] == "┌──┐"
+
+
+def modules(seed):
+    """Two rows of a made-up code, between light ends."""
+    chance = random.Random(seed)
+    return [[0, 1, *(chance.getrandbits(1) for _ in range(40)), 1, 0] for _ in range(2)]
+
+
+def each(dark, light):
+    return lambda rows: ["".join(dark if bit else light for bit in row) for row in rows]
+
+
+WAYS_TO_DRAW = {
+    "half blocks": lambda rows: ["".join("█▄▀ "[a + 2 * b] for a, b in zip(*rows, strict=True))],
+    "blocks and blanks": each("██", "  "),
+    "braille": lambda rows: ["".join(chr(0x28C0 + a + 8 * b) for a, b in zip(*rows, strict=True))],
+    "backgrounds": each("\x1b[40m  \x1b[0m", "\x1b[47m  \x1b[0m"),
+    "inverse": each("\x1b[7m \x1b[27m", " "),
+    "one sign in two colours": each("\x1b[38;2;0;0;0m▀\x1b[m", "\x1b[38;2;255;255;255m▀\x1b[m"),
+    "hashes": each("##", "  "),
+    "emoji": each("⬛", "⬜"),
+    "moves for blanks": each("█", "\x1b[C"),
+    "columns by number": lambda rows: ["".join(f"\x1b[{x + 1}G█" for x, bit in enumerate(row) if bit) for row in rows],
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("way", WAYS_TO_DRAW)
+@pytest.mark.parametrize("read", [7, 4096], ids=["in pieces", "whole"])
+def test_two_pictures_of_one_size_are_scrubbed_to_the_same_screen(way, read):
+    def screen(seed, change):
+        data = "".join(f"{row}\r\n" for row in WAYS_TO_DRAW[way](modules(seed))).encode()
+        run = Run(
+            recording(*(data[at : at + read] for at in range(0, len(data), read)), size=(99, 8))
+        )
+        return change(run).screen().dump(styles=True)
+
+    assert screen(1, lambda run: run) != screen(2, lambda run: run)
+    assert screen(1, lambda run: scrub(run, pytest.fail)) == screen(
+        2, lambda run: scrub(run, pytest.fail)
+    )
+
+
+def test_a_pictures_colours_are_not_left_in_the_bytes_and_the_last_one_stays_on():
+    cells = "".join(f"\x1b[38;5;{n}m▀" for n in range(100, 120))
+    scrubbed = scrub(Run(recording(cells + "!")), pytest.fail)
+    assert scrubbed.recording.event(1).payload.data.decode() == "▒" * 20 + "\x1b[0;38;5;119m!"
+
+
+@pytest.mark.parametrize("line", ["[████▌░░░░░]", "  ⠙ ", "\x1b[32m███\x1b[90m░░░\x1b[m", "## ---"])
+def test_a_bar_or_a_spinner_is_no_picture(line):
+    assert scrub(Run(recording(line)), pytest.fail).recording.event(1).payload.data.decode() == line

@@ -174,7 +174,7 @@ def test_a_cause_that_strikes_again_fails_the_later_state_too():
 
 
 def test_a_rule_can_be_ignored_and_a_warning_can_fail():
-    path = write_cast("a.cast", [1, "o", "a \ufffd\ufffd"], [2, "r", "2x1"])
+    path = write_cast("a.cast", [1, "o", "a \ufffd"], [1, "o", "\ufffd"], [2, "r", "2x1"])
     assert "the host's fault" in cli("audit", path, status=1).stdout
     (audit,) = cli_json("audit", path, "--ignore", "size-degenerate")["runs"]
     assert [found["rule"] for found in audit["findings"]] == ["broken-text"]
@@ -185,7 +185,7 @@ def test_a_rule_can_be_ignored_and_a_warning_can_fail():
 
 
 def test_the_api_ignores_and_is_strict_too():
-    run = Run(recording("a \ufffd\ufffd", (2, 1)))
+    run = Run(recording("a \ufffd", "\ufffd", (2, 1)))
     assert not run.audit().passed
     assert run.audit(ignore="size-degenerate").passed
     assert not run.audit(ignore=["size-degenerate"], strict=True).passed

@@ -70,6 +70,16 @@ REPLY = Input(b"\x1b]11;rgb:0/0/0\x07", "terminal")
 ALTERNATE = "\x1b[?1049h\x1b[H"
 WRAPPED = "This line of the live region is wider than the terminal"
 FOOTER = [lines(A, B, BOX) + "Count 1", LINE + "Count 2"]
+HELLO = lines("A chat program", "Ask me anything") + "> "
+CHAT = [
+    lines("Last login: today") + HELLO,
+    key("*"),
+    "hi",
+    ENTER,
+    "\r\n" + LONG + "> ",
+    key("*"),
+    "forget",
+]
 TYPING = [lines(A) + "> ", key("a"), "a\r\n" + UP + "\x1b[4G"]
 
 LOSSES = {
@@ -140,10 +150,27 @@ EXCUSES = {
     "a slow clear": ([LONG + "> ", key("/clear\r"), 4.0, CLEAR + WIPE], ""),
     "a clear that is long past": ([LONG, key("/clear\r"), 6.0, "x", CLEAR + WIPE], "error history-wiped wipe"),
     "a clear that has been done": ([key("/clear\r"), "x", CLEAR + LONG, 1.5, CLEAR + WIPE], "error history-wiped wipe"),
-    "a clear and then another command": ([LONG, key("/clear\r"), key("go\r"), "x", CLEAR + WIPE], "error history-wiped wipe"),
+    "a clear and then another command": ([LONG, key("/clear\r"), key("go\r"), lines(A, B, C, D), CLEAR + WIPE], "error history-wiped wipe"),
     "the lab's clear": ([KEYS_ARE_RECORDED, LONG, StepStarted("c", "clear"), CLEAR + WIPE], ""),
     "a scrubbed clear": ([KEYS_ARE_RECORDED, LONG, Mark("cleared-on-request"), CLEAR + WIPE], ""),
     "a clear that shows only on screen": ([LONG + "$ clear\r\n", CLEAR + WIPE], ""),
+    "a slow clear whose keys were withheld": ([LONG + "> ", key("*"), "/new", ENTER, "\r\n" + lines(A, B, C, D), 3.0, CLEAR + WIPE], ""),
+    "with an argument": ([LONG + "> ", key("*"), "/compact now", ENTER, "\r\n" + lines(A, B, C, D), 3.0, CLEAR + WIPE], ""),
+    "Ctrl-L under the kitty protocol, with Num Lock": ([LONG, key("\x1b[108;133u"), CLEAR + WIPE], ""),
+    "a program's own word for a clear": ([*CHAT, ENTER, "\r\n", CLEAR + WIPE + HELLO], ""),
+    "where keys are not recorded": ([*(s for s in CHAT if isinstance(s, str)), "\r\n", CLEAR + WIPE + HELLO], ""),
+    "or came in one read with Enter": ([*CHAT[:-2], key("*\r"), "forget\r\n", CLEAR + WIPE + HELLO], ""),
+    "but what was entered comes back": ([*CHAT, ENTER, "\r\n", CLEAR + WIPE + lines("> forget") + HELLO], "error history-wiped wipe"),
+    "or the end of the transcript does": ([*CHAT, ENTER, "\r\n", CLEAR + WIPE + lines(F.upper()) + HELLO], "error history-wiped wipe"),
+    "or an answer came first": ([*CHAT, ENTER, "\r\n" + lines(*"wxyz"), CLEAR + WIPE + HELLO], "error history-wiped wipe"),
+    "which a slash command may give": ([*CHAT[:-1], "/forget", ENTER, "\r\n" + lines(*"wxyz"), CLEAR + WIPE + HELLO], ""),
+    "or only history goes": ([*CHAT, ENTER, "\r\nok", WIPE], "warning history-wiped wipe"),
+    "or it is long after": ([*CHAT, ENTER, "\r\n", 6.0, CLEAR + WIPE + HELLO], "error history-wiped wipe"),
+    "or it answers a resize": ([*CHAT, ENTER, "\r\nok", (39, 8), CLEAR + WIPE + HELLO], "error history-wiped wipe"),
+    "a pasted reset": ([LONG + "$ ", lines("printf '\\033c'", "cat a", "echo b"), "\x1bc", lines(A, B)], ""),
+    "a clear among pasted commands": ([LONG + "$ ", lines("echo a", "clear", "cat b"), lines("a"), 2.0, CLEAR + WIPE, lines(A, B)], ""),
+    "which excuses only one": ([LONG + "$ ", lines("clear; tool"), CLEAR + WIPE, LONG, 2.0, CLEAR + WIPE + "Menu"], "error history-wiped wipe"),
+    "an alias for clear, and the same file again": ([LONG, *shell("c; cat a"), CLEAR + WIPE + lines(C, D)], "warning history-wiped wipe"),
     "a pager scrolls": ([*PAGER, key("j"), "\x1b[S"], ""),
     "a pager may not wipe": ([LONG, *PAGER, key("j"), WIPE], "warning history-wiped wipe"),
     "a pager has turned the keypad off": ([*PAGER, key("q"), LINE + "\x1b[?1lBye", "\x1b[S"], "error rows-lost scroll"),
@@ -199,7 +226,7 @@ STALE_COPIES = {
     "an answered dialog stays": ([HIDE + lines(A, "[ Yes ] [ No ]") + "choose", ENTER, LINE + "Next"], "warning rows-left-behind short-erase"),
     "a question with a cursor stays": ([lines(A, "[ Yes ] [ No ]") + "choose", ENTER, LINE + "Next"], ""),
     "a dialog changes its hint": ([HIDE + lines(A, "[ Yes ] [ No ]") + "choose", key("x"), LINE + "Press y or n"], ""),
-    "everything comes again": ([lines(A, B, C, D), lines(A, B, C, D)], "warning rows-duplicated replayed"),
+    "everything comes again": ([lines(A, B, C, D), lines(A, B, C, D)], ""),
     "with the command too": ([*shell(), lines(A, B, C), lines("~/demo$ tool", A, B, C)], "error rows-duplicated replayed"),
     "only a part comes again": ([lines(E, A, B, C, D), lines(E, A, B, C)], ""),
     "of a stale copy that is gone at once, the slip remains": ([*SPINNER, LINE + "⠸ " + "Working on " * 5, LINE + "⠼ " + "Working on " * 5, up(2) + "Done"], "warning rows-garbled lost-its-place"),
@@ -261,11 +288,22 @@ GARBLING = {
     "a staircase": (["first\nsecond\nthird"], "error rows-garbled staircase"),
     "indents that only happen to match": (["first\r\n\r\n     second\r\n\r\n           third"], ""),
     "a diagonal of signs": (["ab\n\\\n\\\n\\"], ""),
-    "a box padded by characters": ([lines("│ ab │", "│ 東京 │")], "warning rows-garbled box-overflow"),
-    "a box padded by cells": ([lines("│ abcd │", "│ 東京 │")], ""),
-    "a box of wide rows": ([lines("│ 大阪 │", "│ 東京 │")], "" ),
-    "a bar after wide text": ([lines("a ab │", "a 東京 │")], ""),
-    "the tail of a sequence": (["8;5;2mHello"], "error rows-garbled cut-sequence"),
+    "indents that match, with carriage returns": ([lines("try:", "    try:", "        pass")], ""),
+    "and made by moves": ([lines("try:", "\x1b[4Ctry:", "\x1b[8Cpass")], ""),
+    "a staircase, a line at a time": (["first\n", "second\n", "third\n"], "error rows-garbled staircase"),
+    "a box padded by characters": ([BELOW + lines("│ ab │", "│ 東京 │")], "warning rows-garbled box-overflow"),
+    "a file that holds such a box": ([lines("│ ab │", "│ 東京 │")], ""),
+    "a box that is fitted to the terminal": ([lines(f"│{'ab':38}│", f"│{'東京':38}│")], "error rows-garbled box-overflow"),
+    "a Markdown table that happens to be": ([lines(f"|{'ab':38}|", f"|{'東京':38}|")], ""),
+    "a box padded by cells": ([BELOW + lines("│ abcd │", "│ 東京 │")], ""),
+    "a box of wide rows": ([BELOW + lines("│ 大阪 │", "│ 東京 │")], "" ),
+    "a bar after wide text": ([BELOW + lines("a ab │", "a 東京 │")], ""),
+    "the tail of a sequence": (["8;5;2mHello\x1b[39m"], "error rows-garbled cut-sequence"),
+    "which no style follows": (["[5m ago] Hello"], ""),
+    "or which a program begins with": ([ProcessStarted(), "[5m ago] Hello\x1b[m"], ""),
+    "or which comes later": ([lines(A), "[5m ago] Hello\x1b[m"], ""),
+    "but not right after the host's reset": ([ProcessStarted(), A, Reset(), "5;2mHello\x1b[m"], "error rows-garbled cut-sequence"),
+    "a file with two replacement characters": ([lines("a \ufffd\ufffd b \ufffd", "\ufffd c")], ""),
     "a line that only reads like one": ([lines(A) + "1;", "2m is the size"], ""),
     "a tail that was written in pieces": (["Fetching the timetable", "\rAll is\x1b[Cdone"], ""),
     "a line further up reads like a tail": (["\x1b[3HHi\x1b[H1;2m is the size"], ""),
@@ -287,6 +325,7 @@ SLIPS = {
     "but not where arrows have left it alone": ([*DIFF, key(DOWN), tick(4), tick("x"), key(DOWN), tick("y", 3)], "warning rows-garbled lost-its-place"),
     "though Enter still may": ([*DIFF, key(DOWN), tick(4), ENTER, tick(5, 3)], ""),
     "an arrow has moved it before": ([*DIFF, key(DOWN), tick(4, 4), key(DOWN), tick(5, 5, 4)], ""),
+    "progress lines, one after another": (["Counting 1%\r", "Counting 9%, done\r\n", lines(A), "Writing 1%\r", "Writing 9%, done\r\n"], ""),
     "a paste wraps": (["$ ", key(WRAPPED), WRAPPED], ""),
     "a line feed alone": ([KEYS_ARE_RECORDED, *DIFF, "\r\n"], ""),
     "the cursor stays, and its line moves up": ([lines(A, "", B), up(2) + lines(B, "")], ""),
@@ -318,6 +357,9 @@ COMMANDS = {
     "a job from an odd prompt": (["go ", key("tool\r"), "tool\r\n", Foreground(7, True), HIDE, Foreground(5, False), "go "], "error modes-left-on cursor-hidden"),
     "a shell that ends after its command": ([*shell(), HIDE, "~/demo$ ", key("\x04"), ProcessEnded(0)], "error modes-left-on cursor-hidden"),
     "paste is found on at the prompt": (["\x1b[?2004h", *shell(), "\x1b[?2004l", "\x1b[?2004h", "\x1b[?2004h~/demo$ "], "warning modes-left-on bracketed-paste"),
+    "a prompt turns paste on for itself": ([*shell(), lines(A), "\x1b[?2004h~/demo$ "], ""),
+    "but does not hide the cursor": ([*shell(), lines(A), HIDE + "~/demo$ "], "error modes-left-on cursor-hidden"),
+    "a shell is hung up on at its prompt": (["\x1b[?2004h~/demo$ ", ProcessEnded(signal=1)], ""),
     "a job follows its command line": ([lines(A), *shell(), Foreground(7, True), up(1) + "Menu"], ""),
     "the shell has the terminal at first": ([Foreground(5, False), HIDE, "~/demo$ ", key("a")], ""),
     "a reply comes before the job is noticed": (["go ", key("tool\r"), "tool\r\n", HIDE, REPLY, Foreground(7, True), Foreground(5, False), "go "], "error modes-left-on cursor-hidden"),
@@ -364,6 +406,8 @@ REPAINTS = {
 }  # fmt: skip
 
 QUERIES = {
+    "a file that quotes a reply, long after a query": (["\x1b[c" + A, 2.0, lines("It shows as ^[[?1;2c")], ""),
+    "or soon after, for a command": (["\x1b[c" + A, ENTER, lines("It shows as ^[[?1;2c")], ""),
     "a stall": ([lines(A), "\x1b[6n", 1.0, B], "warning query-unanswered stall"),
     "a short wait": ([lines(A), "\x1b[6n", 0.8, B], ""),
     "a cut query": ([lines(A), "\x1b[6", "n", 1.0, B], "warning query-unanswered stall"),
@@ -384,6 +428,8 @@ MARKERS = {
     "a resize destroys a marker": (["\x1b[8HROW-1\x1b[H", (40, 4)], "error rows-lost resize"),
     "but not on the alternate screen": (["\x1b[?1049h\x1b[8HROW-1\x1b[H", (40, 4)], ""),
     "one of two copies is erased": ([lines("ROW-1", A, "ROW-1"), up(1) + "Bye"], ""),
+    "a guessed pager does not excuse a marker": (["\x1b[?1h" + lines("ROW-1") + page(0, 6), key("j"), "\x1b[S"], "error rows-lost scroll"),
+    "nor does a guessed clear": ([lines("ROW-1"), *CHAT, ENTER, "\r\n", CLEAR + WIPE + HELLO], "error history-wiped wipe"),
     "a gap": ([lines("ROW-1", "ROW-2", "ROW-3", "ROW-5")], "warning rows-lost gap"),
     "a loss is not a gap too": ([lines("ROW-1", "ROW-2", "ROW-3", "ROW-4"), up(1) + lines("ROW-5")], "error rows-lost erase"),
     "a line that quotes two": ([lines("ROW-1 to ROW-9", "ROW-2", "ROW-3", "ROW-4")], ""),
@@ -423,6 +469,7 @@ def test_a_case_with_markers(name):
         (lines(A, B, C) + "\x1b[2;3r\x1b[3H\n", ""),
         (lines(A) + BOX + CLEAR + BOX, ""),
         (LONG + WIPE, "warning history-wiped wipe"),
+        ("Fetching the timetable\rAll is done", "warning rows-garbled tail"),
         ("⠋ " + "Working on " * 5 + LINE + "⠙ " + "Working on " * 5, "warning rows-left-behind short-erase"),
     ],
 )  # fmt: skip
@@ -555,3 +602,20 @@ def test_markers_that_are_guessed_late_are_counted_from_the_start():
 def test_a_wide_character_is_named_only_if_it_made_the_row_wrap(spinner, is_blamed):
     steps = [lines(A) + spinner, LINE + spinner.replace("⠋", "⠙")]
     assert ("U+6771" in Run(recording(*steps)).audit().findings[0].explanation) == is_blamed
+
+
+ROWS = lines(*(f"ROW-{n} is in" for n in range(1, 13)))
+
+
+@pytest.mark.parametrize(
+    ("steps", "expected"),
+    [
+        ([ROWS, (8, 8)], ""),
+        ([ROWS, CLEAR + WIPE + ROWS.replace(" ", "\r\n")], ""),
+        ([ROWS, CLEAR + WIPE + lines("ROW-12 is in")], "error history-wiped wipe"),
+    ],
+    ids=["rewrapped", "printed again", "wiped"],
+)
+def test_rows_that_the_history_limit_took_are_not_the_programs_fault(steps, expected):
+    findings = Run(recording(*steps, scrollback=2)).audit(r"ROW-\d+").findings
+    assert "; ".join(f"{each.severity} {each.rule} {each.kind}" for each in findings) == expected

@@ -62,7 +62,12 @@ def test_a_longer_match_wins_and_no_replacement_is_replaced_again():
 
 @pytest.mark.parametrize(
     ("text", "new", "room"),
-    [("alice  |", "<PERSON>", 7), ("alice|", "nobody", 5), ("x" * 30 + " alice", "<A PERSON>", 9)],
+    [
+        ("alice  |", "<PERSON>", 6),
+        ("alice is here", "nobody", 5),
+        ("alice|", "nobody", 5),
+        ("x" * 30 + " alice", "<A PERSON>", 9),
+    ],
 )
 def test_what_does_not_fit_is_refused_with_the_greatest_width(text, new, room):
     with pytest.raises(
@@ -275,3 +280,9 @@ def test_the_usual_placeholder_for_a_home_is_accepted(shown, expected):
 @pytest.mark.parametrize("path", ["/Users/usrey", "/home/user.name", "/home/user-2"])
 def test_a_name_that_only_begins_like_a_placeholder_is_a_home_path(path):
     assert [concern.what for concern in find_concerns(path)] == ["a home path"]
+
+
+def test_a_wider_replacement_never_takes_the_space_between_two_words():
+    with pytest.raises(RefusedError, match="needs 5 cells on line 1, where at most 4 fit"):
+        made("in 東京 today", "東京=Tokyo")
+    assert made("in 東京", "東京=Tokyo").text == "in Tokyo"

@@ -22,7 +22,7 @@ from support import FAULTS, ROOT, cli, cli_json, need, recording
 
 CAST = (FAULTS / "resize-full-repaint.cast").read_bytes()
 HEADER, REST = CAST.split(b"\n", 1)
-EVENTS = b"".join(export(load_run(FAULTS / "resize-full-repaint.cast").recording, "events", print))
+EVENTS = b"".join(export(load_run(FAULTS / "resize-full-repaint.cast"), "events", print))
 
 
 def read(data, name="some file", **options):
@@ -181,7 +181,9 @@ def test_a_capture_survives_windows():
 
 SEEDS = [
     CAST,
-    b"".join(export(recording("a", Mark("m"), Input(b"k"), (9, 3)), "events", print)),
+    b"".join(
+        export(Run(recording("a", Mark("m"), Input(b"k"), (9, 3))), "events", print, keys=True)
+    ),
     b'{"version": 3, "term": {"cols": 9, "rows": 3, "theme": {}}, "timestamp": 5, "env": {"A": "b"}}\n[1, "x", "0"]\n',
     b'{"version": 1,\n "width": 9, "height": 3, "title": "t", "stdout": [[1, "a"]]}',
     b'Script started on 2026-01-02 03:04:05+01:00 [COLUMNS="9" LINES="3"]\nabc',
@@ -232,9 +234,7 @@ def test_a_damaged_file_is_stored_whole_or_refused_with_a_message(data):
         run, _ = read(data)
         with open_store() as opened:
             (stored,) = opened.add(run.recording)
-            exported = [
-                b"".join(export(stored.recording, format, str)) for format in ("cast", "events")
-            ]
+            exported = [b"".join(export(stored, format, str)) for format in ("cast", "events")]
     except PtyscopeError as error:
         refusal = str(error)
     else:

@@ -164,21 +164,24 @@ def test_a_cast_cannot_hold_invalid_bytes_and_says_so():
     assert "U+FFFD" in cli("export", "last").stderr
 
 
-@pytest.mark.parametrize(
-    ("payload", "loss"),
-    [
-        (events.Reset(), "became ESC c"),
-        (events.OptionsChanged(scrollback=5), "options were left out"),
-        (events.RendererAttached(50, 9), "renderer's side was left out"),
-        (events.StepStarted("narrow", "resize"), "lab's steps"),
-    ],
-)
-def test_a_cast_cannot_hold_what_the_host_did_and_says_so_once(payload, loss):
+@pytest.mark.parametrize("format", ["cast", "cast3"])
+def test_a_cast_carries_what_the_host_and_the_lab_did_with_the_standard_codes_alone(format):
+    steps = [
+        *(events.ProcessStarted(), "a", events.Reset(), "\x1bc", events.Reset(True), 0.0, ""),
+        *(events.OptionsChanged(scrollback=5), events.StepStarted("narrow", "resize"), (30, 5)),
+        *(events.StepEnded("narrow", "no"), events.Foreground(7, True), Input(withheld=True)),
+        *(Input(b"", "terminal", True), events.ProcessEnded(3), events.ProcessEnded(signal=9)),
+    ]
+    made = recording(*steps)
     with open_store() as opened:
-        opened.add(recording("a", payload, "b", payload))
-    (warning,) = cli("export", "last").stderr.splitlines()
-    assert loss in warning
-    assert "--format events" in warning
+        opened.add(made)
+    assert cli("export", "--format", format, "-o", "a.cast").stderr == ""
+    assert list(load_run("a.cast").events())[1:-1] == list(made.events())[1:-1]
+    header, *lines = Path("a.cast").read_text().splitlines(keepends=True)
+    assert {json.loads(line)[1] for line in lines} <= set("oirmx")
+
+    Path("cut.cast").write_text(header + "".join(lines[:4]))
+    assert "was cut or edited after it was exported" in cli("show", "cut.cast").stderr
 
 
 @pytest.mark.slow

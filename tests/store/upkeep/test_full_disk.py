@@ -35,7 +35,7 @@ def on_a_small_disk(script):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("first_format", [False, True])
-def test_with_no_byte_free_a_store_is_searched_and_pruned(store, first_format):
+def test_with_no_byte_free_a_store_is_searched_and_pruned_only_with_a_journal(store, first_format):
     if first_format:
         store.write_bytes(
             gzip.decompress((ROOT / "tests/data/format-0001/store.db.gz").read_bytes())
@@ -48,13 +48,17 @@ def test_with_no_byte_free_a_store_is_searched_and_pruned(store, first_format):
     done = on_a_small_disk(f"""
         cp store.db disk; {FILL}
         ptyscope search SCROLL-050
+        ptyscope store prune lab --yes 2> refusal || echo status $?
+        cmp store.db disk/store.db
+        ptyscope store backup other.db && ptyscope store prune lab --yes --store other.db
+        truncate -s -$(grep -o 'Free [0-9]*' refusal | cut -c6-)M disk/filler
         ptyscope store prune lab --yes
-        echo free $(df --output=avail disk | tail -1)
         ptyscope store check
         ptyscope sql --csv 'SELECT name FROM runs'
     """)
     assert "SCROLL-050" in done.stdout
-    assert int(done.stdout.partition("free ")[2].split()[0]) > 8
+    assert "status 2" in done.stdout
+    assert "so nothing was deleted" in Path("refusal").read_text()
     assert done.stdout.endswith("PASS 1 run\nname\nkilled\n")
 
 
@@ -83,3 +87,21 @@ def test_an_import_that_does_not_fit_gives_its_room_back():
     assert "the disk is full" in done.stderr
     assert int(done.stdout.partition("used ")[2].split()[0]) < 500
     assert done.stdout.endswith("PASS 0 runs\n")
+
+
+@pytest.mark.slow
+def test_a_prune_that_is_killed_on_a_nearly_full_disk_leaves_a_whole_store(store):
+    with open_store() as opened:
+        opened.add(recording("kept\r\n", name="kept"))
+        opened.add(recording(*[os.urandom(4000)] * 1100, name="big"))
+    done = on_a_small_disk(f"""
+        cp store.db disk; {FILL}; truncate -s -400K disk/filler
+        {shlex.join(PTYSCOPE)} store prune big --yes &
+        until [ -s disk/store.db-wal ] || ! kill -0 $!; do :; done
+        kill -9 $!; wait
+        ptyscope store prune big --yes || ptyscope store prune
+        ptyscope store check
+        echo used $(du -k disk/store.db)
+    """)
+    assert "PASS 1 run" in done.stdout
+    assert int(done.stdout.partition("used ")[2].split()[0]) < 500

@@ -1,0 +1,61 @@
+"""Tells the keys that move or command from those that type text, in each spelling that terminals use."""
+
+import re
+
+from .terminal_queries import HARMLESS_REPLY
+
+TEXT = b"*"  # stands for any stretch of typed or pasted text
+
+_SHIFT, _ALT, _CTRL, _CAPS_LOCK, _NUM_LOCK = 1, 2, 4, 64, 128
+_RELEASE = b"3"
+_NAMED = {9: b"\t", 13: b"\r", 27: b"\x1b", 127: b"\x7f", 57414: b"\r"}  # the last is the keypad's
+_MODIFIER_KEYS = {57358, 57360, *range(57441, 57455)}  # the locks, Shift, Ctrl and their like
+_MODIFIERS = rb"(?P<modifiers>\d{0,3})(?::(?P<event>\d))?"
+# The kitty keyboard protocol and modifyOtherKeys give a key's code in decimal.
+_BY_CODE = (
+    rb"\x1b\[(?P<code>\d{1,7})[\d:]*(?:;" + _MODIFIERS + rb")?(?:;[\d:]*)?u",
+    rb"\x1b\[27;" + _MODIFIERS + rb";(?P<code>\d{1,7})~",
+    rb"\x1b\[1;" + _MODIFIERS + rb"(?P<arrow>[A-D])",
+)
+_RESPELLED = [re.compile(pattern) for pattern in _BY_CODE]
+_OF_NO_TEXT = (
+    rb"\x1b\[(?:1;[\d:]+)?[A-FHPQSZ]",  # arrows and their neighbours
+    rb"\x1b\[\d{1,3}(?:;[\d:]+)?~",  # function keys, and the brackets of a paste
+    rb"\x1bO[A-DFHMP-S]",  # other letters are the keypad's digits
+    rb"\x1b\[<[\d;]+[Mm]",  # the mouse
+    HARMLESS_REPLY.pattern,
+    rb"[\x00-\x1f\x7f]",
+)
+_split_at_keys = re.compile(b"(" + b"|".join(_OF_NO_TEXT) + b")").split
+
+
+def in_plain_spelling(keys: bytes) -> bytes:
+    """As a terminal with no keyboard protocol sends them. It sends nothing for a release."""
+    for pattern in _RESPELLED if b"\x1b[" in keys else ():
+        keys = pattern.sub(_respell, keys)
+    return keys
+
+
+def without_text(keys: bytes) -> bytes:
+    """Enter, arrows and control keys stay. Whatever is not known to be one of those is text."""
+    parts = _split_at_keys(in_plain_spelling(keys))
+    parts[::2] = [TEXT if text else b"" for text in parts[::2]]
+    return b"".join(parts)
+
+
+def _respell(key: re.Match[bytes]) -> bytes:
+    held = max(int(key["modifiers"] or 1) - 1, 0) & ~(_CAPS_LOCK | _NUM_LOCK)
+    if key["event"] == _RELEASE:
+        return b""
+    if arrow := key.groupdict().get("arrow"):
+        return key[0] if held else b"\x1b[" + arrow
+    code = int(key["code"])
+    if code in _MODIFIER_KEYS:
+        return b""
+    if code in _NAMED:  # with a modifier, Enter breaks a line and does not submit it
+        return b"\n" if held and code == 13 else _NAMED[code]
+    if held & ~_SHIFT == _CTRL and 64 <= code < 127:  # Ctrl with Alt may be AltGr, which types
+        return bytes([code & 31])
+    if not 32 <= code < 127:
+        return TEXT
+    return (b"\x1b" if held == _ALT else b"") + bytes([code])
