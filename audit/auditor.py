@@ -3,7 +3,6 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from dataclasses import replace
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -13,8 +12,9 @@ from ..projection.states import State, StateCollector, has_reports
 from ..store.base.errors import PtyscopeError
 from ..store.base.validation import suggestion
 from ..store.base.wording import counted
-from ..store.events import Event, LabPlan, TerminalOptions
+from ..store.events import Event, LabPlan, RunStarted, TerminalOptions
 from ..store.recording import Recording
+from .assumptions import soften_what_rests_on_assumptions
 from .evidence import Evidence
 from .models.rows import Rows
 from .models.sizes import Sizes
@@ -23,7 +23,6 @@ from .origin import follow_the_notes
 from .rule import Context, Rule
 from .rules import table
 from .verdict import OUTCOMES, Audit, Check, Finding, Judgement, MarkerCount, Sign, gravest
-from .widths import soften_what_depends_on_widths
 from .witness import RendererWitness
 
 _NOW_AND_THEN = 512  # events
@@ -45,12 +44,12 @@ def audit(
     auditor = _Auditor(recording, options, chosen, watch)
     result = auditor.run(track(recording.events()), until)
 
-    def under(unicode: str, enough: Callable[[list[Sign]], bool]) -> Audit:
-        other = _Auditor(recording, replace(options, unicode=unicode), chosen, None)
-        return other.run(track(recording.events(last=auditor.seq)), enough)
+    def audit_as(started: RunStarted, enough: Callable[[list[Sign]], bool]) -> Audit:
+        changed = recording.with_start(started)
+        other = _Auditor(changed, started.options, chosen, None)
+        return other.run(track(changed.events(last=auditor.seq)), enough)
 
-    if not recording.started.knows_its_widths(options):
-        soften_what_depends_on_widths(result, recording, options.unicode, under)
+    soften_what_rests_on_assumptions(result, recording, options, audit_as)
     follow_the_notes(result, recording.started, chosen.ignore)
     return result
 

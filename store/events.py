@@ -37,6 +37,7 @@ class TerminalOptions:
     windows_pty: bool = False  # growing adds blank rows, and pulls no history back
     reflow: bool = True
     unicode_stated: bool = False  # someone has said that the terminal had these widths
+    size_assumed: bool = False  # the file that was read keeps no size
 
     def changed(self, **changes: Any) -> "TerminalOptions":
         """As the user has asked."""

@@ -12,6 +12,7 @@ from ..rule import Context
 from ..tolerances import TOLERANCES
 
 _UNORDERED = "a resize may have overtaken queued writes, which this probe is too old to log"
+_OVERTAKEN = "a resize or a reset overtook queued writes, which only a two-sided run replays"
 
 
 class RendererSide(Follower):
@@ -37,7 +38,8 @@ class RendererSide(Follower):
         elif isinstance(payload, events.RendererInfo):
             self.info, self.unmodelled = payload, payload.unmodelled
         elif not self.two_sided:
-            return
+            if getattr(payload, "overtakes", 0):
+                self.unmodelled = _OVERTAKEN
         elif isinstance(payload, events.RendererAttached):
             self.terminal = new_terminal(payload.columns, payload.rows, payload.options)
             self.attached = True

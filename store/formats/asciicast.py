@@ -4,7 +4,7 @@ import codecs
 import json
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from datetime import datetime
 from functools import partial
 from typing import Any
@@ -32,7 +32,7 @@ from . import cast_extras
 from .file_format import FileFormat, InputFile, Warn
 from .json_header import header_of, required_header_of
 from .source import LARGEST_EVENT, Source, check_nesting
-from .timeline import DEFAULT_SIZE, TextToBytes, numbered, to_input, to_micros, to_utc
+from .timeline import TextToBytes, numbered, to_input, to_micros, to_utc
 
 _UNDERSTOOD = {
     "version", "width", "height", "term", "timestamp", "command", "title", "env",
@@ -142,7 +142,6 @@ def _started(source: Source, header: dict[str, Any]) -> RunStarted:
     columns, rows = checked_size(*(int(str(side).removesuffix(".0")) for side in size))
     if not columns or not rows:
         source.warn(f"the header's size is {columns}x{rows}; reading it as 80x24")
-        columns, rows = DEFAULT_SIZE
     environment: dict[str, Any] = header["env"] if is_object(header.get("env")) else {}
     environment = {"TERM": term.get("type")} | environment
     others = {"theme": term.get("theme")} | header
@@ -158,7 +157,10 @@ def _started(source: Source, header: dict[str, Any]) -> RunStarted:
     } | cast_extras.of_the_start(header)
     started = check_nesting(build_payload(RunStarted.kind, 1, fields))
     assert isinstance(started, RunStarted)
-    return started
+    if columns and rows:
+        return started
+    options = replace(started.options, size_assumed=True)
+    return replace(started, columns=80, rows=24, options=options)
 
 
 def _v1(source: Source, header: dict[str, Any]) -> Iterator[tuple[int, Payload]]:

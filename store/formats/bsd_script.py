@@ -3,10 +3,10 @@
 import struct
 from collections.abc import Iterator
 
-from ..events import Event, Output, Payload, RunStarted
+from ..events import Event, Output, Payload
 from .file_format import FileFormat, InputFile
 from .source import LONGEST_LINE, Source
-from .timeline import DEFAULT_SIZE, numbered, to_input, to_utc
+from .timeline import numbered, start_at, to_input, to_utc
 
 # Length, seconds, microseconds and direction, in the byte order of the machine that recorded.
 _STAMPS = [struct.Struct(f"{order}QQII") for order in "<>"]
@@ -34,7 +34,7 @@ def read(file: InputFile) -> Iterator[Event]:
     if file.size is None:
         source.warn("script -r keeps no terminal size; reading it as 80x24 (set it with --size)")
     _, seconds, micros, _ = stamp.unpack(source.read(0, _STAMP_SIZE))
-    started = RunStarted(*file.size or DEFAULT_SIZE, started_at=to_utc(seconds))
+    started = start_at(file.size, started_at=to_utc(seconds))
     return numbered(started, _records(source, stamp, seconds * 1_000_000 + micros))
 
 

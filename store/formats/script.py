@@ -14,7 +14,7 @@ from ..base.errors import PtyscopeError
 from ..events import Event, Output, Payload, ProcessEnded, Resize, RunStarted, checked_size
 from .file_format import FileFormat, InputFile
 from .source import CHUNK, Source
-from .timeline import DEFAULT_SIZE, numbered, to_input, to_micros, to_utc
+from .timeline import numbered, start_at, to_input, to_micros, to_utc
 
 _DONE = rb"(?:\nCommand exit status: [0-9]+)?\nScript done on [^\r\n]*"  # macOS adds the status
 _CLOSING = re.compile(_DONE + rb"\n?\Z")
@@ -112,8 +112,8 @@ def _started(
     with suppress(ValueError, OverflowError):
         when = datetime.fromisoformat(opening[18:].partition(" [")[0].strip())
         started_at = to_utc(when.timestamp()) if when.tzinfo else None
-    return RunStarted(
-        *size or DEFAULT_SIZE,
+    return start_at(
+        size,
         started_at=started_at,
         command=fields.get("COMMAND"),
         environment={name: fields[name] for name in ("TERM", "SHELL") if name in fields},

@@ -4,13 +4,18 @@ import math
 import re
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
+from typing import Any
 
 from ..base.errors import PtyscopeError
 from ..base.terminal_queries import is_terminal_reply
-from ..events import LATEST_MICROS, Event, Input, Payload, RunEnded, RunStarted
+from ..events import LATEST_MICROS, Event, Input, Payload, RunEnded, RunStarted, TerminalOptions
 
-DEFAULT_SIZE = (80, 24)
 _STRAY_SURROGATE = re.compile("[\ud800-\udc7f\udd00-\udfff]")
+
+
+def start_at(size: tuple[int, int] | None, **fields: Any) -> RunStarted:
+    """With no size it is 80x24, and says that this was assumed."""
+    return RunStarted(*size or (80, 24), options=TerminalOptions(size_assumed=not size), **fields)
 
 
 def numbered(started: RunStarted, timed: Iterable[tuple[int, Payload]]) -> Iterator[Event]:

@@ -3,10 +3,10 @@
 import struct
 from collections.abc import Iterator
 
-from ..events import Event, Output, Payload, RunStarted
+from ..events import Event, Output, Payload
 from .file_format import FileFormat, InputFile
 from .source import LONGEST_LINE, Source
-from .timeline import DEFAULT_SIZE, numbered, to_utc
+from .timeline import numbered, start_at, to_utc
 
 _HEADER = struct.Struct("<III")
 
@@ -32,7 +32,7 @@ def read(file: InputFile) -> Iterator[Event]:
     if source.size < _HEADER.size:
         raise source.error(None, "is too short to be a ttyrec")
     seconds, micros, _ = _HEADER.unpack(source.read(0, _HEADER.size))
-    started = RunStarted(*size or DEFAULT_SIZE, started_at=to_utc(seconds))
+    started = start_at(size, started_at=to_utc(seconds))
     return numbered(started, _records(source, seconds * 1_000_000 + micros))
 
 

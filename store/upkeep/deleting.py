@@ -28,7 +28,7 @@ _AMPLE_ROOM = 32 << 20  # for any step, with the largest event in it
 
 
 def prune(store: StoreFile, runs: Sequence[StoredRecording]) -> bool:
-    """Returns whether the file was also rewritten, which `_should_rewrite` decides."""
+    """Returns whether the file was also rewritten, which `_may_rewrite` decides."""
     for run in runs:
         if liveness.is_live(store.path, run.id):
             raise PtyscopeError(f"{run.label} is being recorded; prune it once it has ended")
@@ -44,7 +44,7 @@ def prune(store: StoreFile, runs: Sequence[StoredRecording]) -> bool:
                     hide(store, run.key, run.id, job)
             outcome = "so the runs are out of sight, and still take their room"
             _delete_hidden(store, job)
-        rewritten = _should_rewrite(store, asked=not runs) and _rewrite(store)
+        rewritten = _may_rewrite(store) and _rewrite(store)
         _empty_the_wal(store)
     except DiskFullError as error:
         raise _no_room(store, outcome) from error
@@ -145,12 +145,9 @@ def _shrink(store: StoreFile) -> None:
             _give_way(store)
 
 
-def _should_rewrite(store: StoreFile, asked: bool) -> bool:
+def _may_rewrite(store: StoreFile) -> bool:
     """Deleted rows are zeroed, but only a rewrite is sure to leave no stray copy of one in a page."""
-    if _is_small(store):
-        return True
-    shrinks_without = database.pragma(store.raw, "auto_vacuum")
-    return (asked or not shrinks_without) and not liveness.anyone_is_recording(store.path)
+    return _is_small(store) or not liveness.anyone_is_recording(store.path)
 
 
 def _is_small(store: StoreFile) -> bool:

@@ -219,3 +219,11 @@ def test_no_order_of_events_breaks_the_audit():
         steps = chance.choices([*texts, *map(got, texts), *others], k=chance.randint(1, 25))
         for found in Run(recording(*steps)).audit().findings:
             assert found.party in ("host", "program") or "RendererAttached" not in str(steps), seed
+
+
+@pytest.mark.parametrize(("overtakes", "outcome"), [(1, "not-applicable"), (0, "fail")])
+def test_a_probes_log_alone_is_not_judged_after_a_resize_overtook_a_write(overtakes, outcome):
+    steps = ["a line of eighteen", Resize(10, 2, overtakes=overtakes)]
+    steps += [Observation(2, 10, 2, ("a line of", "eighteen"))]
+    checks = Run(recording(*steps, size=(20, 2))).audit().checks
+    assert next(check.outcome for check in checks if check.rule == "renderer-matches") == outcome

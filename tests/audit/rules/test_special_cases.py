@@ -164,7 +164,7 @@ EXCUSES = {
     "or the end of the transcript does": ([*CHAT, ENTER, "\r\n", CLEAR + WIPE + lines(F.upper()) + HELLO], "error history-wiped wipe"),
     "or an answer came first": ([*CHAT, ENTER, "\r\n" + lines(*"wxyz"), CLEAR + WIPE + HELLO], "error history-wiped wipe"),
     "which a slash command may give": ([*CHAT[:-1], "/forget", ENTER, "\r\n" + lines(*"wxyz"), CLEAR + WIPE + HELLO], ""),
-    "or only history goes": ([*CHAT, ENTER, "\r\nok", WIPE], "warning history-wiped wipe"),
+    "or only history goes": ([*CHAT, ENTER, "\r\n", "ok", WIPE], "error history-wiped wipe"),
     "or it is long after": ([*CHAT, ENTER, "\r\n", 6.0, CLEAR + WIPE + HELLO], "error history-wiped wipe"),
     "or it answers a resize": ([*CHAT, ENTER, "\r\nok", (39, 8), CLEAR + WIPE + HELLO], "error history-wiped wipe"),
     "a pasted reset": ([LONG + "$ ", lines("printf '\\033c'", "cat a", "echo b"), "\x1bc", lines(A, B)], ""),

@@ -110,23 +110,21 @@ def test_no_transaction_of_a_long_job_is_large():
 
 
 @pytest.mark.slow
-def test_a_large_store_is_pruned_without_being_rewritten_until_that_is_asked_for(
-    store, monkeypatch
-):
+def test_a_large_store_is_rewritten_by_prune_unless_a_run_is_being_recorded(store, monkeypatch):
     monkeypatch.setattr(deleting, "QUICKLY_REWRITTEN", 0)
     with open_store() as opened:
-        opened.add(large("zebra"), large("kept"))
+        opened.add(large("zebra"), large("okapi"), large("kept"))
     size = store.stat().st_size
     with open_store() as opened:
-        assert not upkeep.prune(opened, [opened.log.find("zebra")])
-        assert store.stat().st_size < 0.6 * size
-        assert store.read_bytes().count(b"ebr") < 10  # of 9000 lines, a fragment or two may stay
-        assert len(opened.search("kept 899")) == 11
         with Session(["cat"]):
-            assert not upkeep.prune(opened, [])
-        assert upkeep.prune(opened, [])
+            assert not upkeep.prune(opened, [opened.log.find("zebra")])
+        assert store.stat().st_size < 0.8 * size
+        assert store.read_bytes().count(b"ebr") < 10  # of 9000 lines, a fragment or two may stay
+        assert upkeep.prune(opened, [opened.log.find("okapi")])
+        assert len(opened.search("kept 899")) == 11
         assert upkeep.check(opened).problems == []
     assert b"ebr" not in store.read_bytes()
+    assert b"kap" not in store.read_bytes()
 
 
 @pytest.mark.slow

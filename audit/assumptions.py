@@ -1,24 +1,26 @@
-"""Errors that a terminal with other cell widths would not show.
+"""Errors that rest on an assumption about the recording's terminal.
 
-Terminals disagree on how wide an emoji is. If a recording does not say what its own terminal did,
-such an error is not proved, and becomes a warning.
+Terminals disagree on how wide an emoji is, and some formats keep no size. If an error goes away in
+another terminal that the recording may have had, it is not proved, and becomes a warning.
 """
 
 import codecs
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 from ..projection.terminal import UNICODE_VERSIONS, Glyphs
-from ..store.events import Output
+from ..store.events import Output, RunStarted, TerminalOptions
 from ..store.recording import Recording
 from .rules.table import ABOUT_LAYOUT
 from .verdict import Audit, Finding, Sign
 
-# Audits the run under a version of Unicode, and may stop once the signs so far are enough.
-AuditUnder = Callable[[str, Callable[[list[Sign]], bool]], Audit]
+# Audits the run as if it had started so, and may stop once the signs so far are enough.
+AuditAs = Callable[[RunStarted, Callable[[list[Sign]], bool]], Audit]
+_ROOMY_COLUMNS, _ROOMY_ROWS = 300, 100
 
 
-def soften_what_depends_on_widths(
-    audit: Audit, recording: Recording, unicode: str, audit_under: AuditUnder
+def soften_what_rests_on_assumptions(
+    audit: Audit, recording: Recording, options: TerminalOptions, audit_as: AuditAs
 ) -> None:
     errors = [f for f in audit.findings if f.severity == "error" and f.rule in ABOUT_LAYOUT]
     if not errors:
@@ -28,18 +30,36 @@ def soften_what_depends_on_widths(
         seen = {(sign.rule, sign.seq) for sign in signs if sign.severity == "error"}
         return all((found.rule, found.seq) in seen for found in errors)
 
-    for version in _versions_that_differ(recording, unicode, max(f.shown_seq for f in errors)):
-        other = audit_under(version, has_them_all)
+    last_seq = max(found.shown_seq for found in errors)
+    for started, doubt in _other_terminals(recording, options, last_seq):
+        other = audit_as(started, has_them_all)
         for found in [found for found in errors if not _is_an_error_in(other, found)]:
             errors.remove(found)
             found.severity = "warning"
-            found.explanation += (
-                f" It depends on the width of emoji: under Unicode {version} it does not happen. "
-                f"The recording does not say which widths its terminal had; --unicode {unicode} does."
-            )
+            found.explanation += f" {doubt}"
             _soften_its_checks(audit, other, found)
         if not errors:
             break
+
+
+def _other_terminals(
+    recording: Recording, options: TerminalOptions, last_seq: int
+) -> Iterator[tuple[RunStarted, str]]:
+    """Each with what to say of an error that it does not show."""
+    started = replace(recording.started, options=options)
+    if options.size_assumed:
+        yield (
+            replace(started, columns=_ROOMY_COLUMNS, rows=_ROOMY_ROWS),
+            "It depends on the terminal's size: in a larger one it does not happen. "
+            "The recording does not say which size its terminal had; --size does.",
+        )
+    if not started.knows_its_widths(options):
+        for version in _versions_that_differ(recording, options.unicode, last_seq):
+            yield (
+                replace(started, options=replace(options, unicode=version)),
+                f"It depends on the width of emoji: under Unicode {version} it does not happen. The "
+                f"recording does not say which widths its terminal had; --unicode {options.unicode} does.",
+            )
 
 
 def _versions_that_differ(recording: Recording, unicode: str, last_seq: int) -> list[str]:

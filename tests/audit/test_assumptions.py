@@ -1,6 +1,8 @@
-"""An error must not rest on widths that the recording's terminal may not have had."""
+"""An error must not rest on widths or a size that the recording's terminal may not have had."""
 
+import struct
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -54,3 +56,15 @@ def test_stated_widths_make_it_an_error_and_go_with_each_file():
     cli("shrink", "--scrub", "-o", "c.cast")
     audits = cli_json("audit", "last", "b.cast", "c.cast", status=1)["runs"]
     assert [audit["findings"][0]["severity"] for audit in audits] == ["error"] * 3
+
+
+def test_a_fault_that_depends_on_a_size_that_the_file_does_not_keep_is_a_warning():
+    frames = [text.encode() for text in status_lines("Checking all the staging hosts, " * 3)]
+    records = (struct.pack("<III", n + 1, 0, len(data)) + data for n, data in enumerate(frames))
+    Path("a.tty").write_bytes(b"".join(records))
+    write_cast("b.cast", *([n, "o", data.decode()] for n, data in enumerate(frames)), size=(0, 0))
+    cli("export", "a.tty", "--scrub", "-o", "c.cast")
+    for audit in cli_json("audit", "a.tty", "b.cast", "c.cast")["runs"]:
+        assert [found["severity"] for found in audit["findings"]] == ["warning"]
+        assert "depends on the terminal's size" in audit["findings"][0]["explanation"]
+    cli("audit", "a.tty", "--size", "80x24", status=1)
