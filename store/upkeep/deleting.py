@@ -37,6 +37,7 @@ def prune(store: StoreFile, runs: Sequence[StoredRecording]) -> bool:
     if store.read_only or database.free_bytes(store.path) < _LEAST_ROOM:
         raise _no_room(store, "so nothing was deleted")
     outcome = "so nothing was deleted"
+    store.raw.execute("PRAGMA temp_store = MEMORY")  # the temporary folder may be full too
     try:
         with failures(store.path), liveness.job(store.path) as job:
             with store.writing():
@@ -159,6 +160,7 @@ def _rewrite(store: StoreFile) -> bool:
     """A long rewrite is given up when a recorder starts. Returns whether it was finished."""
     raw = store.raw
     if not _is_small(store):
+        raw.execute("PRAGMA temp_store = DEFAULT")  # VACUUM builds the whole new file there
         raw.set_progress_handler(lambda: liveness.anyone_is_recording(store.path), 20_000)
     with failures(store.path), database.commit_lock(store.path, database.PATIENCE_SECONDS):
         try:

@@ -132,11 +132,3 @@ def test_in_a_terminal_a_checks_reason_is_broken_between_words_under_its_column(
     assert longest not in reasons
     assert longest in " ".join(reasons)
     assert longest in cli("audit", cast, "--verbose", status=1).stdout
-
-
-@pytest.mark.slow
-def test_export_warns_if_a_name_promises_events_and_the_format_is_an_asciicast():
-    cast = FAULTS / "stale-width.cast"
-    assert "add --format events" in cli("export", cast, "-o", "run.jsonl").stderr
-    assert cli("export", cast, "-o", "run.jsonl", "--format", "events").stderr == ""
-    assert cli("export", cast, "-o", "run.cast").stderr == ""

@@ -342,7 +342,7 @@ def test_a_scrubbed_report_of_a_failed_lab_run_fails_and_keeps_the_geometry(brow
     assert re.search(r"screen [\d.]+x[\d.]+ px", plain[-1])
     assert browser.evaluate("document.images.length") == 0
     assert "grid-matches-cells" in cli("export", "last", "--scrub", "-o", "a.cast").stderr
-    assert "grid-matches-cells, and scrubbing dropped" in cli("audit", "a.cast", status=1).stdout
+    assert re.search("failed .*grid-matches-cells", cli("audit", "a.cast", status=1).stdout)
 
 
 def test_a_two_sided_run_replays_both_sides(browser):

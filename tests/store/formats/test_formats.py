@@ -187,5 +187,7 @@ def test_a_cast_carries_what_the_host_and_the_lab_did_with_the_standard_codes_al
 @pytest.mark.slow
 def test_an_export_never_overwrites_a_store(store):
     cli("import", write_cast("a.cast", [1, "o", "a"]))
-    assert "is a database" in cli("export", "last", "-o", store, status=2).stderr
+    cli("store", "backup", "other")
+    for target in (store, "other"):
+        assert "would be lost" in cli("export", "last", "-o", target, status=2).stderr
     assert len(cli_json("runs")) == 1
