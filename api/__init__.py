@@ -7,16 +7,16 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from ..audit.run import Run
     from ..audit.verdict import Audit, Check, Finding
-    from ..projection.looking import Match
+    from ..base.errors import PtyscopeError
+    from ..index.stores import Store, load_run, open_store
+    from ..projection.matches import Match
     from ..projection.screen import Screen
     from ..recorder.live_run import WaitError
-    from ..store.base.errors import PtyscopeError
     from ..store.events import Event, TerminalOptions
     from .corpus import check_corpus, detect, each_fixture
-    from .runs import Run
     from .sessions import Session
-    from .stores import Store, load_run, open_store
 
 __all__ = [
     "Audit",
@@ -40,15 +40,15 @@ __all__ = [
 
 _HOMES = {
     "..audit.verdict": ("Audit", "Check", "Finding"),
-    "..projection.looking": ("Match",),
+    "..projection.matches": ("Match",),
     "..projection.screen": ("Screen",),
     "..recorder.live_run": ("WaitError",),
-    "..store.base.errors": ("PtyscopeError",),
+    "..base.errors": ("PtyscopeError",),
     "..store.events": ("Event", "TerminalOptions"),
     ".corpus": ("check_corpus", "detect", "each_fixture"),
-    ".runs": ("Run",),
+    "..audit.run": ("Run",),
     ".sessions": ("Session",),
-    ".stores": ("Store", "load_run", "open_store"),
+    "..index.stores": ("Store", "load_run", "open_store"),
 }
 
 

@@ -6,10 +6,10 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+from ..base.text_files import toml_files
 from ..corpus.detect.activity import Detection
-from ..corpus.fixtures.checking import CorpusCheck
-from ..store.base.reading import toml_files
-from ._backend.corpus import CorpusTools
+from ..corpus.fixtures.check import CorpusCheck
+from ..corpus.tools import CorpusTools
 
 PathLike = str | os.PathLike[str]
 

@@ -34,8 +34,8 @@ class Spawner:
 
     def keep(self, path: Path, already_said: str) -> Iterator[str]:
         """Copy the recordings to a store that outlives the test. Yields how to look at them."""
-        from ..store.base.errors import PtyscopeError
-        from ._backend.failed_tests import keep
+        from ..base.errors import PtyscopeError
+        from .failed_tests import keep
 
         for session in self._sessions:
             try:

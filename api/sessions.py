@@ -5,14 +5,14 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from ..audit.run import Run
 from ..audit.verdict import Audit
+from ..base.errors import PtyscopeError
+from ..base.wording import counted, printable
+from ..index.stores import load_run
 from ..projection.conversation import count_copies
 from ..projection.identity import without_layout
 from ..recorder.user import UserSession
-from ..store.base.errors import PtyscopeError
-from ..store.base.wording import counted, printable
-from .runs import Run
-from .stores import load_run
 
 _LINES_SHOWN = 5
 _FIRST_REPAINT = 1.5

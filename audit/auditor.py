@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterable
 from itertools import takewhile
 from typing import NamedTuple
 
+from ..base.errors import PtyscopeError
+from ..base.validation import suggestion
+from ..base.wording import counted
 from ..projection.positions import END
 from ..projection.replay import Replay
 from ..projection.states import State, StateCollector, has_reports
-from ..store.base.errors import PtyscopeError
-from ..store.base.validation import suggestion
-from ..store.base.wording import counted
 from ..store.events import Event, LabPlan, RunStarted, TerminalOptions
 from ..store.recording import Recording
 from .assumptions import soften_what_rests_on_assumptions

@@ -9,7 +9,7 @@ from emulator import in_reads, on_engine
 from measuring import PTYSCOPE, agent_runs, best, plain_text, quietly
 
 from ptyscope.api import Run, open_store
-from ptyscope.recorder.lab.hosts.browser import Browser
+from ptyscope.lab.hosts.browser import Browser
 from ptyscope.store.events import Event, Mark, RunEnded
 from ptyscope.store.recording import ListRecording
 from support import FAULTS, recording, wait_until

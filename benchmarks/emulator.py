@@ -12,8 +12,8 @@ import pyte
 from measuring import agent_runs, best, plain_text, seconds
 
 from ptyscope.api import PtyscopeError, Run, TerminalOptions, load_run
-from ptyscope.api._backend.exporting import export
-from ptyscope.projection.applying import play
+from ptyscope.audit.exports import export
+from ptyscope.projection.effects import play
 from ptyscope.projection.engines.npm import xterm_modules
 from ptyscope.projection.engines.table import ENGINES, Setup
 from ptyscope.projection.engines.xterm import Xterm

@@ -8,7 +8,7 @@ import typer
 from .options import ConfigFile, OptionGroup
 
 if TYPE_CHECKING:
-    from ..api._backend.corpus import CorpusTools
+    from ..corpus.tools import CorpusTools
 
 AGENT = typer.Option("--agent", metavar="A", help="Such as claude, codex or pi.")
 SOURCE = typer.Argument(
@@ -41,14 +41,14 @@ class DetectorOptions(OptionGroup):
         ] = None,
         config: ConfigFile = None,
     ) -> None:
-        from ..api._backend.configuration import load_configuration
+        from ..audit.configuration import load_configuration
 
         self.detector, self.configuration = detector, load_configuration(config)
         self._rules = [*self.configuration.detector_rules, *(rules or [])]
 
     def tools(self, agent: str | None = None) -> "CorpusTools":
         """An agent that is not listed is an error before anything is read."""
-        from ..api._backend.corpus import CorpusTools
+        from ..corpus.tools import CorpusTools
 
         tools = CorpusTools(self._rules, self.detector)
         if agent is not None:

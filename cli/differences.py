@@ -3,7 +3,7 @@
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
-from ..store.base.wording import printable
+from ..base.wording import printable
 from .output import paint
 
 if TYPE_CHECKING:

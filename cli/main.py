@@ -12,7 +12,7 @@ from typing import Annotated
 
 import typer
 
-from ..store.base.errors import PtyscopeError, RefusedError
+from ..base.errors import PtyscopeError, RefusedError
 from . import options, progress_bar
 from .output import complain
 

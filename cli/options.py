@@ -21,13 +21,13 @@ from ..api._backend.arguments import (
     store_path,
     unicode_version,
 )
-from ..store.base.errors import PtyscopeError
+from ..base.errors import PtyscopeError
 from .output import progress, warn
 
 if TYPE_CHECKING:
-    from ..api.runs import Run
-    from ..api.stores import Store
-    from ..store.base.progress import Progress
+    from ..audit.run import Run
+    from ..base.progress import Progress
+    from ..index.stores import Store
 
 _OUTPUTS = {"output", "junit"}  # the options that name a file to write
 CLOSED_PIPE = 141  # as if SIGPIPE had ended us
@@ -96,7 +96,7 @@ class StoreOptions(OptionGroup):
         self.path = store_path(self.named)
 
     def open(self) -> "Store":
-        from ..api.stores import Store
+        from ..index.stores import Store
 
         return Store(self.path, progress, warn)
 
@@ -144,7 +144,7 @@ class RunOptions(OptionGroup):
         self.store, self.size = store, read_size(size)
 
     def load(self, reference: str, progress: "Progress" = progress) -> "Run":
-        from ..api.stores import load_run
+        from ..index.stores import load_run
 
         return load_run(reference, self.store.path, self.size, warn, progress)
 
@@ -168,7 +168,7 @@ class MarkerOptions(OptionGroup):
             bool, typer.Option("--no-markers", help="Do not guess which lines are markers.")
         ] = False,
     ) -> None:
-        from ..api._backend.causes import AuditOptions
+        from ..audit.explain.shrink_budget import AuditOptions
 
         if marker and no_markers:
             raise PtyscopeError("give --marker or --no-markers, not both")

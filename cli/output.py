@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TextIO, TypeVar
 
-from ..store.base.wording import UNSAFE, printable
+from ..base.wording import UNSAFE, printable
 from .progress_bar import out_of_the_way, track
 
 Item = TypeVar("Item")
@@ -98,8 +98,8 @@ def print_table(
 
 def write_bytes(chunks: Iterable[bytes], path: Path | None) -> None:
     """To stdout, or to a private file that appears only once it is whole."""
-    from ..store.base.files import write_private
-    from ..store.base.naming import packed_as_named
+    from ..base.file_names import packed_as_named
+    from ..base.files import write_private
 
     if path is None or str(path) == "-":
         sys.stdout.buffer.writelines(chunks)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ..store.base.wording import counted, printable
+from ..base.wording import counted, printable
 from .options import Json, OptionGroup
 from .output import folded, paint, print_json, print_table, write_bytes
 

@@ -2,7 +2,7 @@
 
 import re
 
-from ..store.base.errors import PtyscopeError
+from ..base.errors import PtyscopeError
 from ..store.events import LATEST_MICROS, Mark
 from ..store.recording import Recording
 

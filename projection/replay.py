@@ -16,7 +16,7 @@ from ..store.events import (
     TerminalOptions,
 )
 from ..store.recording import Recording
-from .applying import apply, check_unicode, refusal
+from .effects import apply, check_unicode, refusal
 from .terminal import Change, Options, Terminal, TooLargeError
 
 VERSION = 3  # of all that the projection computes; raising it makes every cache stale

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any, ClassVar
 
-from ..store.base.errors import PtyscopeError
-from . import looking
+from ..base.errors import PtyscopeError
+from . import matches
 from .identity import CLOCKS_AND_SPINNERS
-from .looking import Cell, Match, TextOrPattern
+from .matches import Cell, Match, TextOrPattern
 from .terminal import Glyphs, RowView, Style, View
 
 
@@ -31,10 +31,10 @@ class Screen(View):
 
     def find(self, text: TextOrPattern) -> Match | None:
         """The first place on the screen where a text or a pattern stands."""
-        return next(looking.find_all(self.screen, self._grid(), text), None)
+        return next(matches.find_all(self.screen, self._grid(), text), None)
 
     def find_all(self, text: TextOrPattern) -> list[Match]:
-        return list(looking.find_all(self.screen, self._grid(), text))
+        return list(matches.find_all(self.screen, self._grid(), text))
 
     def region(self, x: int, y: int, width: int | None = None, height: int | None = None) -> str:
         """The text of a rectangle of cells, by default as far as the screen's edges."""
@@ -48,14 +48,14 @@ class Screen(View):
     def dump(self, styles: bool = False, mask: TextOrPattern | Iterable[TextOrPattern] = ()) -> str:
         """The rows as one text, for a snapshot. Each match of a mask becomes one sign."""
         masks = [mask] if isinstance(mask, str | re.Pattern) else mask
-        return looking.dump(self._grid(), styles, [looking.as_pattern(each) for each in masks])
+        return matches.dump(self._grid(), styles, [matches.as_pattern(each) for each in masks])
 
     def __repr__(self) -> str:
         return f"<Screen {self.columns}x{self.rows}\n{self.dump()}\n>"
 
     def _grid(self) -> list[list[Cell]]:
         glyphs, rows = Glyphs(self.unicode), self.styled or self.screen
-        return [looking.cells_of(row, y, self.columns, glyphs) for y, row in enumerate(rows)]
+        return [matches.cells_of(row, y, self.columns, glyphs) for y, row in enumerate(rows)]
 
     def to_json(self) -> dict[str, Any]:
         return {

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from ..store.base.wording import printable
+from ..base.wording import printable
 from .terminal import controls, tokens
 from .terminal.stream import Stream
 

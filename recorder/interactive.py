@@ -9,7 +9,7 @@ import time
 from collections.abc import Generator, Sequence
 from contextlib import contextmanager, suppress
 
-from ..store.base.keys import TEXT
+from ..base.keys import TEXT
 from ..store.events import (
     Input,
     Mark,
@@ -20,7 +20,7 @@ from ..store.events import (
     RunStarted,
     TerminalOptions,
 )
-from ..store.sqlite.appending import now
+from ..store.sqlite.appender import now
 from ..store.sqlite.writer import Writer
 from .pty import inheritance
 from .pty.child import Child, allowed, describe_end

@@ -10,11 +10,11 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Protocol, Self
 
-from ..projection.applying import apply
+from ..base.errors import PtyscopeError, is_the_users_error
+from ..projection.effects import apply
 from ..projection.replay import new_terminal
 from ..projection.screen import Screen
 from ..store import events
-from ..store.base.errors import PtyscopeError, is_the_users_error
 from ..store.events import Event, Payload, ProcessEnded, RunStarted
 from ..store.sqlite.writer import Writer
 from .pty.child import describe_end, exit_status

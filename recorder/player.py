@@ -11,9 +11,9 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 
+from ..base.wording import printable
 from ..projection.render.ansi import colored
 from ..projection.replay import Replay
-from ..store.base.wording import printable
 from ..store.events import Event, Mark, Output, Reset, Resize
 from .pty.console import STDIN, Console
 

@@ -12,10 +12,10 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from ..base.errors import PtyscopeError
 from ..store import events
-from ..store.base.errors import PtyscopeError
 from ..store.events import Resize, RunStarted, TerminalOptions
-from ..store.sqlite.appending import now
+from ..store.sqlite.appender import now
 from ..store.sqlite.database import store_path
 from .live_run import LiveRun, Renderer
 from .pty.child import Child, allowed, find_program

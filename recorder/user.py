@@ -5,11 +5,11 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from ..projection.looking import TextOrPattern
+from ..base.errors import PtyscopeError, is_the_users_error
+from ..projection.matches import TextOrPattern
 from ..projection.screen import Screen
 from ..projection.terminal import View
 from ..store import events
-from ..store.base.errors import PtyscopeError, is_the_users_error
 from ..store.events import FRAME_GAP_MICROS, Event, Payload
 from .input import keyboard, mouse
 from .live_run import WaitError, pattern_of, quoted

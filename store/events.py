@@ -8,9 +8,9 @@ import re
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, ClassVar, Literal, NamedTuple, get_args
 
-from .base.errors import PtyscopeError
-from .base.keys import without_text
-from .base.terminal_queries import is_harmless_reply
+from ..base.errors import PtyscopeError
+from ..base.keys import without_text
+from ..base.terminal_queries import is_harmless_reply
 
 PAYLOAD_VERSION = 1
 LARGEST_SIDE = 4096

@@ -5,8 +5,8 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from .base.errors import PtyscopeError
-from .base.validation import explain, suggestion
+from ..base.errors import PtyscopeError
+from ..base.validation import explain, suggestion
 from .events import PAYLOAD_VERSION, PAYLOADS, Payload
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from .base.credentials import masked_command, masked_environment, masked_words
-from .base.keys import TEXT
+from ..base.credentials import masked_command, masked_environment, masked_words
+from ..base.keys import TEXT
 from .events import Event, Input, ProcessStarted, RunStarted
 from .recording import ChangedRecording, Recording
 

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from itertools import islice
 
-from .base.errors import PtyscopeError
-from .base.progress import Progress
+from ..base.errors import PtyscopeError
+from ..base.progress import Progress
 from .events import Event, Output, RunStarted
 from .spool import Spool
 

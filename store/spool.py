@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 
-from .base.errors import PtyscopeError
+from ..base.errors import PtyscopeError
 from .events import Event, Output
 
 _AT_A_TIME = 256

@@ -14,7 +14,7 @@ from typer.main import get_command
 from ptyscope.api import load_run, open_store
 from ptyscope.audit.rules.table import RULES
 from ptyscope.cli.main import COMMANDS, build
-from ptyscope.recorder.lab.providers.profiles import load_profiles
+from ptyscope.lab.providers.profiles import load_profiles
 from ptyscope.store.derived.user_sql import VIEWS
 from support import FAULTS, PTYSCOPE, ROOT, cli, need, run_pytest
 

@@ -14,7 +14,7 @@ LISTINGS = [
     ("audit/rules/table.py", "bells.Bells,", "modes.ModesLeftOn,"),
     ("store/formats/table.py", "lines.FORMAT,", "raw.FORMAT,"),
     ("projection/engines/table.py", '"narrow": "narrow",', '"pyte":'),
-    ("recorder/lab/hosts/table.py", '"fixed": "fixed.Fixed",', "WINDOW: "),
+    ("lab/hosts/table.py", '"fixed": "fixed.Fixed",', "WINDOW: "),
 ]
 
 

@@ -12,10 +12,10 @@ from pathlib import Path
 import pytest
 
 from ptyscope.api import Run, Session, load_run
-from ptyscope.api._backend.configuration import Configuration
-from ptyscope.api._backend.doctor import examine
-from ptyscope.recorder.lab.hosts.browser import find_chromium
-from ptyscope.store.formats.reading import read_recording
+from ptyscope.audit.configuration import Configuration
+from ptyscope.lab.doctor import examine
+from ptyscope.lab.hosts.browser import find_chromium
+from ptyscope.store.formats.reader import read_recording
 from ptyscope.store.sqlite import database
 from support import AGENTS, FAULTS, HOSTS, ROOT, is_running, need, wait_until
 
@@ -30,8 +30,8 @@ for name in "SIGWINCH SIGHUP SIGKILL SIGSTOP SIGPIPE SIGCHLD SIGTSTP pthread_sig
     delattr(signal, name)
 del select.poll
 shutil._rmtree_impl = shutil._rmtree_unsafe  # which the standard library picks on Windows
-import ptyscope.store.sqlite.database as a, ptyscope.store.sqlite.liveness as b, ptyscope.api._backend.auditing as c
-import ptyscope.cli.options as d, ptyscope.api._backend.doctor as e, types
+import ptyscope.store.sqlite.database as a, ptyscope.store.sqlite.liveness as b, ptyscope.base.processes as c
+import ptyscope.cli.options as d, ptyscope.lab.doctor as e, types
 class Named(types.ModuleType):
     def __init__(self, real, **values): self.__dict__.update(values, real=real)
     def __getattr__(self, name): return getattr(self.real, name)

@@ -1,6 +1,6 @@
 """Reads the values of the options that many commands share. `record` imports this, so it is light."""
 
-from ...store.base.errors import PtyscopeError
+from ...base.errors import PtyscopeError
 from ...store.events import LONGEST_HISTORY, TerminalOptions, parse_size
 from ...store.sqlite.database import files_of, store_path
 

@@ -1,8 +1,8 @@
 """What the options that name a format, an engine or a host can be. Each comes from one table."""
 
+from ...lab.hosts.table import HOSTS
 from ...projection.engines.table import BUILTIN, ENGINES
-from ...recorder.lab.hosts.table import HOSTS
-from ...store.formats.reading import AUTO
+from ...store.formats.reader import AUTO
 from ...store.formats.table import READABLE, WRITABLE
 
 __all__ = ["ARTIFACTS", "AUTO", "BUILTIN", "ENGINES", "EXPORT_FORMATS", "HOSTS", "IMPORT_FORMATS"]

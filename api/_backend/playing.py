@@ -1,9 +1,9 @@
 """Plays a run in the user's terminal."""
 
+from ...audit.run import Run
 from ...projection import positions
 from ...projection.terminal import View
 from ...recorder.player import Player
-from ..runs import Run
 
 
 def play(run: Run, start: str, speed: float, idle_limit: float, paused: bool) -> View:

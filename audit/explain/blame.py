@@ -10,11 +10,11 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import accumulate
 
+from ...base.errors import PtyscopeError
 from ...projection.identity import without_layout
 from ...projection.ledger import Copy, Ledger, Paint, Reflow, ending_of
 from ...projection.replay import Replay
 from ...projection.sequences import Piece, SequenceReader, meaning, spell
-from ...store.base.errors import PtyscopeError
 from ...store.events import Event, Output, Reset, Resize, TerminalOptions
 from ...store.recording import Recording
 

@@ -8,10 +8,10 @@ from difflib import SequenceMatcher
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from ...projection.looking import marked_up
+from ...base.errors import PtyscopeError
+from ...projection.matches import marked_up
 from ...projection.states import State
 from ...projection.terminal import RowView, Style
-from ...store.base.errors import PtyscopeError
 from ..verdict import Audit, Finding
 
 

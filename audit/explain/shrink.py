@@ -9,9 +9,9 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
+from ...base.errors import RefusedError
 from ...projection.identity import key_of, outline_of
 from ...projection.sequences import SequenceReader
-from ...store.base.errors import RefusedError
 from ...store.events import (
     Event,
     Foreground,
@@ -28,7 +28,7 @@ from ...store.events import (
     RunStarted,
     TerminalOptions,
 )
-from ...store.formats.timeline import numbered
+from ...store.formats.timed_events import numbered
 from ...store.recording import ListRecording, Recording
 from ..auditor import audit
 from ..options import AuditOptions

@@ -5,7 +5,7 @@ import tomllib
 from collections.abc import Iterable
 from pathlib import Path
 
-from ...store.base.keys import in_plain_spelling
+from ...base.keys import in_plain_spelling
 from ...store.events import Event, Input, Mark, StepStarted
 from ..tolerances import TOLERANCES
 

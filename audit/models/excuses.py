@@ -2,9 +2,9 @@
 
 from collections import Counter
 
+from ...base.wording import counted
 from ...projection.ledger import Paint
 from ...projection.replay import Follower
-from ...store.base.wording import counted
 from ...store.events import Event, ProcessEnded
 from ..rule import Context
 from .clear_requests import ECHOED, ClearRequests

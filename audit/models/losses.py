@@ -6,11 +6,11 @@ wipe of history, or an erase that began above the live region and then drew that
 
 from itertools import groupby, islice, takewhile
 
+from ...base.wording import counted
 from ...projection.identity import without_layout
 from ...projection.ledger import Copy, Paint, Reflow
 from ...projection.replay import Cause
 from ...projection.sequences import spell
-from ...store.base.wording import counted
 from ...store.events import Resize
 from ..rule import Context
 from ..tolerances import TOLERANCES

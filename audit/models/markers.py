@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from ...store.base.errors import PtyscopeError
+from ...base.errors import PtyscopeError
 from ..rule import Context
 from ..tolerances import TOLERANCES
 

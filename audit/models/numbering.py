@@ -3,9 +3,9 @@
 from collections import Counter, defaultdict
 from itertools import pairwise, takewhile
 
+from ...base.wording import counted
 from ...projection.ledger import Copy, Paint
 from ...projection.replay import Cause
-from ...store.base.wording import counted
 from ..rule import Context
 from ..verdict import Severity
 from .faults import DUPLICATED, LOST, OUT_OF_ORDER, Fault, Faults

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable
 
-from ...projection.applying import apply
+from ...projection.effects import apply
 from ...projection.replay import Follower, new_terminal
 from ...projection.sides import as_given_to_a_terminal
 from ...store import events

@@ -4,9 +4,9 @@ Drawn too high, it takes the row above. Drawn too low, it leaves its own first r
 shows that, whatever is known of the lines, so these are warnings. The graver faults are found first.
 """
 
+from ...base.wording import counted
 from ...projection.identity import words_of
 from ...projection.ledger import SHORTEST_PART, Copy, Paint, Reflow
-from ...store.base.wording import counted
 from ..rule import Context
 from ..tolerances import TOLERANCES
 from .appearance import looks_transient

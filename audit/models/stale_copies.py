@@ -8,11 +8,11 @@ from collections.abc import Container
 from dataclasses import replace
 from itertools import islice, takewhile
 
+from ...base.keys import TEXT
+from ...base.wording import counted
 from ...projection.identity import has_a_spinner, key_of, numbers_in, words_of
 from ...projection.ledger import Copy, Paint, align
 from ...projection.sequences import spell
-from ...store.base.keys import TEXT
-from ...store.base.wording import counted
 from ..rule import Context
 from ..tolerances import TOLERANCES
 from ..verdict import Severity

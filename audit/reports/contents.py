@@ -8,12 +8,12 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any
 
-from ...projection.film import Camera, Styles
+from ...base.credentials import masked_command
+from ...base.wording import counted
 from ...projection.render.palette import BACKGROUND, FOREGROUND, colors, font_css
 from ...projection.sides import is_two_sided, renderers_side
 from ...projection.terminal import Style
-from ...store.base.credentials import masked_command
-from ...store.base.wording import counted
+from ...projection.timeline import Camera, Styles
 from ...store.events import Event, LabPlan, TerminalOptions
 from ...store.recording import Recording
 from ..explain.scrub import Scrubbed, masked, without_recorded_text

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 _PAGE = Path(__file__).parent / "page"
-_SCRIPTS = "dom film cells screen pictures problems states lives search timeline replay main"
+_SCRIPTS = "dom timeline cells screen pictures problems states lives search seek_bar replay main"
 
 
 def to_html(contents: dict[str, Any]) -> bytes:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from xml.etree import ElementTree
 
-from ...store.base.wording import printable
+from ...base.wording import printable
 from ..verdict import Audit
 
 

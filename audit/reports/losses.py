@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ...projection.identity import words_of
 from ..verdict import Place
-from .locating import Line, lines_of, rows_of
+from .locations import Line, lines_of, rows_of
 from .panel import Panel, has_text
 from .stage import Side
 

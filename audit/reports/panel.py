@@ -9,8 +9,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import Any, Literal
 
-from ...projection.film import Styles, encode_row, encode_text, row_at
 from ...projection.terminal import Terminal
+from ...projection.timeline import Styles, encode_row, encode_text, row_at
 from .stage import Moment
 
 Role = Literal[

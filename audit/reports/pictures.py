@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import zip_longest
 
-from ...projection.film import Styles
 from ...projection.terminal import Terminal
+from ...projection.timeline import Styles
 from ...store.events import Observation
 from ..models import faults
 from ..rules.delivery import BytesDelivered
@@ -14,7 +14,7 @@ from ..rules.history import HistoryKept
 from ..rules.size import SizeDegenerate
 from ..rules.viewport import ScrollKept
 from ..verdict import Finding, Place, Strike
-from .locating import lines_of, rows_of, squeezed
+from .locations import lines_of, rows_of, squeezed
 from .losses import Loss
 from .panel import Panel, Role, has_text
 from .sides import compare

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from difflib import SequenceMatcher
 
 from ...projection.terminal import Terminal
-from .locating import Line, lines_of, squeezed
+from .locations import Line, lines_of, squeezed
 from .panel import Panel
 
 _HISTORY_COMPARED = 5000

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, pairwise
 from typing import NamedTuple
 
-from ...projection.film import Camera
 from ...projection.ledger import Ledger
 from ...projection.replay import Follower, Replay
 from ...projection.terminal import Change
+from ...projection.timeline import Camera
 from ...store.events import Event, TerminalOptions
 from ...store.recording import Recording
 

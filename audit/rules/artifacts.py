@@ -4,8 +4,8 @@ import io
 import json
 from collections.abc import Iterator
 
+from ...base.wording import counted
 from ...projection.states import Image
-from ...store.base.wording import counted
 from ...store.events import Event, RunEnded
 from ..evidence import Evidence
 from ..rule import Context, Rule

@@ -1,9 +1,9 @@
 """The rules on repaints of the whole screen that nothing asked for."""
 
+from ...base.wording import counted
 from ...projection.ledger import Paint, Reflow
 from ...projection.replay import Cause
 from ...projection.sequences import spell
-from ...store.base.wording import counted
 from ..evidence import Evidence
 from ..models.faults import Faults
 from ..models.painter import Painter, Repaint

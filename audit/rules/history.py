@@ -3,12 +3,12 @@
 from collections import Counter
 from itertools import takewhile
 
-from ...projection.applying import apply
+from ...base.wording import counted
+from ...projection.effects import apply
 from ...projection.replay import Cause, new_terminal
 from ...projection.sides.alignment import SLACK
 from ...projection.terminal import Terminal, join_wraps
 from ...store import events
-from ...store.base.wording import counted
 from ...store.events import Event, Payload
 from ..evidence import Evidence
 from ..models.delivery import Delivery, printed_lines

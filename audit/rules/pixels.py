@@ -2,9 +2,9 @@
 
 from collections import Counter
 
+from ...base.wording import counted
 from ...projection.terminal import RowView
 from ...store import events
-from ...store.base.wording import counted
 from ...store.events import Event, Observation
 from ..evidence import Evidence
 from ..models.pictures import Cell, Picture

@@ -1,8 +1,8 @@
 """query-unanswered: the program asked the terminal something, and stalled."""
 
+from ...base.terminal_queries import QUERY
 from ...projection.replay import Cause
 from ...projection.sequences import meaning, prints_text, spell
-from ...store.base.terminal_queries import QUERY
 from ...store.events import FRAME_GAP_MICROS, Event, Input, Output, ProcessEnded, Resize, RunEnded
 from ..evidence import Evidence
 from ..rule import Context, Rule

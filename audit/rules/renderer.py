@@ -1,6 +1,6 @@
 """The rules that hold a real renderer against the projection."""
 
-from ...store.base.wording import counted
+from ...base.wording import counted
 from ..evidence import Evidence
 from ..models.renderer_side import RendererSide
 from ..rule import Context, Rule

@@ -2,10 +2,10 @@
 
 import re
 
+from ...base.terminal_queries import QUERY, is_terminal_reply
 from ...projection.ledger import keys_of
 from ...projection.replay import Cause
 from ...projection.sequences import plain_text, spell
-from ...store.base.terminal_queries import QUERY, is_terminal_reply
 from ...store.events import Event, Input, Output
 from ..evidence import Evidence
 from ..rule import Context, Rule

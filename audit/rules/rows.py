@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
+from ...base.wording import counted
 from ...projection.ledger import Copy
-from ...store.base.wording import counted
 from ..evidence import Evidence
 from ..models import faults
 from ..models.faults import Fault, have_one_cause

@@ -4,9 +4,9 @@ import re
 from dataclasses import replace
 from math import floor
 
+from ...base.wording import counted
 from ...projection.replay import Cause
 from ...store import events
-from ...store.base.wording import counted
 from ...store.events import Event, LabPlan, Observation, Rectangle
 from ..evidence import Evidence
 from ..models.renderer_side import RendererSide

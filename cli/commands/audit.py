@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ...store.base.errors import ReplayError
-from ...store.base.progress import silent
+from ...base.errors import ReplayError
+from ...base.progress import silent
 from ..options import ConfigFile, MarkerOptions, ReplayOptions, with_wildcards
 from ..output import complain, progress
 from ..progress_bar import out_of_the_way
@@ -40,8 +40,8 @@ def command(
       ptyscope audit a.cast b.cast --marker 'ROW-\\d+' --junit audit.xml
       ptyscope audit last --strict --ignore flicker
     """
-    from ...api._backend.auditing import audit_all
-    from ...api._backend.configuration import load_configuration
+    from ...audit.configuration import load_configuration
+    from ...base.processes import audit_all
 
     runs, configuration = with_wildcards(runs or ["last"]), load_configuration(config)
     chosen = replace(markers.chosen, ignore=tuple(ignore or ()), strict=strict)
@@ -59,7 +59,7 @@ def command(
 
 def _audit(source: ReplayOptions, chosen: "AuditOptions", alone: bool, run: str) -> "Audit | str":
     """Among several, a run that cannot be replayed gives its error, and the others go on."""
-    from ...api.runs import judge
+    from ...audit.run import judge
 
     loaded = source.load(run, progress if alone else silent)
     try:

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from ...store.base.errors import PtyscopeError
-from ...store.base.wording import printable
+from ...base.errors import PtyscopeError
+from ...base.wording import printable
 from ..detection import DetectorOptions
 from ..differences import difference_json, print_difference
 from ..options import Json, StoreOptions, end_cleanly_on_signals, require_a_pty
@@ -53,9 +53,9 @@ def command(
       ptyscope bisect --provider codex --good 0.160.0 --bad latest --detect
     """
     require_a_pty()
-    from ...api._backend.bisecting import Bisector, by_detector, by_rule
-    from ...api._backend.causes import CLOCKS_AND_SPINNERS, diff
-    from ...api._backend.lab import NO_WINDOW, WINDOW, Conditions, load_scenario
+    from ...audit.explain.shrink_budget import CLOCKS_AND_SPINNERS, diff
+    from ...lab.bisect import Bisector, by_detector, by_rule
+    from ...lab.runner import NO_WINDOW, WINDOW, Conditions, load_scenario
 
     if bool(rule) == detect:
         raise PtyscopeError("name the fault with either --rule NAME or --detect")

@@ -3,8 +3,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ...store.base.errors import RefusedError
-from ...store.base.wording import printable
+from ...base.errors import RefusedError
+from ...base.wording import printable
 from ..options import Json, ReplayOptions, RunName
 from ..output import print_json, print_table
 
@@ -24,7 +24,7 @@ def command(
     Example:
       ptyscope blame last SCROLL-015
     """
-    from ...api._backend.causes import blame
+    from ...audit.explain.shrink_budget import blame
 
     life = blame(source.load(run), text)
     if json:

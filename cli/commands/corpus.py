@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
-from ...store.base.errors import PtyscopeError
-from ...store.base.wording import counted, printable
+from ...base.errors import PtyscopeError
+from ...base.wording import counted, printable
 from ..detection import DetectorOptions
 from ..options import (
     Json,
@@ -81,7 +81,7 @@ def capture(
       ptyscope corpus capture screens --provider claude@latest
     """
     require_a_pty()
-    from ...api._backend.corpus_capture import capture_corpus
+    from ...lab.corpus_capture import capture_corpus
 
     end_cleanly_on_signals()
     added: list[str] = []

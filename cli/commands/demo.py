@@ -23,9 +23,9 @@ def command(
     require_a_pty()
     from shlex import quote
 
-    from ...api._backend.configuration import Configuration
-    from ...api._backend.demo import run_demo
-    from ...api._backend.sharing import report
+    from ...audit.configuration import Configuration
+    from ...audit.explain.scrub.scrubber import report
+    from ...lab.demo import run_demo
 
     end_cleanly_on_signals()
     for audit in run_demo(store.path, window, talk, progress):

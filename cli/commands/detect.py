@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ...store.base.errors import PtyscopeError
-from ...store.base.wording import printable
+from ...base.errors import PtyscopeError
+from ...base.wording import printable
 from ..detection import AGENT, SOURCE, STATE_COLORS, DetectorOptions
 from ..options import At, Json, ReplayOptions
 from ..output import paint, print_json, print_table, to_json
@@ -43,8 +43,8 @@ def command(
       tmux capture-pane -pJ | ptyscope detect - --agent pi
       ptyscope detect --stream < screens.jsonl
     """
-    from ...api._backend.captures import load_capture
-    from ...api._backend.detect_stream import answers
+    from ...corpus.detect.stream import answers
+    from ...corpus.fixtures.captures import load_capture
 
     tools = detection.tools(agent)
     if stream:

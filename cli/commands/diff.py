@@ -28,7 +28,7 @@ def command(
     Example:
       ptyscope diff claude-inline claude-inline@latest --ignore-clocks --ignore 'v[0-9.]+'
     """
-    from ...api._backend.causes import CLOCKS_AND_SPINNERS, diff
+    from ...audit.explain.shrink_budget import CLOCKS_AND_SPINNERS, diff
 
     patterns = [*(ignore or []), *(CLOCKS_AND_SPINNERS if ignore_clocks else ())]
     found = diff(source.load(a), source.load(b), patterns, markers.chosen)

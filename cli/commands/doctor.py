@@ -13,8 +13,8 @@ def command(store: StoreOptions, config: ConfigFile = None, json: Json = False) 
     Example:
       ptyscope doctor
     """
-    from ...api._backend.configuration import load_configuration
-    from ...api._backend.doctor import examine
+    from ...audit.configuration import load_configuration
+    from ...lab.doctor import examine
 
     parts = list(examine(store.path, load_configuration(config)))
     if json:

@@ -2,7 +2,7 @@ from typing import Annotated, Any
 
 import typer
 
-from ...store.base.wording import printable
+from ...base.wording import printable
 from ..options import Json, RunName, RunOptions
 from ..output import paint, print_json_list, to_json
 
@@ -30,7 +30,7 @@ def command(
       ptyscope events last --kind resize,mark
       ptyscope events last --at 646 --decode
     """
-    from ...api._backend.listing import list_events
+    from ...projection.event_list import list_events
 
     kinds = [name for names in kind or [] for name in names.split(",")]
     events = list_events(source.load(run).recording, at or first, at or last, kinds, decode)

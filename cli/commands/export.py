@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from ...api._backend.choices import ARTIFACTS, EXPORT_FORMATS
-from ...store.base.progress import silent
+from ...base.progress import silent
 from ..options import OutputFile, RunName, RunOptions, Scrub, one_of
 from ..output import progress, warn, write_bytes
 
@@ -33,14 +33,14 @@ def command(
       ptyscope export last -o run.jsonl.gz
       ptyscope export last --format artifacts -o states
     """
-    from ...api._backend.exporting import export, export_artifacts, format_for
+    from ...audit.exports import export, export_artifacts, format_for
 
     format = format_for(output, format)
     loaded = source.load(run)
     if scrub:
-        from ...api._backend import sharing
+        from ...audit.explain.scrub import scrubber
 
-        loaded = sharing.scrub(loaded, warn)
+        loaded = scrubber.scrub(loaded, warn)
     if format == ARTIFACTS:
         print(export_artifacts(loaded, output))
     else:

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ...store.base.errors import PtyscopeError, RefusedError
-from ...store.base.wording import printable
+from ...base.errors import PtyscopeError, RefusedError
+from ...base.wording import printable
 from ..detection import Agent, DetectorOptions, Source
 from ..options import At, Json, ReplayOptions, add_command, new_app
 from ..output import print_json, talk, warn
 
 if TYPE_CHECKING:
-    from ...corpus.fixtures.making import Capture, RedactedScreen
+    from ...corpus.fixtures.fixture_text import Capture, RedactedScreen
 
 Redact = Annotated[
     list[str] | None,
@@ -94,7 +94,7 @@ def add(
       ptyscope fixture add last --at mark-1 --agent claude --corpus screens \\
         --state blocked --scenario permission --cli-version 2.1.358 --reviewed
     """
-    from ...api._backend.corpus import FixtureLabel, activity, admit
+    from ...corpus.tools import FixtureLabel, activity, admit
 
     tools = detection.tools(agent)
     label = FixtureLabel(
@@ -160,7 +160,7 @@ def _print_moves(targets: Iterable[Path], json: bool) -> None:
 
 
 def _capture(source: str, at: str | None, runs: ReplayOptions) -> "Capture":
-    from ...api._backend.captures import load_capture
+    from ...corpus.fixtures.captures import load_capture
 
     size = runs.source.size
     capture = load_capture(source, at, runs.load, bool(size))

@@ -4,7 +4,7 @@ import typer
 
 from ...api._backend.arguments import read_size
 from ...api._backend.choices import AUTO, IMPORT_FORMATS
-from ...store.base.wording import printable
+from ...base.wording import printable
 from ..options import Json, Name, StoreOptions, TerminalFlags, one_of, with_wildcards
 from ..output import print_json, progress, warn
 
@@ -38,7 +38,7 @@ def command(
       ptyscope import output.bin --size 120x40
       ptyscope import typescript --timing timing.txt
     """
-    from ...api._backend.importing import name_probe_logs_apart, read_files
+    from ...store.formats.imports import name_probe_logs_apart, read_files
 
     recordings = read_files(
         with_wildcards(files),

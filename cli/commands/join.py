@@ -2,7 +2,7 @@ from typing import Annotated
 
 import typer
 
-from ...store.base.wording import printable
+from ...base.wording import printable
 from ..options import Json, Name, RunOptions
 from ..output import print_json
 
@@ -26,7 +26,7 @@ def command(
     Example:
       ptyscope join last probe.jsonl --name bug-report && ptyscope audit bug-report
     """
-    from ...api._backend.importing import join_sides
+    from ...store.formats.imports import join_sides
 
     joined = join_sides(source.load(pty_run), source.load(probe_run), name, not ignore_clocks)
     with source.store.open() as store:

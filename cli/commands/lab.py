@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from ...api._backend.choices import HOSTS
-from ...store.base.errors import PtyscopeError
+from ...base.errors import PtyscopeError
 from ..options import (
     ConfigFile,
     Name,
@@ -116,8 +116,8 @@ def command(
       ptyscope lab --input 'seq 9950 10000; echo END' --marker END -- bash
     """
     require_a_pty()
-    from ...api._backend.configuration import load_configuration
-    from ...api._backend.lab import (
+    from ...audit.configuration import load_configuration
+    from ...lab.runner import (
         APP,
         NO_WINDOW,
         WINDOW,

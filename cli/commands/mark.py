@@ -21,7 +21,7 @@ def command(
       ptyscope mark looks-wrong
     """
     require_a_pty()
-    from ...api._backend.recording import drop_mark
+    from ...recorder.record import drop_mark
 
     run_id, seq = drop_mark(store.path, name, run)
     if json:

@@ -3,12 +3,12 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from ...store.base.wording import printable
+from ...base.wording import printable
 from ..options import Json, ReplayOptions, RunName, end_cleanly_on_signals, require_a_pty
 from ..output import paint, print_json, print_table, talk
 
 if TYPE_CHECKING:
-    from ...api._backend.outside import StateParity
+    from ...lab.outside.parity import StateParity
 
 
 def command(
@@ -28,7 +28,7 @@ def command(
       ptyscope outside last --terminal xterm
     """
     require_a_pty()
-    from ...api._backend.outside import compare_outside
+    from ...lab.outside.parity import compare_outside
 
     end_cleanly_on_signals()
     with source.source.store.open() as store:

@@ -39,7 +39,7 @@ def command(
       ptyscope record --name build --size 120x40 -- make test
     """
     require_a_pty()
-    from ...api._backend.recording import record
+    from ...recorder.record import record
 
     def warn_in_raw_mode(message: str) -> None:
         warn(message)

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from ...store.base.wording import printable
+from ...base.wording import printable
 from ..options import ReplayOptions, RunName
 from ..output import talk
 

@@ -3,8 +3,8 @@ from typing import Annotated
 
 import typer
 
-from ...store.base.errors import PtyscopeError
-from ...store.base.naming import suffix_of
+from ...base.errors import PtyscopeError
+from ...base.file_names import suffix_of
 from ..options import ConfigFile, MarkerOptions, ReplayOptions, RunName, Scrub
 from ..output import talk, warn, write_bytes
 
@@ -29,8 +29,8 @@ def command(
     """
     import webbrowser
 
-    from ...api._backend.configuration import load_configuration
-    from ...api._backend.sharing import report
+    from ...audit.configuration import load_configuration
+    from ...audit.explain.scrub.scrubber import report
 
     if suffix_of(output) not in ("", ".html", ".htm"):
         raise PtyscopeError(

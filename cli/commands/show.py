@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from ...api._backend.choices import BUILTIN, ENGINES
-from ...store.base.wording import printable
+from ...base.wording import printable
 from ..options import At, Json, ReplayOptions, RunName, XtermFolder, one_of
 from ..output import to_json, uses_color
 

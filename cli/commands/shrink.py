@@ -2,8 +2,8 @@ from typing import Annotated
 
 import typer
 
-from ...store.base.errors import PtyscopeError, RefusedError
-from ...store.base.wording import counted
+from ...base.errors import PtyscopeError, RefusedError
+from ...base.wording import counted
 from ..options import MarkerOptions, OutputFile, ReplayOptions, RunName, Scrub
 from ..output import progress, talk, warn, write_bytes
 
@@ -28,16 +28,17 @@ def command(
     Example:
       ptyscope shrink last --scrub -o minimal.cast
     """
-    from ...api._backend import causes, sharing
-    from ...api._backend.exporting import export, format_for
+    from ...audit.explain import shrink_budget
+    from ...audit.explain.scrub import scrubber
+    from ...audit.exports import export, format_for
 
     format = format_for(output, None)
     if format == "raw":
         raise PtyscopeError(f"{output}: raw output cannot hold a finding; name it .cast or .jsonl")
     whole, chosen = source.load(run), markers.chosen
-    small, kept, minimal, has_cut = causes.shrink(whole, rule, seq, chosen, budget, progress)
+    small, kept, minimal, has_cut = shrink_budget.shrink(whole, rule, seq, chosen, budget, progress)
     if scrub:
-        small = sharing.scrub_the_shrunk(small, whole, kept, chosen, budget, warn)
+        small = scrubber.scrub_the_shrunk(small, whole, kept, chosen, budget, warn)
     if format == "cast" and any(small.recording.of_kind("process-ended")):
         format = "cast3"  # in which other tools see the exit too
     cast = b"".join(export(small, format, warn))

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ...store.base.errors import PtyscopeError
-from ...store.base.wording import printable
+from ...base.errors import PtyscopeError
+from ...base.wording import printable
 from ..options import Json, StoreOptions
 from ..output import print_json_list, print_table
 

@@ -4,15 +4,15 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ...store.base.errors import PtyscopeError, RefusedError
-from ...store.base.wording import counted, printable
+from ...base.errors import PtyscopeError, RefusedError
+from ...base.wording import counted, printable
 from ..options import Json, StoreOptions, add_command, new_app
 from ..output import paint, print_json, talk, warn
 
 if TYPE_CHECKING:
-    from ...api.stores import Store
+    from ...index.stores import Store
+    from ...store.maintenance.copies import Merged
     from ...store.sqlite.stored_recording import StoredRecording
-    from ...store.upkeep.copying import Merged
 
 
 def check(store: StoreOptions, json: Json = False) -> None:
@@ -22,10 +22,10 @@ def check(store: StoreOptions, json: Json = False) -> None:
     Example:
       ptyscope store check
     """
-    from ...api._backend import upkeep
+    from ...index import maintenance
 
     with _existing(store) as opened:
-        runs, problems, whole = upkeep.check(opened)
+        runs, problems, whole = maintenance.check(opened)
     if json:
         ids = [run.id for run in whole]
         print_json({"passed": not problems, "runs": runs, "problems": problems, "whole": ids})
@@ -48,10 +48,10 @@ def rebuild(store: StoreOptions) -> None:
     Example:
       ptyscope store rebuild
     """
-    from ...api._backend import upkeep
+    from ...index import maintenance
 
     with _existing(store) as opened:
-        talk(f"rebuilt {counted(upkeep.rebuild(opened), 'run')}")
+        talk(f"rebuilt {counted(maintenance.rebuild(opened), 'run')}")
 
 
 def backup(target: Annotated[Path, typer.Argument(metavar="FILE")], store: StoreOptions) -> None:
@@ -63,10 +63,10 @@ def backup(target: Annotated[Path, typer.Argument(metavar="FILE")], store: Store
     Example:
       ptyscope store backup monday.db
     """
-    from ...api._backend import upkeep
+    from ...index import maintenance
 
     with _existing(store) as opened:
-        salvaged = upkeep.backup(opened, target)
+        salvaged = maintenance.backup(opened, target)
     if salvaged is None:
         talk(f"wrote {target}")
         return
@@ -88,12 +88,12 @@ def merge(
     Example:
       ptyscope store merge ci/*/store.db
     """
-    from ...api._backend import upkeep
+    from ...index import maintenance
 
     for source in sources:
-        upkeep.require_store(source)
+        maintenance.require_store(source)
     with store.open() as opened:
-        results = [upkeep.merge(opened, source) for source in sources]
+        results = [maintenance.merge(opened, source) for source in sources]
     counts = {
         "added": sum(len(merged.added) for merged in results),
         "extended": sum(len(merged.extended) for merged in results),
@@ -130,11 +130,11 @@ def prune(
       ptyscope store prune last
       ptyscope store prune --older-than 30d --keep 10 --yes
     """
-    from ...api._backend import upkeep
+    from ...index import maintenance
 
     with _existing(store) as opened:
-        upkeep.require_writable(opened)
-        chosen = upkeep.choose_for_pruning(opened, runs or [], older_than, keep)
+        maintenance.require_writable(opened)
+        chosen = maintenance.choose_for_pruning(opened, runs or [], older_than, keep)
         if chosen and not yes:
             talk("\n".join(map(_described, chosen)))
             print(
@@ -148,7 +148,7 @@ def prune(
                 raise PtyscopeError("there was no answer, so nothing was deleted; --yes needs none")
             if answer.strip().lower() not in ("y", "yes"):
                 raise RefusedError("nothing was deleted")
-        rewritten = upkeep.prune(opened, chosen)
+        rewritten = maintenance.prune(opened, chosen)
     if json:
         print_json({"deleted": [run.id for run in chosen]})
     else:
@@ -174,7 +174,7 @@ def _report_damage(results: list[tuple[Path, "Merged"]]) -> None:
 
 
 def _existing(store: StoreOptions) -> "Store":
-    from ...api._backend.upkeep import require_store
+    from ...index.maintenance import require_store
 
     require_store(store.path)
     return store.open()

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ...store.base.errors import PtyscopeError
-from ...store.base.wording import printable
+from ...base.errors import PtyscopeError
+from ...base.wording import printable
 from ..detection import STATE_COLORS, DetectorOptions
 from ..options import StoreOptions
 from ..output import paint, talk, to_json
@@ -14,7 +14,7 @@ from ..output import paint, talk, to_json
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from ...api._backend.watching import Change
+    from ...corpus.detect.watch import Change
 
 
 def command(
@@ -48,7 +48,7 @@ def command(
       ptyscope watch --pane work:1.0 --agent claude --json
       ptyscope watch last
     """
-    from ...api._backend.watching import watch_panes, watch_run
+    from ...corpus.detect.watch import watch_panes, watch_run
 
     if run and (pane or socket):
         raise PtyscopeError("give a RUN, or tmux's --pane and --socket, not both")

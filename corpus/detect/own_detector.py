@@ -11,7 +11,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from ...store.base.errors import PtyscopeError
+from ...base.errors import PtyscopeError
 from .activity import ACTIVITIES, Detection, Detector
 
 _PATIENCE = 30

@@ -8,9 +8,9 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from ...store.base.errors import FormatError, PtyscopeError
-from ...store.base.reading import read_toml, toml_files
-from ...store.base.validation import Pattern, Strict, suggestion, validate
+from ...base.errors import FormatError, PtyscopeError
+from ...base.text_files import read_toml, toml_files
+from ...base.validation import Pattern, Strict, suggestion, validate
 from .activity import Activity
 
 BUILT_IN = Path(__file__).parent / "agents"

@@ -2,8 +2,8 @@
 
 import re
 
-from ...projection.wrapping import BREAK
-from ...store.base.errors import RefusedError
+from ...base.errors import RefusedError
+from ...projection.wrapped_text import BREAK
 
 # All that starts like an amount. One that a line break cuts after "$", "," or "." goes on below.
 _TOKEN = re.compile(rf"\$(?:{BREAK}(?=\d[\d,]*\.\d\d))?\.?\d(?:\d|[.,]+(?=\d)|[.,]{BREAK}(?=\d))*")

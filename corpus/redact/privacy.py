@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ...projection.wrapping import find_wrapped, unwrapped
-from ...store.base.credentials import KNOWN_KEY
+from ...base.credentials import KNOWN_KEY
+from ...projection.wrapped_text import find_wrapped, unwrapped
 
 CREDENTIAL, HOME_PATH, EMAIL_ADDRESS = "a credential", "a home path", "an e-mail address"
 _PATTERNS = {

@@ -8,9 +8,9 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 
 from ...projection.identity import BORDERS
-from ...projection.wrapping import Fragment, find_wrapped
-from .masking import Replacement
+from ...projection.wrapped_text import Fragment, find_wrapped
 from .privacy import COMMON_NAMES, Concern
+from .replacements import Replacement
 
 _SHORTEST = 3
 _ELLIPSIS = r"(?:…|\.\.\.)"

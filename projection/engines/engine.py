@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
-from ...store.base.errors import PtyscopeError
+from ...base.errors import PtyscopeError
 from ...store.events import TerminalOptions
-from ..applying import Target
+from ..effects import Target
 from ..terminal import View
 
 NEWLINE_MODE = b"\x1b[20h"  # does what xterm.js's `convertEol` does

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import platformdirs
 
-from ...store.base.errors import PtyscopeError
+from ...base.errors import PtyscopeError
 from .engine import MissingEngineError
 
 _MANIFESTS = Path(__file__).parent / "xterm-lock"

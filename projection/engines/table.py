@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 
-from ...store.base.errors import PtyscopeError
+from ...base.errors import PtyscopeError
 from ...store.events import TerminalOptions
 from ..replay import new_terminal
 from .engine import Engine, EngineSettings

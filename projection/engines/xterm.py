@@ -11,7 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ...store.base.errors import PtyscopeError
+from ...base.errors import PtyscopeError
 from ...store.events import TerminalOptions
 from ..terminal import Cursor, RowView, Span, Style, View, width_runs
 from ..terminal.view import trim_spans

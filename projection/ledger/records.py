@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ...store.base.keys import without_text
+from ...base.keys import without_text
 from ...store.events import Event, Input, Output, Payload
 from ..identity import key_of, outline_of
 from ..replay import Cause

@@ -3,7 +3,7 @@
 import re
 from html import escape
 
-from ...store.base.wording import printable
+from ...base.wording import printable
 from ..terminal import Span, Style, View
 from .palette import BACKGROUND, colors, font_css
 

@@ -9,8 +9,8 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 
+from ...base.terminal_queries import QUERY
 from ...store import events
-from ...store.base.terminal_queries import QUERY
 from ...store.events import Event
 from ..replay import Cause
 

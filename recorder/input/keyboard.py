@@ -5,8 +5,8 @@ from collections.abc import Collection
 from string import ascii_lowercase, ascii_uppercase
 from typing import NamedTuple
 
-from ...store.base.errors import PtyscopeError, is_the_users_error
-from ...store.base.validation import suggestion
+from ...base.errors import PtyscopeError, is_the_users_error
+from ...base.validation import suggestion
 
 __tracebackhide__ = is_the_users_error
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Collection
 
-from ...store.base.errors import PtyscopeError, is_the_users_error
-from ...store.base.validation import suggestion
+from ...base.errors import PtyscopeError, is_the_users_error
+from ...base.validation import suggestion
 from .keyboard import key_bytes
 
 __tracebackhide__ = is_the_users_error

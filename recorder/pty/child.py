@@ -20,7 +20,7 @@ from typing import Any
 
 import ptyprocess  # pyright: ignore[reportMissingTypeStubs]
 
-from ...store.base.errors import PtyscopeError
+from ...base.errors import PtyscopeError
 from ...store.events import Foreground, LineDiscipline, ProcessEnded, Resize
 from .inheritance import SignalState, signals_blocked
 from .job_control import Monitor

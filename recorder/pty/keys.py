@@ -3,9 +3,9 @@
 import re
 from typing import Literal
 
-from ...store.base.errors import PtyscopeError
-from ...store.base.keys import in_plain_spelling
-from ...store.base.terminal_queries import is_harmless_reply, is_terminal_reply
+from ...base.errors import PtyscopeError
+from ...base.keys import in_plain_spelling
+from ...base.terminal_queries import is_harmless_reply, is_terminal_reply
 from ...store.events import Input
 
 CHORD_WAITS = 1.0

@@ -8,7 +8,7 @@ import weakref
 from collections import deque
 from typing import IO, TYPE_CHECKING
 
-from ...store.base.terminal_queries import QUERY
+from ...base.terminal_queries import QUERY
 from ...store.events import Resize, TerminalOptions
 
 if TYPE_CHECKING:
@@ -66,7 +66,7 @@ class QueryReplier:
         return replies + self._project(held)
 
     def _project(self, data: bytes) -> bytes:
-        from ...projection.applying import apply
+        from ...projection.effects import apply
 
         terminal, replies = self._projection(), b""
         start, self._applied = self._applied, self._applied + len(data)

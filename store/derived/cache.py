@@ -9,7 +9,7 @@ from typing import Any, Literal
 import sqlalchemy as sql
 from sqlalchemy import func, select
 
-from ..base.errors import StoreError
+from ...base.errors import StoreError
 from ..sqlite import database, schema
 from ..sqlite.schema import (
     cache_blocks,

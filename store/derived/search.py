@@ -4,7 +4,7 @@ from typing import Any
 
 import sqlalchemy as sql
 
-from ..base.errors import PtyscopeError
+from ...base.errors import PtyscopeError
 from ..sqlite.store_file import StoreFile
 
 _TERMS = "SELECT term FROM cache_search_terms WHERE term >= :start AND term < :end LIMIT 2000"

@@ -5,7 +5,7 @@ from collections.abc import Generator
 from functools import partial
 from typing import Any, NamedTuple
 
-from ..base.errors import PtyscopeError, StoreError
+from ...base.errors import PtyscopeError, StoreError
 from ..sqlite.failures import as_store_error, sqlite_code
 from ..sqlite.store_file import StoreFile
 

@@ -9,8 +9,8 @@ from datetime import datetime
 from functools import partial
 from typing import Any
 
-from ..base.errors import PtyscopeError
-from ..base.validation import is_list, is_object
+from ...base.errors import PtyscopeError
+from ...base.validation import is_list, is_object
 from ..events import (
     LATEST_MICROS,
     Event,
@@ -32,7 +32,7 @@ from . import cast_extras
 from .file_format import FileFormat, InputFile, Warn
 from .json_header import header_of, required_header_of
 from .source import LARGEST_EVENT, Source, check_nesting
-from .timeline import TextToBytes, numbered, to_input, to_micros, to_utc
+from .timed_events import TextToBytes, numbered, to_input, to_micros, to_utc
 
 _UNDERSTOOD = {
     "version", "width", "height", "term", "timestamp", "command", "title", "env",

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from ..events import Event, Output, Payload
 from .file_format import FileFormat, InputFile
 from .source import LONGEST_LINE, Source
-from .timeline import numbered, start_at, to_input, to_utc
+from .timed_events import numbered, start_at, to_input, to_utc
 
 # Length, seconds, microseconds and direction, in the byte order of the machine that recorded.
 _STAMPS = [struct.Struct(f"{order}QQII") for order in "<>"]

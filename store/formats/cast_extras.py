@@ -9,9 +9,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import asdict, fields, replace
 from typing import Any, get_args
 
+from ...base.errors import PtyscopeError
+from ...base.validation import is_list, is_object
 from .. import events
-from ..base.errors import PtyscopeError
-from ..base.validation import is_list, is_object
 from ..events import Event, Input, Output, Payload, ProcessEnded, Promise, Reset, RunEnded
 from ..payloads import build_payload
 from ..recording import Recording

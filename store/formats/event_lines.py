@@ -6,8 +6,8 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from ..base.errors import PtyscopeError
-from ..base.validation import is_object
+from ...base.errors import PtyscopeError
+from ...base.validation import is_object
 from ..events import (
     LATEST_MICROS,
     PAYLOAD_VERSION,
@@ -24,7 +24,7 @@ from ..recording import Recording
 from .file_format import FileFormat, Identity, InputFile, Warn
 from .json_header import header_of, required_header_of
 from .source import LARGEST_EVENT, LONGEST_LINE, check_nesting
-from .timeline import TextToBytes
+from .timed_events import TextToBytes
 
 _LONGEST_LINE = LONGEST_LINE * 3 // 2  # the largest event of another format, in base64
 

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from ..base.errors import FormatError
-from ..base.validation import is_list, is_object
+from ...base.errors import FormatError
+from ...base.validation import is_list, is_object
 from . import ttyrec
 from .file_format import InputFile
 from .source import LONGEST_LINE, Source

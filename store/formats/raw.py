@@ -7,7 +7,7 @@ from ..events import Event, Output, RunStarted, TerminalOptions
 from ..recording import Recording
 from .file_format import FileFormat, InputFile, Warn
 from .source import Source
-from .timeline import numbered
+from .timed_events import numbered
 
 # A PTY turns each LF into CR LF, unless a program has taken the screen over and places its cursor.
 _FROM_A_PTY = re.compile(rb"\r\n|\x1b\[\d+(?:;\d+[Hfr]|d)")

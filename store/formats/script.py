@@ -10,11 +10,11 @@ from contextlib import suppress
 from datetime import datetime
 from itertools import chain
 
-from ..base.errors import PtyscopeError
+from ...base.errors import PtyscopeError
 from ..events import Event, Output, Payload, ProcessEnded, Resize, RunStarted, checked_size
 from .file_format import FileFormat, InputFile
 from .source import CHUNK, Source
-from .timeline import numbered, start_at, to_input, to_micros, to_utc
+from .timed_events import numbered, start_at, to_input, to_micros, to_utc
 
 _DONE = rb"(?:\nCommand exit status: [0-9]+)?\nScript done on [^\r\n]*"  # macOS adds the status
 _CLOSING = re.compile(_DONE + rb"\n?\Z")

@@ -13,8 +13,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import IO, Any
 
-from ..base.errors import FormatError, PtyscopeError
-from ..base.validation import is_list, is_object
+from ...base.errors import FormatError, PtyscopeError
+from ...base.validation import is_list, is_object
 from ..events import Payload, Unknown
 
 LONGEST_LINE = 64 << 20

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from ..events import Event, Output, Payload
 from .file_format import FileFormat, InputFile
 from .source import LONGEST_LINE, Source
-from .timeline import numbered, start_at, to_utc
+from .timed_events import numbered, start_at, to_utc
 
 _HEADER = struct.Struct("<III")
 

@@ -14,8 +14,8 @@ from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from ... import migrations
-from ..base.errors import DiskFullError, StoreError, StoreLockedError
-from ..base.paths import expand_home, real_path
+from ...base.errors import DiskFullError, StoreError, StoreLockedError
+from ...base.paths import expand_home, real_path
 from .failures import FULL, LOCKED, as_store_error, failures
 
 DEFAULT_PATH = Path(".ptyscope/store.db")

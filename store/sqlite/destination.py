@@ -10,9 +10,9 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from ..base.errors import StoreError
+from ...base.errors import StoreError
 from ..events import Event
-from . import appending, database
+from . import appender, database
 from .failures import failures
 
 
@@ -21,7 +21,7 @@ class Destination:
         self._path, self._run_id, self._name = path, run_id, name
         self._connection: sqlite3.Connection | None = None
         self._opened_files: list[tuple[int, int] | None] = []
-        self._tip: appending.Tip | None = None
+        self._tip: appender.Tip | None = None
 
     @property
     def is_open(self) -> bool:
@@ -34,7 +34,7 @@ class Destination:
             connection = database.connect(self._path)
             query = "SELECT key FROM log_runs WHERE id = ?"
             found = connection.execute(query, (self._run_id,)).fetchone()
-            self._tip, last_seq = appending.tip_of(connection, found[0]) if found else (None, -1)
+            self._tip, last_seq = appender.tip_of(connection, found[0]) if found else (None, -1)
         self._connection, self._opened_files = connection, self._files()
         return last_seq
 
@@ -42,8 +42,8 @@ class Destination:
         """Also leaves a sign of life, or takes it away with the last commit."""
         connection = self._connected()
         with failures(self._path), database.transaction(connection, self._path, patience=0.4):
-            tip = self._tip or appending.start_run(connection, self._run_id, self._name)
-            tip = appending.append(connection, tip, events)
+            tip = self._tip or appender.start_run(connection, self._run_id, self._name)
+            tip = appender.append(connection, tip, events)
             if last:
                 connection.execute("DELETE FROM heartbeats WHERE run = ?", (tip.key,))
             else:

@@ -6,7 +6,7 @@ from collections.abc import Generator
 from contextlib import contextmanager
 from pathlib import Path
 
-from ..base.errors import DiskFullError, StoreDamagedError, StoreError, StoreLockedError
+from ...base.errors import DiskFullError, StoreDamagedError, StoreError, StoreLockedError
 
 FULL = "the disk is full"
 LOCKED = "the store is locked by another program; end its transaction and try again"

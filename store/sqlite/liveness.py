@@ -11,7 +11,7 @@ from collections.abc import Generator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from ..base.errors import PtyscopeError
+from ...base.errors import PtyscopeError
 from .database import live_folder
 
 _JOB = "job-"

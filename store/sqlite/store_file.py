@@ -13,7 +13,7 @@ from sqlalchemy import func, select
 from sqlalchemy.exc import DBAPIError
 
 from ... import migrations
-from ..base.errors import DiskFullError, PtyscopeError, StoreError
+from ...base.errors import DiskFullError, PtyscopeError, StoreError
 from . import database, liveness
 from .failures import failures
 from .schema import heartbeats, log_events, log_runs

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any
 import sqlalchemy as sql
 from sqlalchemy import func, select
 
-from ..base.errors import PtyscopeError, StoreError
+from ...base.errors import PtyscopeError, StoreError
 from ..events import Event, Output
 from ..payloads import build_payload
 from ..recording import Recording
-from .appending import Record
+from .appender import Record
 from .failures import failures
 from .schema import log_events, log_images
 

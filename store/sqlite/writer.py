@@ -13,9 +13,9 @@ from collections.abc import Callable, Generator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-from ..base.errors import DiskFullError, StoreError, StoreLockedError
+from ...base.errors import DiskFullError, StoreError, StoreLockedError
 from ..events import Event, Output, Payload
-from . import appending, database
+from . import appender, database
 from .destination import Destination
 from .failures import failures
 from .liveness import Mailbox
@@ -43,7 +43,7 @@ class Writer:
     ) -> None:
         database.prepare(path)
         self.path, self.name = path.absolute(), name
-        self.run_id = appending.new_run_id()
+        self.run_id = appender.new_run_id()
         with failures(path):
             self.mailbox = Mailbox(path, self.run_id)
         self.last_seq = -1
@@ -197,7 +197,7 @@ class Writer:
                 waiting = self._waiting[:]
             if self._committed_seq < 0 and not waiting:
                 return
-            batches = list(appending.batches(waiting)) or [[]]  # an empty one is a heartbeat
+            batches = list(appender.batches(waiting)) or [[]]  # an empty one is a heartbeat
             for batch in batches:
                 destination.commit(batch, last=closed and batch is batches[-1])
                 self._note_stored(len(batch))

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from ptyscope.api import PtyscopeError, Run, Screen, WaitError
-from ptyscope.recorder import sample_agent
+from ptyscope.lab.providers import sample_agent
 from support import cli, python, recording
 from support.lab import lab
 

@@ -7,11 +7,11 @@ from pathlib import Path
 import pytest
 
 from ptyscope.api import load_run
+from ptyscope.lab.model.scripted import HOLD, ScriptedModel
+from ptyscope.lab.providers.installer import locate
+from ptyscope.lab.providers.launch import Launch, why_no_namespace
+from ptyscope.lab.providers.profiles import choose, load_profiles
 from ptyscope.projection.identity import letters
-from ptyscope.recorder.lab.model.scripted import HOLD, ScriptedModel
-from ptyscope.recorder.lab.providers.installing import locate
-from ptyscope.recorder.lab.providers.launching import Launch, why_no_namespace
-from ptyscope.recorder.lab.providers.profiles import choose, load_profiles
 from support import PTYSCOPE, cli, cli_json, lacking, need, wait_until
 from support.tmux import Tmux
 

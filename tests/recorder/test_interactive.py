@@ -211,7 +211,7 @@ def test_a_closed_pipe_ends_the_recording():
 
 
 def test_the_child_starts_before_anything_heavy_is_imported():
-    code = "import sys, ptyscope.cli.main, ptyscope.cli.commands.record, ptyscope.api._backend.recording\n"
+    code = "import sys, ptyscope.cli.main, ptyscope.cli.commands.record, ptyscope.recorder.record\n"
     code += "print({'sqlalchemy', 'alembic', 'ptyscope.store.payloads', 'rich'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
 

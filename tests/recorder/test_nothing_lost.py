@@ -16,7 +16,7 @@ from pathlib import Path
 import pytest
 
 from ptyscope.api import load_run, open_store
-from ptyscope.api._backend import upkeep
+from ptyscope.index import maintenance
 from ptyscope.store.events import Output
 from ptyscope.store.formats import raw
 from support import PTYSCOPE, cli, cli_json, is_running, python, wait_until
@@ -39,7 +39,7 @@ def kill_at_a_random_moment(store, seed):
     recorder.wait()
     with open_store(store) as opened:
         assert opened.sql("SELECT status FROM runs") == [{"status": "interrupted"}]
-        assert upkeep.check(opened)[:2] == (1, [])
+        assert maintenance.check(opened)[:2] == (1, [])
         assert opened.run().audit().passed
         stored, shown = (
             b"".join(raw.write(opened.run().recording, pytest.fail)),

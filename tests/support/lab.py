@@ -5,10 +5,10 @@ import re
 import sys
 from pathlib import Path
 
+from ptyscope.lab.hosts.browser import find_chromium
+from ptyscope.lab.providers.launch import why_no_namespace
+from ptyscope.lab.scenario import BUILT_IN
 from ptyscope.projection.engines.npm import xterm_modules
-from ptyscope.recorder.lab.hosts.browser import find_chromium
-from ptyscope.recorder.lab.providers.launching import why_no_namespace
-from ptyscope.recorder.lab.scenario import BUILT_IN
 from support import cli, lacking
 from support.xterm import start_xterm
 

@@ -6,9 +6,9 @@ from itertools import count
 from pathlib import Path
 
 from ptyscope.api import Run, load_run
-from ptyscope.api._backend import sharing
-from ptyscope.api._backend.configuration import Configuration
-from ptyscope.projection.sides.joining import join
+from ptyscope.audit.configuration import Configuration
+from ptyscope.audit.explain.scrub import scrubber
+from ptyscope.projection.sides.join import join
 from support import AGENTS, HOSTS, wait_until
 
 CLAUDE = AGENTS / "claude-2.1.358-inline-resize.cast.gz"
@@ -21,7 +21,7 @@ _numbers = count()
 
 def report_on(run, scrubbed=False, **configuration):
     run = run if isinstance(run, Run) else load_run(run) if isinstance(run, Path) else Run(run)
-    return sharing.report(run, Configuration(**configuration), scrubbed=scrubbed)
+    return scrubber.report(run, Configuration(**configuration), scrubbed=scrubbed)
 
 
 def data_of(html):

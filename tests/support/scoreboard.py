@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from ptyscope.api import Run, load_run
 from ptyscope.store.events import Input, Output
-from ptyscope.store.formats.timeline import numbered
+from ptyscope.store.formats.timed_events import numbered
 from ptyscope.store.recording import ListRecording, Recording
 from support import AGENTS, FAULTS, ROOT, sessions
 

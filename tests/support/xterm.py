@@ -2,7 +2,7 @@
 
 import hashlib
 
-from ptyscope.projection.applying import play
+from ptyscope.projection.effects import play
 from ptyscope.projection.engines.engine import MissingEngineError
 from ptyscope.projection.engines.xterm import Xterm
 from ptyscope.store.events import Mark, Resize, RunEnded, TerminalOptions

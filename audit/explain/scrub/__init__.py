@@ -9,7 +9,7 @@ bytes are written again with a stand-in for each class. Events keep their number
 """
 
 from .messages import masked, without_recorded_text
-from .rewriting import Scrubbed, rewrite
+from .rewriter import Scrubbed, rewrite
 from .stand_ins import StandIns
 from .tracer import trace
 

@@ -7,7 +7,7 @@ characters of the output it is made of.
 import re
 from collections import deque
 
-from ....projection.applying import apply
+from ....projection.effects import apply
 from ....projection.ledger import Copy, Ledger
 from ....projection.replay import Follower, Replay, new_terminal
 from ....projection.sequences import SequenceReader

@@ -1,113 +1,142 @@
-// The run's time, with a stop for each finding, mark and resize.
-const CLOSE_TOGETHER = 22; // pixels; closer stops become one, which lists them
-const SHORTEST_SPAN = 20; // milliseconds
-const MOST_LISTED = 200;
+// Reads a film. projection/film says what its tables mean.
+const KEYFRAME = 128;
+const NO_LIFE = -1;
+const MOST_HISTORY = 500000; // rows; a browser cannot scroll much further
 
-// The frames of all sides, in order. A recording with no times gets ten frames to the second.
-const moments = (() => {
-  const times = new Map(films.flatMap((film) => film.seqs.map((seq, index) => [seq, film.millis[index]])));
-  const seqs = films.length > 1 ? [...times.keys()].sort((one, other) => one - other) : films[0].seqs;
-  const millis = seqs.map((seq, index) => (data.millis ? times.get(seq) : 100 * index));
-  return { seqs, millis, end: Math.max(data.millis, millis.at(-1), 1) };
-})();
-const knownTimes = new Map([...data.states.map((state) => [state.seq, state.millis]), ...films.flatMap((film) => film.resizes)]);
-const momentAt = (seq) => Math.max(lastAtMost(moments.seqs, seq), 0);
-const millisAt = (seq) => (data.millis ? (knownTimes.get(seq) ?? films[0].timeOf.get(seq)) : null) ?? moments.millis[momentAt(seq)];
+// One string for each cell. The right half of a wide character is empty.
+const cellsOf = (text) => (text.match(/[^\x08](?:\x08.)*/gsu) ?? []).map((cell) => (cell === '\t' ? '' : cell.replaceAll('\b', '')));
+const plainText = (text) => text.replace(/[\x08\t]/g, '');
 
-const bySeq = (stops) => stops.map((stop) => ({ ...stop, millis: millisAt(stop.seq) })).sort((one, other) => one.seq - other.seq);
-const STOPS = {
-  finding: bySeq(data.problems.map((problem) => ({
-    seq: problem.shown_seq, kind: gradeOf(problem), sign: SIGNS[gradeOf(problem)], label: problem.rule, problem,
-    name: `${problem.accepted ? 'accepted ' : ''}${problem.severity} ${problem.rule}`, address: `${problem.address}&seq=${problem.shown_seq}`,
-  }))),
-  mark: bySeq(data.states.map((state) => ({ seq: state.seq, kind: 'mark', sign: '⚑', label: state.name, name: `mark ${state.name}`, address: `seq=${state.seq}`, state }))),
-  resize: bySeq(films.flatMap((film, side) => film.resizes.map(([seq, , columns, rows]) => ({
-    seq, kind: 'resize', sign: '↔', label: `${columns}x${rows}`, name: `resize ${side ? 'of the renderer ' : ''}to ${columns}x${rows}`, address: `seq=${seq}`,
-  })))),
-};
+// Where each row of a line begins. A wide character is never split.
+function rowStarts(text, columns) {
+  const starts = [0];
+  if (text.length <= columns) return starts;
+  const cells = cellsOf(text);
+  for (let at = columns; at < cells.length; at += columns) {
+    if (cells[at] === '') at -= 1;
+    starts.push(at);
+  }
+  return starts;
+}
 
-class Timeline {
-  constructor(seek) {
-    this.element = byId('timeline');
-    this.track = byId('track');
-    this.track.ariaValueMax = moments.end / 1000;
-    [this.start, this.span, this.now] = [0, moments.end, 0];
-    const seekTo = (event) => seek(this.start + this.span * clamp((event.clientX - this.track.getBoundingClientRect().left) / this.track.clientWidth, 0, 1));
-    this.element.onpointerdown = (event) => {
-      if (event.button || event.target.closest('.stop')) return;
-      event.preventDefault();
-      this.track.focus({ preventScroll: true });
-      this.element.setPointerCapture(event.pointerId);
-      this.element.onpointermove = seekTo;
-      seekTo(event);
-    };
-    this.element.onlostpointercapture = () => (this.element.onpointermove = null);
-    byId('zoom-in').onclick = () => this.zoom(this.span / 3, this.now);
-    byId('zoom-out').onclick = () => this.zoom(this.span * 3, this.now);
-    onWidth(this.track, () => this.draw());
+class Film {
+  constructor(tables) {
+    Object.assign(this, tables);
+    this.seqs = [];
+    this.millis = [];
+    this.firstFrames = new Int32Array(this.entries.length).fill(-1); // that has each entry on screen
+    this.layoutStarts = this.layouts.map((layout) => layout[0]);
+    this.keyframes = [];
+    this.timeOf = new Map();
+    for (let at = 0; at < this.times.length; at += 2) this.timeOf.set(this.times[at], this.times[at + 1]);
+    let screen = [];
+    this.frames.forEach((frame, index) => {
+      this.seqs.push((this.seqs[index - 1] ?? 0) + frame[0]);
+      this.millis.push((this.millis[index - 1] ?? 0) + frame[1]);
+      screen = this.advance(screen, index);
+      if (index % KEYFRAME === 0) this.keyframes.push(screen.slice());
+      for (let at = 8; at < frame.length; at += 2) if (this.firstFrames[frame[at]] < 0) this.firstFrames[frame[at]] = index;
+    });
+    this.expanded = { index: -1, entries: [] };
   }
 
-  zoom(span, around) {
-    this.span = clamp(span, Math.min(SHORTEST_SPAN, moments.end), moments.end);
-    this.start = clamp(around - this.span / 2, 0, moments.end - this.span);
-    this.draw();
+  frameAt(seq) {
+    return Math.max(lastAtMost(this.seqs, seq), 0);
   }
 
-  moveTo(millis, description) {
-    this.now = millis;
-    Object.assign(this.track, { ariaValueNow: millis / 1000, ariaValueText: description });
-    if (millis < this.start || millis > this.start + this.span) this.zoom(this.span, millis);
-    byId('now').style.left = this.across(millis);
+  millisAt(seq) {
+    return this.timeOf.get(seq) ?? this.millis[this.frameAt(seq)];
   }
 
-  across(millis) {
-    return `${(100 * (millis - this.start)) / this.span}%`;
+  layoutOf(index) {
+    return this.layouts[lastAtMost(this.layoutStarts, index)];
   }
 
-  draw() {
-    const width = this.track.clientWidth;
-    const steps = [1, 2, 5, 10, 20, 50, 100, 200, 500, ...[1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 3600, 7200, 21600].map((seconds) => 1000 * seconds)];
-    const step = steps.find((each) => (each * width) / this.span > 90) ?? this.span / 4;
-    const ticks = [];
-    for (let at = Math.ceil(this.start / step) * step; at < this.start + this.span * (1 - 40 / width); at += step) {
-      ticks.push(make('span', { style: `left:${this.across(at)}` }, data.millis ? clock(at, step < 10 ? 3 : step < 100 ? 2 : +(step < 1000)) : ''));
-    }
-    fill(this.track, ticks);
-    fill(byId('lanes'), Object.values(STOPS).filter((stops) => stops.length).map((stops) => this.drawLane(stops, width)));
-    byId('now').style.left = this.across(this.now);
-    byId('now').hidden = this.now < this.start || this.now > this.start + this.span;
+  advance(screen, index) {
+    const frame = this.frames[index];
+    const [first, , rows] = this.layoutOf(index);
+    if (first === index) screen = new Array(rows).fill(0);
+    else if (frame[2]) screen.copyWithin(0, frame[2]).fill(0, rows - frame[2]);
+    for (let at = 7; at < frame.length; at += 2) screen[frame[at]] = frame[at + 1];
+    return screen;
   }
 
-  drawLane(stops, width) {
-    const xOf = (stop) => (width * (stop.millis - this.start)) / this.span;
-    const groups = [];
-    for (const stop of stops.filter((each) => xOf(each) >= 0 && xOf(each) <= width + 0.5)) {
-      const last = groups.at(-1);
-      if (last && xOf(stop) - xOf(last[0]) < CLOSE_TOGETHER + 7 * String(last.length).length * (last.length > 1)) last.push(stop);
-      else groups.push([stop]);
-    }
-    return make('div', { className: 'lane' }, groups.map((group, index) => {
-      const room = (groups[index + 1] ? xOf(groups[index + 1][0]) : width + 12) - xOf(group[0]);
-      const style = `left:${this.across(group[0].millis)};max-width:${Math.max(room - 2, CLOSE_TOGETHER - 2)}px`;
-      const { kind, sign, label, name, address, millis } = ['error', 'warning'].map((grade) => group.find((stop) => stop.kind === grade)).find(Boolean) ?? group[0];
-      const properties = { className: `stop ${kind}`, style, tabIndex: -1 };
-      if (group.length === 1) {
-        const title = `${name}, ${clock(millis)}`;
-        return make('a', { ...properties, href: `#${address}`, title, 'aria-label': title }, sign, room > 50 && ` ${label}`);
+  // Each list of history is told in terms of the one before.
+  historyList(index, columns) {
+    let { expanded } = this;
+    if (expanded.index === index) return expanded;
+    if (expanded.index > index) expanded = { index: -1, entries: new Int32Array() };
+    let { entries } = expanded;
+    for (const items of this.histories.slice(expanded.index + 1, index + 1)) {
+      const next = new Int32Array(items.reduce((length, item) => length + (item[1] ?? 1), 0));
+      let at = 0;
+      for (const item of items) {
+        if (typeof item === 'number') next[at] = item;
+        else next.set(entries.subarray(item[0], item[0] + item[1]), at);
+        at += item[1] ?? 1;
       }
-      const title = `${group.length} stops: ${group.slice(0, 8).map((stop) => stop.name).join(', ')}`;
-      return make('button', { ...properties, className: `stop group ${kind}`, title, 'aria-label': title, onclick: () => this.list(group) }, `${sign}${group.length}`);
-    }));
+      entries = next;
+    }
+    const tops = new Float64Array(entries.length + 1);
+    entries.forEach((entry, at) => {
+      tops[at + 1] = tops[at] + (entry < 0 ? -entry : rowStarts(this.textOf(entry), columns).length);
+    });
+    return (this.expanded = { index, entries, tops });
   }
 
-  list(group) {
-    const list = byId('stops');
-    const [first, last] = [group[0].millis, group.at(-1).millis];
-    fill(list,
-      group.slice(0, MOST_LISTED).map((stop) => make('li', {}, make('a', { href: `#${stop.address}`, className: stop.kind }, `${stop.sign} ${stop.name}`), make('span', { className: 'quiet' }, ` ${clock(stop.millis, 3)}`))),
-      make('li', {}, last > first && make('button', { onclick: () => this.zoom(1.5 * (last - first), (first + last) / 2) }, `Zoom to these ${group.length}`), ' ',
-        make('button', { onclick: () => ((list.hidden = true), this.track.focus()) }, 'Close')));
-    list.hidden = false;
-    list.querySelector('a').focus();
+  textOf(entry) {
+    return this.texts[this.entries[entry][0]];
+  }
+
+  view(index) {
+    let screen = this.keyframes[Math.floor(index / KEYFRAME)].slice();
+    for (let at = index - (index % KEYFRAME) + 1; at <= index; at += 1) screen = this.advance(screen, at);
+    return new View(this, index, screen);
   }
 }
+
+// One frame with its history. The screen's first row is 0, and those of history are below it.
+class View {
+  constructor(film, index, screen) {
+    const [, columns, rows, list] = film.layoutOf(index);
+    const [, , , x, y, entries, historyRows] = film.frames[index];
+    Object.assign(this, { film, index, screen, columns, rows, alternate: list < 0, cursor: y < 0 ? null : [x, y] });
+    this.history = list < 0 ? null : film.historyList(list, columns);
+    this.historyEntries = entries;
+    this.historyRows = Math.min(historyRows, MOST_HISTORY);
+    this.bottom = this.history?.tops[entries] ?? 0;
+  }
+
+  // The entry on a row, and which of its rows that is. A negative entry was left out.
+  entryAt(y) {
+    if (y >= 0) return [this.screen[y] ?? 0, 0];
+    const at = lastAtMost(this.history.tops, this.bottom + y);
+    return [this.history.entries[at] ?? 0, this.bottom + y - this.history.tops[at]];
+  }
+
+  rowAt(y) {
+    const [entry, part] = this.entryAt(y);
+    if (entry < 0) return { key: 'left out', leftOut: true, life: NO_LIFE };
+    const [text, life, ...runs] = this.film.entries[entry];
+    const starts = rowStarts(this.film.texts[text], this.columns);
+    const end = starts[part + 1] ?? starts[part] + this.columns;
+    return { key: `${entry}/${part}`, entry, life, text: this.film.texts[text], runs, start: starts[part], end };
+  }
+
+  // The first row of each entry that passes a test, from the bottom up.
+  *rowsWhere(test) {
+    for (let y = this.rows - 1; y >= 0; y -= 1) if (test(this.screen[y])) yield y;
+    for (let at = this.history ? this.historyEntries - 1 : -1; at >= 0; at -= 1) {
+      const { tops, entries } = this.history;
+      if (tops[at + 1] - this.bottom <= -this.historyRows) return;
+      if (entries[at] >= 0 && test(entries[at])) yield Math.max(tops[at] - this.bottom, -this.historyRows);
+    }
+  }
+
+  rowOfLife(life) {
+    return [...this.rowsWhere((entry) => this.film.entries[entry][1] === life)].at(-1) ?? null;
+  }
+}
+
+const films = data.films.map((tables) => new Film(tables));
+const SIDES = films.length > 1 ? ['What the PTY gave out', 'What the renderer got'] : [''];

@@ -8,7 +8,7 @@ from collections import Counter
 import pytest
 
 from ptyscope.api import Run, load_run, open_store
-from ptyscope.api._backend.sharing import scrub
+from ptyscope.audit.explain.scrub.scrubber import scrub
 from ptyscope.store.events import Input, Mark, Screenshot
 from support import AGENTS, FAULTS, HOSTS, PROGRAMS, REPORTED, ROOT, cli, recording
 from support.report import both_sides, data_of, report_on, rows_with

@@ -11,8 +11,8 @@ import pytest
 from PIL import Image
 
 from ptyscope.api import Run, load_run
-from ptyscope.api._backend import causes
-from ptyscope.recorder.lab.hosts.browser import Browser
+from ptyscope.audit.explain import shrink_budget
+from ptyscope.lab.hosts.browser import Browser
 from ptyscope.store.events import Mark, Screenshot
 from support import AGENTS, FAULTS, cli, need, public_data, recording, wait_until
 from support.lab import lab, need_window, scenario
@@ -116,7 +116,7 @@ def test_every_frame_has_the_screen_and_the_history_that_the_emulator_had(browse
 def test_a_hit_leads_to_where_the_line_was_printed_and_tells_its_life_as_blame_does(
     browser, claude
 ):
-    life = causes.blame(load_run(CLAUDE), "SCROLL-020")
+    life = shrink_budget.blame(load_run(CLAUDE), "SCROLL-020")
     printings = [each for each in life if each.what.startswith("printed")]
     page = Page(browser, claude, "replay")
     page.press("/", *"scroll-020")

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from ptyscope.api import Run, Session, load_run
-from ptyscope.recorder import sample_agent
+from ptyscope.lab.providers import sample_agent
 from ptyscope.store.events import Input, Mark
 from support import AGENTS, FAULTS, PROGRAMS, need, public_data, python, recording
 

@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 from ptyscope.api import TerminalOptions, load_run
-from ptyscope.recorder.lab.hosts.host import Command, HostSetup
-from ptyscope.recorder.lab.hosts.window import Window
-from ptyscope.recorder.lab.settings import Settings
+from ptyscope.lab.hosts.host import Command, HostSetup
+from ptyscope.lab.hosts.window import Window
+from ptyscope.lab.settings import Settings
 from ptyscope.store.events import RunStarted
 from support.lab import need_window
 

@@ -9,7 +9,7 @@ import pytest
 
 from ptyscope.api import Session
 from ptyscope.corpus.detect.activity import Detection
-from ptyscope.corpus.detect.debouncing import Debouncer
+from ptyscope.corpus.detect.debouncer import Debouncer
 from support import PTYSCOPE, cli
 from support.tmux import Tmux
 

@@ -6,12 +6,12 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from wcwidth import wcswidth
 
+from ptyscope.base.errors import RefusedError
 from ptyscope.corpus.detect.rules import RuleBook
-from ptyscope.corpus.fixtures.making import Capture, make_fixture
-from ptyscope.corpus.redact.masking import Replacement
+from ptyscope.corpus.fixtures.fixture_text import Capture, make_fixture
 from ptyscope.corpus.redact.privacy import Identity, find_concerns
+from ptyscope.corpus.redact.replacements import Replacement
 from ptyscope.projection.terminal import Terminal
-from ptyscope.store.base.errors import RefusedError
 from support import cli, write_cast
 
 BOOK = RuleBook()

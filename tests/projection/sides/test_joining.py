@@ -6,7 +6,7 @@ from itertools import permutations
 import pytest
 
 from ptyscope.api import PtyscopeError, Run, load_run
-from ptyscope.projection.sides.joining import join
+from ptyscope.projection.sides.join import join
 from ptyscope.store.events import Output, RendererOutput
 from support import HOSTS, cli, cli_json, recording
 

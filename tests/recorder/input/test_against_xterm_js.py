@@ -6,11 +6,11 @@ from itertools import product
 import pytest
 
 from ptyscope.api import PtyscopeError
+from ptyscope.lab.hosts.app.keys import key_event
+from ptyscope.lab.hosts.browser import Browser
 from ptyscope.projection.engines.npm import find_package, xterm_modules
 from ptyscope.projection.terminal import Terminal
 from ptyscope.recorder.input import keyboard, mouse
-from ptyscope.recorder.lab.hosts.app.keys import key_event
-from ptyscope.recorder.lab.hosts.browser import Browser
 from support import wait_until
 from support.lab import need_window
 

@@ -11,13 +11,13 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from ptyscope.api import PtyscopeError, Run, load_run, open_store
-from ptyscope.api._backend.exporting import export
+from ptyscope.audit.exports import export
 from ptyscope.corpus.detect.rules import RuleBook
-from ptyscope.recorder.lab.providers.profiles import load_profiles
-from ptyscope.recorder.lab.scenario import load_scenario
+from ptyscope.lab.providers.profiles import load_profiles
+from ptyscope.lab.scenario import load_scenario
 from ptyscope.store.events import Input, Mark, ProcessEnded, Resize
 from ptyscope.store.formats import source
-from ptyscope.store.formats.reading import read_recording
+from ptyscope.store.formats.reader import read_recording
 from support import FAULTS, ROOT, cli, cli_json, need, recording
 
 CAST = (FAULTS / "resize-full-repaint.cast").read_bytes()
@@ -156,11 +156,11 @@ def test_input_past_a_limit_is_refused_by_name(monkeypatch, data, limit):
     ("original", "load", "key"),
     [
         (
-            "recorder/lab/providers/codex.toml",
+            "lab/providers/codex.toml",
             lambda path: load_profiles([path])["codex"],
             "resume",
         ),
-        ("recorder/lab/scenarios/corpus.toml", lambda path: load_scenario(str(path), {}), "action"),
+        ("lab/scenarios/corpus.toml", lambda path: load_scenario(str(path), {}), "action"),
         ("corpus/detect/agents/codex.toml", lambda path: RuleBook([path])["codex"], "priority"),
     ],
 )

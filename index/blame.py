@@ -1,0 +1,155 @@
+"""Tells a line's life from a stored run, replaying only the stretches that matter.
+
+A stretch lies between two checkpoints. It matters if the text was on screen in it, if its bytes
+hold the text, or if a resize in it can rewrap a copy. All else is jumped over. After each jump the
+copies are counted again, so one that went unseen, as by a wipe, is still noticed.
+"""
+
+import re
+from bisect import bisect_left
+from contextlib import suppress
+
+from ..audit.explain import blame as blaming
+from ..audit.explain.blame import Happening, Life
+from ..audit.run import Run
+from ..base.errors import StoreError
+from ..base.progress import Progress
+from ..projection import checkpoints
+from ..projection.identity import BORDERS, without_layout
+from ..projection.replay import Replay
+from ..store.derived.cache import Cache
+from ..store.events import OptionsChanged, Resize
+from ..store.sqlite.stored_recording import StoredRecording
+from . import indexer
+
+_SEQUENCE = re.compile(rb"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|\][^\x07\x1b]*+|[ -/]*+[0-~])")
+_CONTROLS_AND_SPACE = bytes(range(33))
+_FAILED_JUMPS_ALLOWED = 4
+
+
+def blame(run: Run, text: str) -> list[Happening]:
+    stored, wanted = run.stored, without_layout(text)
+    if wanted and stored and _is_worth_indexing(stored):
+        with suppress(StoreError):  # it is read-only, busy or full
+            indexer.index(stored, ["projection"], run.progress)
+            stretches = _Stretches(stored, wanted, run.progress)
+            return blaming.tell(text, lambda: Replay.of(stored), stretches.follow)
+    return blaming.blame(
+        run.recording,
+        run.options,
+        text,
+        lambda events: run.tracked(events, "following the line in"),
+    )
+
+
+def _is_worth_indexing(run: StoredRecording) -> bool:
+    return not any(run.of_kind(OptionsChanged.kind)) and run.output_size() > 2 * checkpoints.SPACING
+
+
+class _Stretches:
+    def __init__(self, run: StoredRecording, wanted: str, progress: Progress) -> None:
+        self._run, self._progress, self._derived = run, progress, Cache(run)
+        parts = _Parts(self._derived, wanted)
+        sightings = [
+            (seq, parts.may_show_it(digests)) for seq, digests in self._derived.sightings()
+        ]
+        self._firsts = [seq for seq, _ in sightings] or [1]
+        self._lasts = [seq - 1 for seq in self._firsts[1:]] + [run.last_seq]
+        self._with_the_text = {index for index, (_, is_seen) in enumerate(sightings) if is_seen}
+        self._with_the_text.update(self._written_in(wanted))
+        self._narrowest: dict[int, int] = {}
+        for seq, _, resize in run.of_kind(Resize.kind):
+            if isinstance(resize, Resize):
+                index = bisect_left(self._lasts, seq)
+                self._narrowest[index] = min(
+                    resize.columns, self._narrowest.get(index, resize.columns)
+                )
+
+    def follow(self, life: Life) -> None:
+        count, index, failures = len(self._firsts), 0, 0
+        for step in self._progress(range(count), count, f"following the line in {self._run.label}"):
+            if step < index:
+                continue
+            target = next((n for n in range(index, count - 1) if self._matters(n, life)), count - 1)
+            if target == count - 1 and life.widest == 0 and target not in self._with_the_text:
+                return  # no copy stands, and none is to come
+            if target > index and failures < _FAILED_JUMPS_ALLOWED:
+                index = self._jump(life, index, target)
+                failures += index < target
+            life.follow(self._run.events(self._firsts[index], self._lasts[index]))
+            index += 1
+
+    def _matters(self, index: int, life: Life) -> bool:
+        if index in self._with_the_text:
+            return True
+        return index in self._narrowest and (
+            life.widest is None or life.widest > self._narrowest[index]
+        )
+
+    def _jump(self, life: Life, index: int, target: int) -> int:
+        """As near to the target as the copies stay the same. Returns where that is."""
+        trying, too_far = target, target + 1
+        while trying > index:
+            seq = self._firsts[trying] - 1
+            resumed = indexer.resume(self._run, self._derived, seq)
+            if resumed.seq == seq and life.jump_to(resumed):
+                index = trying
+            else:
+                too_far = trying
+            trying = (index + too_far) // 2
+        return index
+
+    def _written_in(self, wanted: str) -> set[int]:
+        """A line may have come and gone within one frame, or have been a status line's passing form."""
+        found: set[int] = set()
+        pattern, reach = (
+            re.compile(rf"[\s{BORDERS}]*+".join(map(re.escape, wanted))),
+            4 * len(wanted),
+        )
+        before, count = "", len(self._firsts)
+        for index in self._progress(range(count), count, f"looking through {self._run.label}"):
+            output = self._run.output(self._firsts[index], self._lasts[index])
+            text = (
+                _SEQUENCE.sub(b"", output)
+                .translate(None, _CONTROLS_AND_SPACE)
+                .decode(errors="ignore")
+            )
+            if pattern.search(text):
+                found.add(index)
+            elif pattern.search(before + text[:reach]) and not pattern.search(before):
+                found.update((index - 1, index))
+            before = text[-reach:]
+        return found
+
+
+class _Parts:
+    """The lines that hold a text, or a part of it that a program may have wrapped."""
+
+    def __init__(self, derived: Cache, wanted: str) -> None:
+        self._length = len(wanted)
+        self._whole: set[int] = set()
+        self._middles: set[int] = set()
+        self._heads: dict[int, set[int]] = {}  # how much of it a line ends with
+        self._tails: dict[int, set[int]] = {}  # and begins with
+        cuts = range(1, len(wanted))
+        heads, tails = tuple(wanted[:n] for n in cuts), tuple(wanted[-n:] for n in cuts)
+        for digest, shown in derived.lines():
+            line = without_layout(shown)
+            if wanted in line:
+                self._whole.add(digest)
+            if line and line in wanted:
+                self._middles.add(digest)
+            if line.endswith(heads):
+                self._heads[digest] = {len(head) for head in heads if line.endswith(head)}
+            if line.startswith(tails):
+                self._tails[digest] = {len(tail) for tail in tails if line.startswith(tail)}
+
+    def may_show_it(self, digests: tuple[int, ...]) -> bool:
+        if not self._whole.isdisjoint(digests):
+            return True
+        heads = {n for digest in digests for n in self._heads.get(digest, ())}
+        tails = {n for digest in digests for n in self._tails.get(digest, ())}
+        has_a_middle = not self._middles.isdisjoint(digests)
+        return any(self._length - n in tails for n in heads) or bool(
+            heads and tails and has_a_middle
+        )

@@ -1,0 +1,119 @@
+"""Runs real CLIs through the corpus scenario, and files what they showed."""
+
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from ..audit.configuration import Configuration
+from ..audit.run import Run
+from ..base.errors import RefusedError
+from ..base.progress import Progress
+from ..corpus.detect.activity import ACTIVITIES, Activity
+from ..corpus.detect.timeline import Period
+from ..corpus.fixtures.additions import DuplicateFixtureError, FixtureLabel
+from ..corpus.fixtures.captures import capture_of
+from ..corpus.fixtures.layout import activity
+from ..corpus.tools import CorpusTools
+from ..index.stores import Store
+from ..projection.states import State
+from .providers.profiles import choose, load_profiles
+from .runner import NO_WINDOW, Choice, Conditions, run_lab
+from .scenario import load_scenario
+
+SIZES = {"wide": "110x36", "narrow": "38x32"}
+
+
+class Labelled(NamedTuple):
+    """A state of the corpus scenario that is named ACTIVITY:SCENARIO."""
+
+    name: str
+    expected: Activity
+    state: State | None  # None if the run never got there
+    doubt: str | None  # why it cannot be taken for what its name says
+
+
+def capture_corpus(
+    corpus: Path,
+    specs: Sequence[str],
+    store: Path,
+    tools: CorpusTools,
+    configuration: Configuration,
+    issue: str | None,
+    say: Callable[[str], None],
+    progress: Progress,
+) -> Iterator[Path | RefusedError]:
+    profiles = load_profiles(configuration.providers)
+    providers = [(spec, choose(spec, "both", profiles)) for spec in specs]
+    for _, (provider, *_) in providers:
+        tools.book.require(provider.profile.name)
+    for spec, in_each_mode in providers:
+        profile, usual = in_each_mode[0].profile, choose(spec, None, profiles)[0].mode
+        other = next((each.mode for each in in_each_mode if each.mode != usual), usual)
+        for (width, size), mode in zip(SIZES.items(), (usual, other), strict=True):
+            scenario = load_scenario("corpus", {"size": size})
+            conditions = Conditions(scenario, store, scripted=True, host=NO_WINDOW)
+            choice = Choice([spec], mode=mode, name=f"corpus-{profile.name}-{width}", install=True)
+            for outcome, audit in run_lab(choice, conditions, configuration, say, progress):
+                if outcome.failure:
+                    yield RefusedError(f"{audit.name} ended early, {outcome.failure}")
+                with Store(store) as opened:
+                    yield from file_states(
+                        corpus, opened.run(outcome.run_id), width, tools, issue, say
+                    )
+
+
+def file_states(
+    corpus: Path,
+    run: Run,
+    width: str,
+    tools: CorpusTools,
+    issue: str | None,
+    say: Callable[[str], None],
+) -> Iterator[Path | RefusedError]:
+    """Each state becomes a fixture, or is named with the reason why not."""
+    agent, labelled = run.recording.started.provider or "", labelled_states(run, tools)
+    for name, expected, state, doubt in labelled:
+        if state is None:
+            continue
+        try:
+            if doubt:
+                raise RefusedError(doubt)
+            capture = capture_of(run, state.seq)
+            redacted = tools.make(capture, agent, (), False, corpus)
+            is_misread = tools.detector(agent, redacted.text).state != expected
+            buffer = "alt" if state.view.buffer == "alternate" else "inline"
+            scenario = f"{name.partition(':')[2]}-{buffer}-{width}"
+            label = FixtureLabel(agent, expected, scenario, issue=issue if is_misread else None)
+            yield tools.add(corpus, capture, redacted, label)
+        except DuplicateFixtureError as error:
+            say(f"{run.name} at {name} is left out: {error}")
+        except RefusedError as error:
+            yield RefusedError(f"{run.name} at {name} is not filed: {error}")
+    if unreached := [each.name for each in labelled if each.state is None]:
+        yield RefusedError(f"{run.name} never reached {', '.join(unreached)}")
+
+
+def labelled_states(run: Run, tools: CorpusTools) -> list[Labelled]:
+    started = run.recording.started
+    states = {state.name: state for state in run.states()}
+    periods = tools.timeline(started.provider or "", run)
+    found: list[Labelled] = []
+    for name in started.lab.states if started.lab else ():
+        word, _, scenario = name.partition(":")
+        if word in ACTIVITIES and scenario:
+            state, expected = states.get(name), activity(word)
+            doubt = _doubt(state, expected, periods) if state else "it was never reached"
+            found.append(Labelled(name, expected, state, doubt))
+    return found
+
+
+def _doubt(state: State, expected: Activity, periods: list[Period]) -> str | None:
+    """The lab's own, or else the program's. No program reports on its pickers and viewers."""
+    if state.step_error or not state.running:
+        return state.step_error or "the program had ended"
+    if state.name.endswith("background-shell"):  # some count that as work, and we do not
+        return None
+    now = next((period for period in reversed(periods) if period.seq <= state.seq), None)
+    if now and expected in ("idle", "working") and now.reported not in (None, expected):
+        return f"not confirmed: the program's {now.reported_by} says {now.reported}"
+    return None

@@ -1,0 +1,43 @@
+"""The lab on the sample agent, without and with a fault."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from ..audit.configuration import Configuration
+from ..audit.verdict import Audit
+from ..base.progress import Progress
+from ..projection.engines.engine import MissingEngineError
+from .doctor import window_is_possible
+from .hosts.devtools import BrowserError
+from .providers.profiles import SAMPLE
+from .runner import NO_WINDOW, WINDOW, Choice, Conditions, run_lab
+from .scenario import load_scenario
+
+_QUICKLY = {"quiet_ms": 300}
+
+
+def run_demo(
+    store: Path, window: bool, say: Callable[[str], None], progress: Progress
+) -> Iterator[Audit]:
+    def run(name: str, conditions: Conditions) -> Audit:
+        return next(
+            run_lab(Choice([SAMPLE], name=name), conditions, Configuration(), say, progress)
+        ).audit
+
+    host = WINDOW if window and window_is_possible() else NO_WINDOW
+    clean = Conditions(load_scenario("default", _QUICKLY), store, host=host)
+    if host == WINDOW:
+        say("in a window: xterm.js in headless Chromium")
+    elif window:
+        say("without a window, since that needs Chromium and npm (see `ptyscope doctor`)")
+    else:
+        say("without a window")
+    try:
+        yield run("demo-clean", clean)
+    except (BrowserError, MissingEngineError) as error:
+        say(f"without a window after all: {error}")
+        clean = replace(clean, host=NO_WINDOW)
+        yield run("demo-clean", clean)
+    short = load_scenario("resize", _QUICKLY)
+    yield run("demo-faulty", replace(clean, scenario=short, faults=["duplicate-rows"]))

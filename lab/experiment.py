@@ -1,0 +1,182 @@
+"""One provider's run through a scenario, from the first event to the last, however it ends."""
+
+import shlex
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from ..base.errors import PtyscopeError
+from ..recorder.live_run import LiveRun
+from ..store.events import (
+    LabPlan,
+    ModelRequest,
+    RunStarted,
+    Screenshot,
+    StepEnded,
+    StepStarted,
+    TerminalOptions,
+)
+from ..store.sqlite.appender import now
+from .driver import Driver, headline
+from .hosts.app.profile import AppProfile
+from .hosts.host import Command, Host, HostError, HostSetup
+from .hosts.table import WINDOW, host_named
+from .model.scripted import ScriptedModel
+from .plan import can_take, steps_for
+from .providers import sample_agent
+from .providers.installer import Program
+from .providers.launch import Launch
+from .providers.profiles import Provider
+from .scenario import Scenario, Step
+from .settings import PREFIXES
+
+COMPLETE = "the scenario is complete"
+
+
+@dataclass(frozen=True, slots=True)
+class Conditions:
+    """What all the runs of one `lab` command share."""
+
+    scenario: Scenario
+    store: Path
+    options: TerminalOptions = field(default_factory=TerminalOptions)
+    scripted: bool = False
+    isolated: bool = True
+    host: str = WINDOW
+    headed: bool = False
+    xterm: Path | None = None
+    faults: Sequence[str] = ()
+    renderer: str = "dom"
+    app: AppProfile | None = None
+
+
+class Outcome(NamedTuple):
+    run_id: str
+    failure: str | None  # why the run ended before its last state
+    last_screen: str
+    skipped: list[str]  # the states that need a move that the host lacks
+    screenshot: bytes | None = None  # of a host that could not be brought up
+
+
+def run_experiment(
+    provider: Provider,
+    program: Program,
+    name: str,
+    conditions: Conditions,
+    track: Callable[[list[Step]], Iterable[Step]] = iter,
+    say: Callable[[str], None] = print,
+) -> Outcome:
+    profile, scenario = provider.profile, conditions.scenario
+    settings, kind = scenario.settings, host_named(conditions.host)
+    is_scripted = conditions.scripted and profile.account
+    model = ScriptedModel(turns_have_tools=bool(profile.tools)) if is_scripted else None
+    switches = [f"--fault={fault}" for fault in conditions.faults if fault in sample_agent.FAULTS]
+    with ExitStack() as stack:
+        launch = Launch(provider, program, model, settings.model, conditions.isolated, switches)
+        stack.callback(launch.close)
+        profile = launch.profile
+        wanted = steps_for(scenario, provider._replace(profile=profile))
+        started = RunStarted(
+            *settings.cells("size"),
+            source="lab",
+            options=conditions.options,
+            command=shlex.join(profile.command),
+            provider=profile.name,
+            provider_version=launch.version,
+            lab=_plan(provider, conditions, wanted, None, scripted=model is not None),
+        )
+        setup = HostSetup(
+            name=name,
+            store=conditions.store,
+            settings=settings,
+            options=conditions.options,
+            headed=conditions.headed,
+            xterm=conditions.xterm,
+            faults=conditions.faults,
+            renderer=conditions.renderer,
+            app=conditions.app,
+            say=say,
+        )
+        try:
+            host = kind(setup)
+        except HostError as error:
+            return _log_a_host_that_failed(error, started, setup, wanted[0])
+        stack.callback(host.close)
+        steps = [step for step in wanted if can_take(host, step)]
+        plan = _plan(provider, conditions, steps, host, scripted=model is not None)
+        command = Command(*launch.prepare(steps[0].variant), launch.cwd)
+        host.start(command, replace(started, lab=plan))
+        run = host.run
+        if model:
+            model.log_to(partial(_log_if_open, run))
+        failure, reason, state = None, "interrupted", steps[0].state
+        try:
+            driver = Driver(scenario, launch, host, model)
+            for step in track(steps):
+                state = step.state
+                driver.take(step)
+                if step is steps[0] and not step.variant:
+                    _check_mode(provider, run)
+            reason = COMPLETE
+        except PtyscopeError as error:
+            failure = reason = f"at {state}: {headline(error)}"
+        except SystemExit as leaving:
+            reason = f"at {state}: interrupted by signal {int(leaving.code or 128) - 128}"
+            raise
+        finally:
+            last_screen = run.screen(history=False).text.rstrip()
+            run.close(reason)
+    skipped = [step.state for step in wanted if step not in steps]
+    return Outcome(run.run_id, failure, last_screen, skipped)
+
+
+def _log_if_open(run: LiveRun, request: ModelRequest) -> None:
+    with suppress(PtyscopeError):  # a request may outlive its program
+        run.append(request)
+
+
+def _log_a_host_that_failed(
+    error: HostError, started: RunStarted, setup: HostSetup, first: Step
+) -> Outcome:
+    run = LiveRun(replace(started, started_at=now()), setup.store, setup.name)
+    run.begin_committing()
+    run.append(StepStarted(first.state, first.action))
+    run.append(StepEnded(first.state, str(error)))
+    if error.screenshot:
+        run.append(Screenshot(error.screenshot, first.state))
+    run.mark(first.state)
+    reason = f"at {first.state}: {error}"
+    run.close(reason)
+    return Outcome(run.run_id, reason, "", [], error.screenshot)
+
+
+def _plan(
+    provider: Provider, conditions: Conditions, steps: list[Step], host: Host | None, scripted: bool
+) -> LabPlan:
+    settings, abilities = conditions.scenario.settings, host.abilities if host else ()
+    numbered = "${prefix}" in settings.input
+    return LabPlan(
+        scenario=conditions.scenario.name,
+        mode=provider.mode,
+        scripted=scripted,
+        window="observations" in abilities,
+        states=tuple(step.state for step in steps),
+        marker_pattern=rf"\b(?:{'|'.join(PREFIXES)})-\d{{3}}\b" if numbered else None,
+        quiet_ms=settings.quiet_ms,
+        settle_timeout_ms=round(settings.settle_timeout * 1000),
+        resize_lag_ms=settings.resize_lag_ms,
+        settings=settings.model_dump(mode="json")
+        | {"faults": list(conditions.faults), "steps": conditions.scenario.digest},
+        host=conditions.host,
+        abilities=abilities,
+    )
+
+
+def _check_mode(provider: Provider, run: LiveRun) -> None:
+    """A run must not bear the name of a mode that the program is not in."""
+    buffer = run.screen(history=False).buffer
+    if {"inline": "normal", "alt": "alternate"}.get(provider.mode or "", buffer) != buffer:
+        raise PtyscopeError(f"{provider.mode} mode was asked for, and it is on the {buffer} screen")

@@ -1,0 +1,174 @@
+"""A model that says what the scenario scripts.
+
+A CLI also asks for titles, summaries and suggestions, often with the user's prompt in the request.
+Such a side request gets a short answer at once, and neither waits nor moves the script on.
+"""
+
+import json
+import re
+import socket
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import count
+from typing import Literal, NamedTuple
+
+from ...store.events import ModelRequest
+from .protocols.protocol import Answer, Call, Json, Protocol
+from .server import Listener
+from .side_requests import side_answer
+
+HOLD = None
+Reply = Sequence[str | Call | None]  # text to stream, a tool to ask for, or HOLD
+Phase = Literal["waiting", "streaming", "asked", "held", "finished"]
+_BETWEEN_LINES = 0.015
+_UNSCRIPTED = "Done."
+_ASKS_ABOUT_THE_CONVERSATION = re.compile(r"(?i)\b(title|summari[sz]e)\b")
+
+
+@dataclass(slots=True)
+class _Script:
+    """The reply to one prompt. Each tool call ends a leg of it."""
+
+    reply: Reply
+    asked_with_tools: bool = False
+    legs_given: set[int] = field(default_factory=set[int])
+
+    def leg(self, number: int) -> Reply:
+        starts = [0, *(n + 1 for n, part in enumerate(self.reply) if isinstance(part, Call))]
+        parts = self.reply[starts[number] :] if number < len(starts) else ()
+        length = next((n + 1 for n, part in enumerate(parts) if isinstance(part, Call)), None)
+        return parts[:length] or [_UNSCRIPTED]
+
+
+class _Place(NamedTuple):
+    """Where a conversation stands."""
+
+    prompt: str  # the last that the script knows
+    results: int  # of tools, since then
+    answered: bool  # the model has had the last word on it
+
+
+class ScriptedModel:
+    def __init__(self, turns_have_tools: bool = False) -> None:
+        """`turns_have_tools`: this CLI is known to offer its tools with each turn."""
+        self.phase: Phase = "waiting"  # of the reply that was scripted last
+        self.is_holding = False  # any reply
+        self._turns_have_tools = turns_have_tools
+        self._scripts: dict[str, _Script] = {}
+        self._latest = ""
+        self._released = threading.Event()
+        self._ids = count(1)
+        self._listener = Listener(self.answer, self._log)
+        self._unlogged: list[ModelRequest] = []
+        self._write: Callable[[ModelRequest], object] = self._unlogged.append
+        self._logging = threading.Lock()
+
+    def expect(self, prompt: str, reply: Reply) -> None:
+        """Give this reply to a conversation in which `prompt` is the last that is known."""
+        self._scripts[prompt], self._latest, self.phase = _Script(reply), prompt, "waiting"
+
+    def expect_aside(self, prompt: str, reply: Reply) -> None:
+        """The same for a sub-agent, whose turn does not count as the conversation's."""
+        self._scripts[prompt] = _Script(reply)
+
+    def release(self) -> None:
+        held, self._released = self._released, threading.Event()
+        self.phase = "streaming" if self.phase == "held" else self.phase
+        self.is_holding = False
+        held.set()
+
+    def log_to(self, write: Callable[[ModelRequest], object]) -> None:
+        """Hand over each request's shape, beginning with those that have come already."""
+        with self._logging:
+            for request in self._unlogged:
+                write(request)
+            self._write = write
+
+    def serve(self, server: socket.socket) -> None:
+        self._listener.serve(server)
+
+    def close(self) -> None:
+        self._released.set()
+        self._listener.close()
+
+    def answer(self, protocol: Protocol, request: Json) -> tuple[Answer, str]:
+        """The answer, and what the request was taken for."""
+        place = self._place(protocol, protocol.history(request))
+        pieces: Iterable[str | Call]
+        if self._is_a_side_request(protocol, request, place):
+            pieces, taken_for = [side_answer(protocol.schema(request))], "side"
+        elif place is None or place.answered:
+            pieces, taken_for = [_UNSCRIPTED], "unscripted"
+        else:
+            script = self._scripts[place.prompt]
+            script.asked_with_tools |= bool(request.get("tools"))
+            if place.results in script.legs_given:
+                pieces, taken_for = filter(None, script.leg(place.results)), "repeat"
+            else:
+                pieces, taken_for = self._perform(script, place), "turn"
+        return Answer(pieces, str(next(self._ids)), str(request.get("model", ""))), taken_for
+
+    def _is_a_side_request(self, protocol: Protocol, request: Json, place: _Place | None) -> bool:
+        if protocol.schema(request) is not None:
+            return True
+        if request.get("tools"):
+            return False
+        if place is None or self._turns_have_tools or self._scripts[place.prompt].asked_with_tools:
+            return True
+        # Some CLIs never send tools. What they said before the prompt may be any conversation.
+        said = [message for message in protocol.history(request) if not _is_the_models(message)]
+        others = {key: value for key, value in request.items() if key != protocol.history_key}
+        instructions = json.dumps([others, said])
+        for prompt in list(self._scripts):
+            instructions = instructions.replace(_as_in_json(prompt), "")
+        return bool(_ASKS_ABOUT_THE_CONVERSATION.search(instructions))
+
+    def _place(self, protocol: Protocol, history: list[Json]) -> _Place | None:
+        """CLIs add messages of their own, before the prompt and after it."""
+        results, answered = 0, False
+        for message in reversed(history):
+            text = json.dumps(message)
+            places = {prompt: text.rfind(_as_in_json(prompt)) for prompt in list(self._scripts)}
+            prompt = max(places, key=lambda known: (places[known], len(known)), default="")
+            if places.get(prompt, -1) >= 0 and message.get("role") == "user":
+                results += text.count(protocol.tool_result, places[prompt])
+                return _Place(prompt, results, answered)
+            answered = answered or (_is_the_models(message) and not results)
+            results += text.count(protocol.tool_result)
+        return None
+
+    def _perform(self, script: _Script, place: _Place) -> Iterator[str | Call]:
+        self._enter(place.prompt, "streaming")
+        for part in script.leg(place.results):
+            if isinstance(part, Call):
+                script.legs_given.add(place.results)
+                self._enter(place.prompt, "asked")
+                yield part
+                return
+            if part is HOLD:
+                released = self._released
+                self.phase, self.is_holding = "held", True  # even a sub-agent's
+                released.wait()
+            for line in (part or "").splitlines(keepends=True):
+                yield line
+                time.sleep(_BETWEEN_LINES)
+        script.legs_given.add(place.results)
+        self._enter(place.prompt, "finished")
+
+    def _enter(self, prompt: str, phase: Phase) -> None:
+        if prompt == self._latest and self.phase != "held":
+            self.phase = phase
+
+    def _log(self, request: ModelRequest) -> None:
+        with self._logging:
+            self._write(request)
+
+
+def _as_in_json(text: str) -> str:
+    return json.dumps(text)[1:-1]
+
+
+def _is_the_models(message: Json) -> bool:
+    return message.get("role") in ("assistant", "model")

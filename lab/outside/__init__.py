@@ -1,0 +1,1 @@
+"""The same run in a real tmux or xterm."""

@@ -1,0 +1,103 @@
+"""Finds a provider's executable and its exact version, and fetches it if asked to."""
+
+import json
+import platform
+import re
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable
+from importlib.metadata import version as version_of
+from pathlib import Path
+from typing import NamedTuple
+
+from ...base.errors import PtyscopeError
+from ...base.versions import version_order
+from ...projection.engines.npm import cache_folder, install, run_npm
+from .profiles import ON_PATH, SAMPLE, Install, Profile, Provider
+
+_VERSION = re.compile(r"\d+\.\d+(?:\.\d+)?(?:-[\w.]+)?")
+
+
+class Program(NamedTuple):
+    executable: str | None  # None: the profile's command is run as it stands
+    version: str | None  # None: ask the executable
+
+
+def locate(provider: Provider, scripted: bool, fetch: bool, say: Callable[[str], None]) -> Program:
+    """With the user's account it is the user's own CLI. A scripted run uses our pinned copy."""
+    profile, wanted = provider.profile, provider.version
+    if not profile.account:
+        return Program(None, version_of("ptyscope") if profile.name == SAMPLE else None)
+    recipe, on_path = profile.install, shutil.which(profile.command[0])
+    if recipe is None and wanted not in (None, ON_PATH):
+        raise PtyscopeError(f"{profile.name} has no [install] recipe, so no version can be chosen")
+    if recipe is None or wanted == ON_PATH or (on_path and not scripted and not wanted):
+        if on_path is None:
+            raise PtyscopeError(
+                f"{profile.command[0]} is not on PATH; install {profile.name} first"
+            )
+        return Program(str(Path(on_path).absolute()), None)
+    version = wanted or recipe.version
+    if not re.fullmatch(r"[\w][\w.+-]*", version):
+        raise PtyscopeError(f'"{version}" is not a version or a tag')
+    if fetch and not re.fullmatch(r"\d+\.\d+\.\d+.*", version):
+        versions = json.loads(
+            run_npm(["view", f"{recipe.package}@{version}", "version", "--json"]) or "0"
+        )
+        if not versions:
+            raise PtyscopeError(f"npm has no {recipe.package}@{version}")
+        version = str(versions) if isinstance(versions, str) else str(versions[-1])
+    recipe = profile.at(version).install or recipe
+    require_runtimes(profile.name, recipe)
+    folder = folder_of(profile, version)
+    if not folder.is_dir():
+        if not fetch:
+            raise PtyscopeError(
+                f"{profile.name} {version} is not installed; add --install to fetch it, "
+                f"or name the one on PATH as {profile.name}@{ON_PATH}"
+            )
+        say(f"installing {recipe.package}@{version} into {folder}")
+        install(folder, ["install", f"{recipe.package}@{version}"], {"package.json": "{}"})
+    machine = {"x86_64": "x64", "aarch64": "arm64"}.get(platform.machine(), platform.machine())
+    inside = recipe.executable.replace("${platform}", f"{sys.platform}-{machine}")
+    for executable in (inside, f".bin/{profile.command[0]}"):  # older releases had no native build
+        if (path := folder / "node_modules" / executable).exists():
+            return Program(str(path), version)
+    raise PtyscopeError(f"{recipe.package}@{version} has no {inside}; its profile needs updating")
+
+
+def folder_of(profile: Profile, version: str) -> Path:
+    return cache_folder() / "providers" / f"{profile.name}-{version}"
+
+
+def ask_version(command: list[str], environment: dict[str, str] | None = None) -> str | None:
+    try:
+        said = subprocess.run(
+            command, env=environment, stdin=subprocess.DEVNULL, capture_output=True, timeout=60
+        )
+    except (OSError, subprocess.TimeoutExpired):
+        return None
+    found = _VERSION.search((said.stdout + said.stderr).decode(errors="replace"))
+    return found[0] if found else None
+
+
+def require_runtimes(name: str, recipe: Install) -> None:
+    for program, title, oldest, address in (
+        ("node", "Node.js", recipe.node, "https://nodejs.org"),
+        ("bun", "Bun", recipe.bun, "https://bun.sh"),
+    ):
+        if oldest is None:
+            continue
+        present = ask_version([program, "--version"])
+        if present is None or version_order(present) < version_order(oldest):
+            raise PtyscopeError(
+                f"{name} needs {title} {oldest} or later on PATH, where there is "
+                f"{present or 'none'}: {address}"
+            )
+
+
+def published_versions(recipe: Install) -> list[str]:
+    """All that npm has, the oldest first."""
+    listed = json.loads(run_npm(["view", recipe.package, "versions", "--json"]) or "[]")
+    return sorted([listed] if isinstance(listed, str) else listed, key=version_order)

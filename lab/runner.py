@@ -1,0 +1,139 @@
+"""Plans the lab's runs, refusing before anything starts what cannot work, and carries them out."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ..audit.configuration import Configuration
+from ..audit.run import judge
+from ..audit.verdict import Audit
+from ..base.errors import PtyscopeError
+from ..base.files import write_private
+from ..base.progress import Progress, silent
+from ..base.validation import suggestion
+from ..index import indexer
+from ..index.stores import Store
+from ..recorder.pty.child import find_program
+from .experiment import Conditions, Outcome, run_experiment
+from .hosts.app.profile import load_app
+from .hosts.table import APP, HOSTS, NO_WINDOW, WINDOW, host_named
+from .providers import sample_agent
+from .providers.installer import Program, locate
+from .providers.launch import why_no_namespace
+from .providers.profiles import SAMPLE, Provider, choose, for_command, load_profiles
+from .scenario import load_scenario
+
+__all__ = [
+    "APP",
+    "NO_WINDOW",
+    "WINDOW",
+    "Choice",
+    "Conditions",
+    "load_app",
+    "load_scenario",
+    "run_lab",
+]
+
+DEFAULT_PROVIDERS = ("codex", "claude")
+
+
+@dataclass(frozen=True, slots=True)
+class Choice:
+    """Whom to run."""
+
+    providers: Sequence[str] = ()
+    command: Sequence[str] = ()
+    mode: str | None = None
+    name: str | None = None
+    real: bool = False
+    install: bool = False
+
+
+class Result(NamedTuple):
+    outcome: Outcome
+    audit: Audit
+
+
+def run_lab(
+    choice: Choice,
+    conditions: Conditions,
+    configuration: Configuration,
+    say: Callable[[str], None],
+    progress: Progress = silent,
+) -> Iterator[Result]:
+    planned = _plan(choice, conditions, configuration, say)
+    for provider, program in planned:
+        label = provider.label + (f"@{provider.version}" if provider.version else "")
+        name = f"{choice.name}-{label}" if choice.name and planned[1:] else choice.name or label
+        say(
+            f"running {name}"
+            if provider.profile.tried
+            else f"running {name} (this profile is untried)"
+        )
+        outcome = run_experiment(
+            provider,
+            program,
+            name,
+            conditions,
+            lambda steps, name=name: progress(steps, len(steps), name),
+            say,
+        )
+        if outcome.skipped:
+            say(f"skipped, since the host lacks the move: {', '.join(outcome.skipped)}")
+        if outcome.screenshot:
+            picture = conditions.store.with_name(f"failed-{outcome.run_id[:8]}.png")
+            write_private(picture, [outcome.screenshot])
+            say(f"the app's window is in {picture}")
+        with Store(conditions.store) as store:
+            run = store.run(outcome.run_id)
+            audit = judge(run)
+            indexer.index_if_small(store.log.find(outcome.run_id), audit=audit)
+        yield Result(outcome, configuration.apply(audit))
+
+
+def _plan(
+    choice: Choice, conditions: Conditions, configuration: Configuration, say: Callable[[str], None]
+) -> list[tuple[Provider, Program]]:
+    profiles = load_profiles(configuration.providers)
+    specs = choice.providers or (() if choice.command else DEFAULT_PROVIDERS)
+    providers = [provider for spec in specs for provider in choose(spec, choice.mode, profiles)]
+    if choice.command:
+        find_program(choice.command, os.environ, None)
+        providers.append(for_command(choice.command))
+    _check_consent(choice, conditions, [p for p in providers if p.profile.account])
+    of_hosts = {fault: name for name in HOSTS for fault in host_named(name).faults}
+    for fault in conditions.faults:
+        known = [*sample_agent.FAULTS, *of_hosts]
+        if fault not in known:
+            raise PtyscopeError(f'unknown fault "{fault}"{suggestion(fault, known)}')
+        if fault in of_hosts and fault not in host_named(conditions.host).faults:
+            raise PtyscopeError(f"{fault} is a fault of the {of_hosts[fault]}, and there is none")
+        if fault in sample_agent.FAULTS and any(p.profile.name != SAMPLE for p in providers):
+            raise PtyscopeError(f"{fault} is a fault of the sample agent; use --provider {SAMPLE}")
+    return [(p, locate(p, conditions.scripted, choice.install, say)) for p in providers]
+
+
+def _check_consent(choice: Choice, conditions: Conditions, with_accounts: list[Provider]) -> None:
+    if choice.real and conditions.scripted:
+        raise PtyscopeError("give --real or --scripted, not both")
+    if not with_accounts:
+        return
+    if not (choice.real or conditions.scripted or os.environ.get("PTYSCOPE_REAL_PROVIDERS") == "1"):
+        raise PtyscopeError(
+            f"{with_accounts[0].profile.name} needs a model, so nothing was started. Choose one:\n"
+            "  --scripted  the real CLI against a built-in model: no account, no cost, no network\n"
+            "  --real      your own account, which may cost money (or PTYSCOPE_REAL_PROVIDERS=1)"
+        )
+    if not conditions.scripted:
+        return
+    for provider in with_accounts:
+        if provider.profile.scripted is None:
+            raise PtyscopeError(
+                f"{provider.profile.name} has no [scripted] recipe; it needs --real"
+            )
+    if conditions.isolated and (reason := why_no_namespace()):
+        raise PtyscopeError(
+            f"a network namespace cannot be made here ({reason}), so the CLI could reach the "
+            "internet; --allow-network accepts that"
+        )
