@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ..audit.configuration import load_configuration
-from ..audit.explain.scrub.scrubber import report
+from ..audit.reports.html import report
 from ..base.files import write_private
 from ..index.stores import Store
 from ..store.events import Event, RunEnded

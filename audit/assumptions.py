@@ -75,7 +75,7 @@ def _versions_that_differ(recording: Recording, unicode: str, last_seq: int) -> 
 
 
 def _is_an_error_in(other: Audit, found: Finding) -> bool:
-    """A series may begin at another event there, and still strike the same lines."""
+    """A series may begin at another event there, and still hit the same lines."""
     return any(
         (each.rule, each.severity) == (found.rule, "error")
         and (each.seq == found.seq or not set(each.lines).isdisjoint(found.lines))

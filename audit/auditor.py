@@ -9,6 +9,7 @@ from typing import NamedTuple
 from ..base.errors import PtyscopeError
 from ..base.validation import suggestion
 from ..base.wording import counted
+from ..projection.playback import Track
 from ..projection.positions import END
 from ..projection.replay import Replay
 from ..projection.states import State, StateCollector, has_reports
@@ -32,7 +33,7 @@ def audit(
     recording: Recording,
     options: TerminalOptions | None = None,
     chosen: AuditOptions = DEFAULTS,
-    track: Callable[[Iterable[Event]], Iterable[Event]] = iter,
+    track: Track = iter,
     watch: Callable[[Context], object] | None = None,
     until: Callable[[list[Sign]], bool] | None = None,
 ) -> Audit:
@@ -177,7 +178,7 @@ class _Auditor:
         ]
         if earlier and judgement.outcome != "fail":
             found = gravest(earlier)
-            reason = f"the fault that began at seq {found.seq} has struck again"
+            reason = f"the fault that began at seq {found.seq} has occurred again"
             return Judgement(found.outcome, reason, judgement.skipped)
         return judgement
 

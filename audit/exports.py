@@ -10,7 +10,6 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from ..api._backend.choices import ARTIFACTS
 from ..base.errors import PtyscopeError, ReplayError
 from ..base.file_names import OTHER_KINDS, is_packed, suffix_of
 from ..base.files import file_name, write_private
@@ -19,12 +18,12 @@ from ..projection.screen import Screen
 from ..store.events import Input, Output
 from ..store.formats import asciicast, cast_extras, event_lines
 from ..store.formats.reader import read_recording
-from ..store.formats.table import WRITABLE
+from ..store.formats.table import ARTIFACTS, WRITABLE
 from ..store.private import holds_typed_text, without_credentials, without_typed_text
 from ..store.recording import Recording
 from .models.clear_requests import ClearRequests
 from .origin import differences, with_notes
-from .run import Run, judge
+from .run import Run
 
 _CASTS = (asciicast.FORMAT.name, asciicast.FORMAT_V3.name)
 
@@ -106,7 +105,7 @@ def _with_the_verdict_of(
         path = Path(folder, "trial.cast")
         write_private(path, write(recording, lambda _: None))
         received = Run(read_recording(str(path), warn), progress=run.progress)
-        notes = differences(judge(run), judge(received))
+        notes = differences(run.judge(), received.judge())
         if lost := sorted(rule for rule, outcome in notes.items() if outcome == "fail"):
             warn(
                 f"a cast cannot show why {', '.join(lost)} failed, and only says that it did; "

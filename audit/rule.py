@@ -4,10 +4,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Any, ClassVar, TypeVar
 
-from ..projection.ledger import Ledger
+from ..projection.ledger.ledger import Ledger
 from ..projection.replay import Cause, Follower, Replay
 from ..projection.sequences import spell
-from ..projection.sides import is_two_sided
+from ..projection.sides.translation import is_two_sided
 from ..store.events import Input, LabPlan, Observation
 from ..store.recording import Recording
 from .evidence import Evidence
@@ -48,7 +48,7 @@ class Rule(Follower, ABC):
     """
 
     name: ClassVar[str]
-    advice: ClassVar[str] = ""  # how such a fault is mended
+    advice: ClassVar[str] = ""  # how such a fault is fixed
     party: ClassVar[Party] = "program"  # who is at fault, unless a finding says otherwise
 
     def __init__(self, context: Context) -> None:
@@ -102,7 +102,7 @@ class Rule(Follower, ABC):
         return Judgement.failed(reason)
 
     def repeat(self, found: Finding) -> None:
-        """The cause of a finding has struck again. That counts against the next state too."""
+        """The cause of a finding has occurred again. That counts against the next state too."""
         found.repeats += 1
         if not self.repeated or self.repeated[-1] is not found:
             self.repeated.append(found)

@@ -64,8 +64,8 @@ class Place(NamedTuple):
     text: str
 
 
-class Strike(NamedTuple):
-    """One time that the cause of a finding struck, as a picture needs it."""
+class Occurrence(NamedTuple):
+    """One time that the cause of a finding occurred, as a picture needs it."""
 
     seq: int
     shown_seq: int
@@ -92,7 +92,7 @@ class Finding(_Model):
     markers_guessed: bool = False
     repeats: int = 1
     accepted: bool = False
-    strikes: list[Strike] = Field(default=[], exclude=True, repr=False)  # the first few
+    occurrences: list[Occurrence] = Field(default=[], exclude=True, repr=False)  # the first few
 
     @property
     def outcome(self) -> Outcome:
@@ -136,10 +136,10 @@ class Audit(_Model):
     strict: bool = False  # warnings fail too
 
     def pack(self) -> bytes:
-        """All of it, with the strikes that its JSON leaves out."""
+        """All of it, with the occurrences that its JSON leaves out."""
         whole = self.model_dump(exclude={"passed", "judged"})
         for fields, found in zip(whole["findings"], self.findings, strict=True):
-            fields["strikes"] = found.strikes
+            fields["occurrences"] = found.occurrences
         return zlib.compress(json.dumps(whole).encode())
 
     @classmethod

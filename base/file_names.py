@@ -6,10 +6,10 @@ from pathlib import Path
 
 _PACKED = (".gz", ".zst")
 _OF_THE_SCREEN = "`ptyscope show --svg` draws one screen"
-_OF_A_FILM = "export a .cast, and give that to a renderer such as agg"
+_OF_A_VIDEO = "export a .cast, and give that to a renderer such as agg"
 # Names that promise what no export is, each with what to use.
 OTHER_KINDS = {
-    **dict.fromkeys((".gif", ".mp4", ".webm", ".mov", ".webp", ".apng"), _OF_A_FILM),
+    **dict.fromkeys((".gif", ".mp4", ".webm", ".mov", ".webp", ".apng"), _OF_A_VIDEO),
     **dict.fromkeys((".svg", ".png", ".jpg", ".jpeg", ".pdf"), _OF_THE_SCREEN),
     **dict.fromkeys((".html", ".htm"), "`ptyscope report` writes a page"),
     **dict.fromkeys((".zip", ".tar", ".tgz", ".xz", ".bz2", ".7z"), "pack it as .gz or .zst"),

@@ -1,4 +1,4 @@
-"""Audits many runs, on all cores. On Windows, where a pool of processes is untried, on one."""
+"""Does one job for many inputs, on all cores. On Windows, where a pool of processes is untried, on one."""
 
 import os
 import signal
@@ -6,24 +6,27 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
+Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
-def audit_all(references: Sequence[str], audit: Callable[[str], Result]) -> Iterator[Result]:
-    """In the order given. `audit` must pickle, and opens what it needs itself."""
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-    if min(cores, len(references)) < 2 or "-" in references or os.name != "posix":
-        yield from map(audit, references)
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+def map_on_all_cores(job: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
+    """In the order given. `job` must pickle, and opens what it needs itself."""
+    workers = min(usable_cores(), len(items))
+    if workers < 2 or os.name != "posix":
+        yield from map(job, items)
         return
     import multiprocessing
     from concurrent.futures import ProcessPoolExecutor
 
-    from ..audit import auditor as auditor  # once, before the workers are forked
-
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else None)
-    pool = ProcessPoolExecutor(min(cores, len(references)), context, _leave_ctrl_c_to_the_parent)
+    pool = ProcessPoolExecutor(workers, context, _leave_ctrl_c_to_the_parent)
     try:
-        yield from pool.map(audit, references)
+        yield from pool.map(job, items)
     finally:
         pool.shutdown(cancel_futures=True)
 

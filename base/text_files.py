@@ -15,7 +15,7 @@ _LARGEST_TEXT_FILE = 16 << 20
 def decode_text(data: bytes, name: str) -> str:
     """Text as editors save it: with any byte order mark, and any kind of line end."""
     try:
-        text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
+        text = data.decode(json.detect_encoding(data))
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise FormatError(name, line, "is not UTF-8 text; save it as UTF-8") from None

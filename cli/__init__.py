@@ -1,1 +1,1 @@
-"""The command line: one file per command, each of which parses, calls the API and prints."""
+"""The command line. It parses, calls the package that owns the job, and prints."""

@@ -1,6 +1,6 @@
 """The entry point: the list of commands, and what an error looks like.
 
-A command's file imports the API inside its function, so that start-up pays only for what is used.
+A command's file imports what it calls inside its function, so that start-up pays only for what is used.
 """
 
 import gc
@@ -8,45 +8,28 @@ import io
 import os
 import sys
 from importlib import import_module
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from ..base.errors import PtyscopeError, RefusedError
 from . import options, progress_bar
 from .output import complain
 
-# The file of each command, in the order of the help text.
-COMMANDS = {
-    "demo": "demo",
-    "record": "record",
-    "mark": "mark",
-    "import": "import_",
-    "export": "export",
-    "runs": "runs",
-    "events": "events",
-    "show": "show",
-    "replay": "replay",
-    "lab": "lab",
-    "outside": "outside",
-    "probe": "probe",
-    "join": "join",
-    "audit": "audit",
-    "report": "report",
-    "blame": "blame",
-    "shrink": "shrink",
-    "diff": "diff",
-    "bisect": "bisect",
-    "compare-engines": "compare_engines",
-    "sql": "sql",
-    "search": "search",
-    "detect": "detect",
-    "watch": "watch",
-    "fixture": "fixture",
-    "corpus": "corpus",
-    "store": "store",
-    "doctor": "doctor",
+# The commands by job, as the help lists them.
+GROUPS = {
+    "Start": ("demo", "doctor"),
+    "Record": ("record", "mark", "import", "export"),
+    "Look at a run": ("runs", "show", "events", "replay", "search", "sql"),
+    "Find a fault and its cause": ("audit", "blame", "shrink", "report", "diff", "compare-engines"),
+    "Put a program or an app to the test": ("lab", "bisect", "outside", "probe", "join"),
+    "Read an agent's state": ("detect", "watch", "fixture", "corpus"),
+    "Look after a store": ("store",),
 }
+# The file of each command.
+COMMANDS = {name: name.replace("-", "_") for names in GROUPS.values() for name in names}
+COMMANDS["import"] = "import_"
 _HELP = """Record terminal programs, replay them offline, and find the byte that broke the screen.
 
 RUN is a run's id, its name, "last", or the path of a recording. POS is a mark's name, a seq, a
@@ -55,9 +38,22 @@ wrong usage or unreadable input. Start with: ptyscope demo
 """
 
 
+class _ByJob(TyperGroup):
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        longest = max(map(len, COMMANDS))
+        for job, names in GROUPS.items():
+            with formatter.section(job):
+                formatter.write_dl(
+                    [
+                        (name.ljust(longest), self.commands[name].get_short_help_str(200))
+                        for name in names
+                    ]
+                )
+
+
 def build(names: list[str]) -> typer.Typer:
     app = options.new_app(_HELP, completion=True)
-    app.callback()(_before_any_command)
+    app.callback(cls=_ByJob)(_before_any_command)
     for name in names:
         module = import_module(f".commands.{COMMANDS[name]}", __package__)
         if hasattr(module, "app"):
@@ -81,7 +77,7 @@ def main() -> None:
             build(wanted or list(COMMANDS))(prog_name="ptyscope", windows_expand_args=False)
         finally:
             gc.freeze()  # or Python would spend a fifth of a second on collecting before it exits
-            progress_bar.end_all()
+            progress_bar.hide()
             sys.stdout.flush()
     except PtyscopeError as error:
         complain(str(error))

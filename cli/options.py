@@ -13,16 +13,11 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar
 
 import typer
 
-from ..api._backend.arguments import (
-    LONGEST_HISTORY,
-    TerminalOptions,
-    files_of,
-    read_size,
-    store_path,
-    unicode_version,
-)
 from ..base.errors import PtyscopeError
-from .output import progress, warn
+from ..store.events import LONGEST_HISTORY, TerminalOptions, parse_size
+from ..store.sqlite.database import files_of, store_path
+from .output import warn
+from .progress_bar import progress
 
 if TYPE_CHECKING:
     from ..audit.run import Run
@@ -122,7 +117,7 @@ class TerminalFlags(OptionGroup):
     ) -> None:
         given = {
             "scrollback": scrollback,
-            "unicode": None if unicode is None else unicode_version(unicode),
+            "unicode": None if unicode is None else _unicode_version(unicode),
             "reflow_cursor_line": reflow_cursor_line,
             "scroll_on_erase": scroll_on_erase,
         }
@@ -168,11 +163,27 @@ class MarkerOptions(OptionGroup):
             bool, typer.Option("--no-markers", help="Do not guess which lines are markers.")
         ] = False,
     ) -> None:
-        from ..audit.explain.shrink_budget import AuditOptions
+        from ..audit.options import AuditOptions
 
         if marker and no_markers:
             raise PtyscopeError("give --marker or --no-markers, not both")
         self.chosen = AuditOptions(marker, guess_markers=not no_markers)
+
+
+def read_size(text: str | None) -> tuple[int, int] | None:
+    size = None if text is None else parse_size(text)
+    if size and 0 in size:
+        raise PtyscopeError(f"a terminal of {text} has no cells; give a size such as 80x24")
+    return size
+
+
+def _unicode_version(text: str) -> str:
+    from ..projection.terminal import UNICODE_VERSIONS
+
+    version = UNICODE_VERSIONS[-1] if text in ("newest", "latest") else text.partition(".")[0]
+    if version not in UNICODE_VERSIONS:
+        raise PtyscopeError(f"--unicode takes {', '.join(UNICODE_VERSIONS)} or newest")
+    return version
 
 
 def with_wildcards(names: list[str]) -> list[str]:

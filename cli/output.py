@@ -5,12 +5,10 @@ import sys
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import TextIO, TypeVar
+from typing import TextIO
 
 from ..base.wording import UNSAFE, printable
-from .progress_bar import out_of_the_way, track
-
-Item = TypeVar("Item")
+from .progress_bar import out_of_the_way
 
 _COLORS = {"red": 31, "green": 32, "yellow": 33, "cyan": 36, "bold": 1, "dim": 2}
 
@@ -105,8 +103,3 @@ def write_bytes(chunks: Iterable[bytes], path: Path | None) -> None:
         sys.stdout.buffer.writelines(chunks)
     else:
         write_private(path, packed_as_named(path, chunks))
-
-
-def progress(items: Iterable[Item], total: int, label: str) -> Iterable[Item]:
-    """A bar on stderr, if that is a terminal and the work turns out to be long."""
-    return track(items, total, printable(label)) if sys.stderr.isatty() else items

@@ -37,7 +37,7 @@ class VerdictOptions(OptionGroup):
         self._audits.append(audit)
 
     def conclude(self, with_an_error: bool = False) -> None:
-        from ..api._backend.showing import to_junit
+        from ..audit.reports.junit import to_junit
 
         if self._junit:
             write_bytes([to_junit(self._audits)], self._junit)

@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..audit.run import Run
+from ..projection.playback import Playback
 from ..projection.replay import Replay
 from .detect.activity import Detection, Detector
 from .detect.detector import RuleDetector, plain_text, with_the_title
@@ -12,14 +12,11 @@ from .detect.own_detector import load_detector
 from .detect.rules import RuleBook
 from .detect.timeline import Period, Timeline
 from .fixtures import additions, check
-from .fixtures.additions import FixtureLabel, admit
+from .fixtures.additions import FixtureLabel
 from .fixtures.check import CorpusCheck
 from .fixtures.fixture_text import Capture, RedactedScreen, make_fixture
-from .fixtures.layout import activity
 from .redact.identity import local_identity
 from .redact.replacements import Replacement
-
-__all__ = ["CorpusTools", "FixtureLabel", "activity", "admit"]
 
 PathLike = str | os.PathLike[str]
 
@@ -37,7 +34,7 @@ class CorpusTools:
             return with_the_title(found, self.book[agent], title)
         return found
 
-    def timeline(self, agent: str, run: Run) -> list[Period]:
+    def timeline(self, agent: str, run: Playback) -> list[Period]:
         replay = Replay.of(run.recording, run.options)
         timeline = Timeline(replay, self.book[agent], lambda text: self.detect(agent, text + "\n"))
         replay.follow(timeline)

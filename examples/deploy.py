@@ -9,7 +9,7 @@ UP_AND_ERASE = "\x1b[A\x1b[2K"
 for service in ("database", "billing", "website"):
     for percent in (0, 50):
         status = f"Deploying {service} to the staging cluster: {percent}%"
-        if "--mended" in sys.argv:
+        if "--fixed" in sys.argv:
             status = status[: os.get_terminal_size().columns]
         sys.stdout.write((UP_AND_ERASE if percent else "") + status + "\n")
         time.sleep(0.2)

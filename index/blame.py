@@ -9,53 +9,47 @@ import re
 from bisect import bisect_left
 from contextlib import suppress
 
-from ..audit.explain import blame as blaming
-from ..audit.explain.blame import Happening, Life
+from ..audit.explain.blame import Happening, Life, blame_by_replaying, tell
 from ..audit.run import Run
+from ..base.control_sequences import SEQUENCE
 from ..base.errors import StoreError
 from ..base.progress import Progress
-from ..projection import checkpoints
 from ..projection.identity import BORDERS, without_layout
 from ..projection.replay import Replay
 from ..store.derived.cache import Cache
 from ..store.events import OptionsChanged, Resize
 from ..store.sqlite.stored_recording import StoredRecording
 from . import indexer
+from .checkpoints import expected_in, resume
+from .indexed_run import IndexedRun
 
-_SEQUENCE = re.compile(rb"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|\][^\x07\x1b]*+|[ -/]*+[0-~])")
 _CONTROLS_AND_SPACE = bytes(range(33))
 _FAILED_JUMPS_ALLOWED = 4
 
 
 def blame(run: Run, text: str) -> list[Happening]:
-    stored, wanted = run.stored, without_layout(text)
-    if wanted and stored and _is_worth_indexing(stored):
+    if isinstance(run, IndexedRun) and without_layout(text) and _is_worth_indexing(run.stored):
         with suppress(StoreError):  # it is read-only, busy or full
-            indexer.index(stored, ["projection"], run.progress)
-            stretches = _Stretches(stored, wanted, run.progress)
-            return blaming.tell(text, lambda: Replay.of(stored), stretches.follow)
-    return blaming.blame(
-        run.recording,
-        run.options,
-        text,
-        lambda events: run.tracked(events, "following the line in"),
-    )
+            indexer.index(run.stored, ["projection"], run.progress)
+            stretches = _Stretches(run.stored, without_layout(text), run.progress)
+            return tell(text, lambda: Replay.of(run.stored), stretches.follow)
+    return blame_by_replaying(run, text)
 
 
 def _is_worth_indexing(run: StoredRecording) -> bool:
-    return not any(run.of_kind(OptionsChanged.kind)) and run.output_size() > 2 * checkpoints.SPACING
+    return not any(run.of_kind(OptionsChanged.kind)) and expected_in(run) >= 2
 
 
 class _Stretches:
     def __init__(self, run: StoredRecording, wanted: str, progress: Progress) -> None:
         self._run, self._progress, self._derived = run, progress, Cache(run)
         parts = _Parts(self._derived, wanted)
-        sightings = [
-            (seq, parts.may_show_it(digests)) for seq, digests in self._derived.sightings()
+        stretches = [
+            (seq, parts.may_show_it(digests)) for seq, digests in self._derived.line_digests()
         ]
-        self._firsts = [seq for seq, _ in sightings] or [1]
+        self._firsts = [seq for seq, _ in stretches] or [1]
         self._lasts = [seq - 1 for seq in self._firsts[1:]] + [run.last_seq]
-        self._with_the_text = {index for index, (_, is_seen) in enumerate(sightings) if is_seen}
+        self._with_the_text = {index for index, (_, is_seen) in enumerate(stretches) if is_seen}
         self._with_the_text.update(self._written_in(wanted))
         self._narrowest: dict[int, int] = {}
         for seq, _, resize in run.of_kind(Resize.kind):
@@ -91,7 +85,7 @@ class _Stretches:
         trying, too_far = target, target + 1
         while trying > index:
             seq = self._firsts[trying] - 1
-            resumed = indexer.resume(self._run, self._derived, seq)
+            resumed = resume(self._run, seq)
             if resumed.seq == seq and life.jump_to(resumed):
                 index = trying
             else:
@@ -110,7 +104,7 @@ class _Stretches:
         for index in self._progress(range(count), count, f"looking through {self._run.label}"):
             output = self._run.output(self._firsts[index], self._lasts[index])
             text = (
-                _SEQUENCE.sub(b"", output)
+                SEQUENCE.sub(b"", output)
                 .translate(None, _CONTROLS_AND_SPACE)
                 .decode(errors="ignore")
             )

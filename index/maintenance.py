@@ -17,6 +17,8 @@ from ..store.sqlite import database
 from ..store.sqlite.store_file import StoreFile
 from ..store.sqlite.stored_recording import StoredRecording
 from . import indexer
+from .checkpoints import checkpoints_hold
+from .staleness import filled_through
 from .stores import Store
 
 _DERIVED: tuple[CachePart, ...] = ("projection", "audit")
@@ -62,10 +64,6 @@ def rebuild(opened: Store) -> int:
     runs = opened.log.recordings()
     indexer.refresh(opened.log, _DERIVED, opened.progress, warn=opened.warn)
     return len(runs)
-
-
-def backup(opened: Store, target: Path) -> copies.Merged | None:
-    return copies.backup(opened.log, target)
 
 
 def merge(opened: Store, path: Path) -> copies.Merged:
@@ -118,9 +116,9 @@ def _cache_problems(run: StoredRecording, progress: Progress) -> Iterator[str]:
     """Parts that claim to be current are held against a replay into a throw-away store."""
     stored = Cache(run)
     parts: list[CachePart] = [
-        p for p in _DERIVED if stored.through(p, indexer.STAMPS[p]) == run.last_seq
+        part for part in _DERIVED if filled_through(run, part) == run.last_seq
     ]
-    through = stored.through("checkpoints", indexer.STAMPS["checkpoints"])
+    through = filled_through(run, "checkpoints")
     if not parts and through < 0:
         return
     with tempfile.TemporaryDirectory() as folder:  # noqa: SIM117
@@ -131,6 +129,6 @@ def _cache_problems(run: StoredRecording, progress: Progress) -> Iterator[str]:
             for table in (table for part in parts for table in cache.TABLES[part]):
                 if stored.rows(table) != fresh.rows(table):
                     view = table.name.removeprefix("cache_")
-                    yield f"its {view} differ from a fresh replay; `store rebuild` mends that"
-            if through >= 0 and not indexer.checkpoints_hold(run, progress):
-                yield "a checkpoint differs from a fresh replay; `store rebuild` mends that"
+                    yield f"its {view} differ from a fresh replay; `store rebuild` fixes that"
+            if through >= 0 and not checkpoints_hold(run, progress):
+                yield "a checkpoint differs from a fresh replay; `store rebuild` fixes that"

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from ..audit.run import Run
-from ..base.errors import PtyscopeError, StoreError
+from ..base.errors import StoreError
 from ..base.progress import Progress, silent
 from ..projection.replay import new_terminal
 from ..store.derived.cache import CachePart
@@ -22,8 +22,9 @@ from ..store.formats.reader import read_recording
 from ..store.maintenance import addition, deletion
 from ..store.recording import Recording
 from ..store.sqlite.database import store_path
-from ..store.sqlite.store_file import StoreFile
+from ..store.sqlite.store_file import StoreFile, no_such_run
 from . import indexer
+from .indexed_run import IndexedRun
 
 PathLike = str | os.PathLike[str]
 Warn = Callable[[str], None]
@@ -56,12 +57,12 @@ class Store:
         """The rows of the `runs` view, oldest first."""
         return self.log.summaries()
 
-    def run(self, reference: str = "last") -> Run:
+    def run(self, reference: str = "last") -> IndexedRun:
         """A run by its id or a prefix of that, its name, or "last"."""
         recording = self.log.find(reference)
         if recording is None:
             raise no_such_run(self.path, reference)
-        return Run(recording, progress=self.progress)
+        return IndexedRun(recording, self.progress)
 
     def sql(self, query: str) -> list[dict[str, Any]]:
         """Run a read-only query against the views. A column's name that repeats gets a number."""
@@ -87,7 +88,7 @@ class Store:
             indexer.refresh(self.log, parts, self.progress, warn=self.warn)
         return run_query(self.log, query)
 
-    def add(self, *recordings: Recording) -> list[Run]:
+    def add(self, *recordings: Recording) -> list[IndexedRun]:
         """Store whole recordings, all of them or none."""
         for recording in recordings:
             new_terminal(2, 1, recording.started.options)
@@ -95,7 +96,7 @@ class Store:
         added = addition.add(self.log, recordings, self.progress)
         for recording in self.progress(added, len(added), "indexing"):
             indexer.index_if_small(recording, self.progress)
-        return [Run(recording, progress=self.progress) for recording in added]
+        return [IndexedRun(recording, self.progress) for recording in added]
 
     def import_file(
         self, path: PathLike, name: str | None = None, size: tuple[int, int] | None = None
@@ -111,17 +112,6 @@ class Store:
             writable = StoreFile(self.path, create=True)
             self.log.close()
             self.log = writable
-
-
-def no_such_run(path: Path, reference: str) -> PtyscopeError:
-    if not path.exists():
-        return PtyscopeError(
-            f'"{reference}" is not a file, and there is no store at {path}; '
-            "record or import a run, or name a store with --store"
-        )
-    return PtyscopeError(
-        f'"{reference}" is neither a file nor a run in {path}; `ptyscope runs` lists them'
-    )
 
 
 def shared_store(path: Path) -> StoreFile:
@@ -158,7 +148,7 @@ def load_run(
         path = store.path if isinstance(store, Store) else store_path(store)
         log = store.log if isinstance(store, Store) else shared_store(path)
         if found := log.find(text):
-            return Run(found, progress=store.progress if isinstance(store, Store) else progress)
+            return IndexedRun(found, store.progress if isinstance(store, Store) else progress)
         if not is_file:
             raise no_such_run(path, text)
     return Run(read_recording(text, warn, size, progress=progress), progress=progress)

@@ -8,7 +8,7 @@ from typing import Literal
 
 from ..audit.configuration import Configuration
 from ..audit.rules.table import NAMES
-from ..audit.run import Run, judge
+from ..audit.run import Run
 from ..base.errors import PtyscopeError, RefusedError
 from ..base.progress import Progress
 from ..base.validation import suggestion
@@ -17,10 +17,10 @@ from ..corpus.tools import CorpusTools
 from ..index.stores import Store
 from ..store.events import RunEnded
 from .corpus_capture import labelled_states
-from .experiment import COMPLETE
+from .experiment import COMPLETE, Conditions
 from .providers.installer import locate, published_versions
 from .providers.profiles import choose, load_profiles
-from .runner import Choice, Conditions, run_lab
+from .runner import Choice, run_lab
 from .scenario import Scenario
 
 Verdict = Literal["good", "bad", "skipped"]
@@ -83,7 +83,7 @@ def by_rule(rule: str) -> _Judge:
 
     def judged(run: Run) -> tuple[Verdict, str]:
         early = _why_it_ended_early(run)
-        checks = [check for check in judge(run).checks if check.rule == rule]
+        checks = [check for check in run.judge().checks if check.rule == rule]
         # A run that breaks off fails some rules just by that, at the state where it does.
         unfinished = {state.name for state in run.states() if state.step_error} | {"end"}
         checks = [check for check in checks if not (early and check.state in unfinished)]
@@ -140,7 +140,7 @@ class Bisector:
         )
 
     def releases(self, good: str, bad: str) -> Bisection:
-        """Previews are left out. If `good` is the newer, the search is for the mend."""
+        """Previews are left out. If `good` is the newer, the search is for the fix."""
         profile = self._provider.profile
         if profile.install is None:
             raise PtyscopeError(

@@ -16,8 +16,10 @@ from ..corpus.fixtures.layout import activity
 from ..corpus.tools import CorpusTools
 from ..index.stores import Store
 from ..projection.states import State
+from .experiment import Conditions
+from .hosts.table import NO_WINDOW
 from .providers.profiles import choose, load_profiles
-from .runner import NO_WINDOW, Choice, Conditions, run_lab
+from .runner import Choice, run_lab
 from .scenario import load_scenario
 
 SIZES = {"wide": "110x36", "narrow": "38x32"}

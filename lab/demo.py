@@ -9,9 +9,11 @@ from ..audit.verdict import Audit
 from ..base.progress import Progress
 from ..projection.engines.engine import MissingEngineError
 from .doctor import window_is_possible
+from .experiment import Conditions
 from .hosts.devtools import BrowserError
+from .hosts.table import NO_WINDOW, WINDOW
 from .providers.profiles import SAMPLE
-from .runner import NO_WINDOW, WINDOW, Choice, Conditions, run_lab
+from .runner import Choice, run_lab
 from .scenario import load_scenario
 
 _QUICKLY = {"quiet_ms": 300}

@@ -296,13 +296,13 @@ class Driver:
             self._host.send(text)
             return
         before, drawn = echoes(), run.last_output_at
-        patience = min(_ECHO_WITHIN, self._settings.response_timeout)
+        timeout = min(_ECHO_WITHIN, self._settings.response_timeout)
         for attempt in range(_TRIES_AT_TYPING):
             self._host.send(text if attempt == 0 else _ERASE_THE_LINE + text)
             began = time.monotonic()
-            while time.monotonic() < began + patience:
+            while time.monotonic() < began + timeout:
                 # The echo may have pushed an earlier one off the screen, or may be yet to come.
-                is_overdue = time.monotonic() - began > min(_TAKING_IT_IN, patience / 2)
+                is_overdue = time.monotonic() - began > min(_TAKING_IT_IN, timeout / 2)
                 may_be_it = before and echoes() and run.last_output_at > drawn
                 if echoes() > before or (may_be_it and is_overdue):
                     return

@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from ..base.clock import now
 from ..base.errors import PtyscopeError
 from ..recorder.live_run import LiveRun
 from ..store.events import (
@@ -19,9 +20,8 @@ from ..store.events import (
     StepStarted,
     TerminalOptions,
 )
-from ..store.sqlite.appender import now
 from .driver import Driver, headline
-from .hosts.app.profile import AppProfile
+from .hosts.app_profile import AppProfile
 from .hosts.host import Command, Host, HostError, HostSetup
 from .hosts.table import WINDOW, host_named
 from .model.scripted import ScriptedModel

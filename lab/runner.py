@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ..audit.configuration import Configuration
-from ..audit.run import judge
 from ..audit.verdict import Audit
 from ..base.errors import PtyscopeError
 from ..base.files import write_private
@@ -16,24 +15,11 @@ from ..index import indexer
 from ..index.stores import Store
 from ..recorder.pty.child import find_program
 from .experiment import Conditions, Outcome, run_experiment
-from .hosts.app.profile import load_app
-from .hosts.table import APP, HOSTS, NO_WINDOW, WINDOW, host_named
+from .hosts.table import HOSTS, host_named
 from .providers import sample_agent
 from .providers.installer import Program, locate
 from .providers.launch import why_no_namespace
 from .providers.profiles import SAMPLE, Provider, choose, for_command, load_profiles
-from .scenario import load_scenario
-
-__all__ = [
-    "APP",
-    "NO_WINDOW",
-    "WINDOW",
-    "Choice",
-    "Conditions",
-    "load_app",
-    "load_scenario",
-    "run_lab",
-]
 
 DEFAULT_PROVIDERS = ("codex", "claude")
 
@@ -87,8 +73,8 @@ def run_lab(
             say(f"the app's window is in {picture}")
         with Store(conditions.store) as store:
             run = store.run(outcome.run_id)
-            audit = judge(run)
-            indexer.index_if_small(store.log.find(outcome.run_id), audit=audit)
+            audit = run.judge()
+            indexer.index_if_small(run.stored)
         yield Result(outcome, configuration.apply(audit))
 
 

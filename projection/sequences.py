@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from ..base.control_sequences import SEQUENCE
 from ..base.wording import printable
 from .terminal import controls, tokens
 from .terminal.stream import Stream
@@ -35,8 +36,7 @@ _IGNORED = {
     ("OSC", "52"): "clipboard",
     ("ESC", "\\"): "string terminator",
 }
-_SEQUENCES = re.compile(rb"\x1b(?:\[[ -?]*[@-~]|[\]P_][^\x07\x1b]*|[ -/]*[0-~])")
-_NO_TEXT = re.compile(_SEQUENCES.pattern + rb"|[\x00-\x20]")
+_NO_TEXT = re.compile(SEQUENCE.pattern + rb"|[\x00-\x20]")
 _csi_parts = re.compile(r"([ -?]*?)([ -/]*)([@-~]?)").fullmatch
 
 
@@ -106,7 +106,7 @@ def take_apart(token: str) -> tokens.Sequence:
 
 def plain_text(data: bytes) -> str:
     """What is printed, without the sequences between."""
-    return _SEQUENCES.sub(b"", data).decode(errors="replace")
+    return SEQUENCE.sub(b"", data).decode(errors="replace")
 
 
 def prints_text(data: bytes) -> bool:

@@ -9,6 +9,7 @@ import time
 from collections.abc import Generator, Sequence
 from contextlib import contextmanager, suppress
 
+from ..base.clock import now
 from ..base.keys import TEXT
 from ..store.events import (
     Input,
@@ -20,7 +21,6 @@ from ..store.events import (
     RunStarted,
     TerminalOptions,
 )
-from ..store.sqlite.appender import now
 from ..store.sqlite.writer import Writer
 from .pty import inheritance
 from .pty.child import Child, allowed, describe_end
@@ -185,13 +185,13 @@ class InteractiveRecorder:
                 self._writer.append(Input(b"\x04", "script"))
                 self._had_keys = False
 
-    def _note_changes(self) -> None:
-        for change in self._child.changes():
+    def _note_the_foreground(self) -> None:
+        if change := self._child.new_foreground():
             self._writer.append(change)
 
     def _show(self, data: bytes) -> None:
         if len(data) < _FLOOD_READ:
-            self._note_changes()
+            self._note_the_foreground()
         self._writer.append_read(data)
         if self._showing:
             try:
@@ -232,7 +232,7 @@ class InteractiveRecorder:
                 self._chord_deadline = time.monotonic() + CHORD_WAITS
 
     def _type(self, keys: bytes) -> None:
-        self._note_changes()
+        self._note_the_foreground()
         self._child.send(keys)
         self._had_keys = True
         event = input_event(keys, "user", self._kept, at_a_secret=False)

@@ -12,8 +12,11 @@ import time
 from collections.abc import Callable, Iterator
 
 from ..base.wording import printable
+from ..projection import positions
+from ..projection.playback import Playback
 from ..projection.render.ansi import colored
 from ..projection.replay import Replay
+from ..projection.terminal import View
 from ..store.events import Event, Mark, Output, Reset, Resize
 from .pty.console import STDIN, Console
 
@@ -116,3 +119,15 @@ class Player:
             cursor = f"\x1b[{min(view.cursor.y - first, room - 1) + 1};{view.cursor.x + 1}H"
             self._console.write(f"\x1b[?2026h{''.join(changes)}{cursor}\x1b[?2026l".encode())
         self._drawn, self._drawn_at, self._size = rows, time.monotonic(), size
+
+
+def play(run: Playback, start: str, speed: float, idle_limit: float, paused: bool) -> View:
+    """Returns the screen where it stopped."""
+    player = Player(
+        lambda seq: (run.seek(seq), run.recording.events(seq + 1)),
+        positions.resolve(run.recording, start),
+        speed,
+        idle_limit,
+        paused,
+    )
+    return player.play().terminal.view(history=False)

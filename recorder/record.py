@@ -8,13 +8,14 @@ import signal
 import time
 import warnings
 from collections.abc import Callable, Sequence
+from contextlib import closing
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
 from ..base.errors import PtyscopeError, StoreError
 from ..store.events import Mark, TerminalOptions
-from ..store.sqlite import liveness
+from ..store.sqlite.mailbox import send_mark
 from ..store.sqlite.writer import UnsavedEventsError, Writer
 from .interactive import InteractiveRecorder
 from .pty.child import exit_status, find_program
@@ -51,26 +52,29 @@ def record(
             writer.close()
         except UnsavedEventsError as error:
             failure = f"{error}{_rescue(writer, error)}"
+        signal.signal(signal.SIGINT, signal.SIG_IGN)  # Python drops a handler while it exits
     return Recorded(writer.run_id, exit_status(ended), failure)
 
 
 def drop_mark(store: Path, name: str, reference: str | None) -> tuple[str, int]:
     """Returns the run's id and the mark's seq, once the mark is in the store."""
-    from ..index.stores import Store
+    from ..store.sqlite.store_file import StoreFile, no_such_run
 
-    with Store(store) as opened:
-        live = [run["id"] for run in opened.runs() if run["status"] == "recording"]
+    with closing(StoreFile(store)) as opened:
+        live = [run["id"] for run in opened.summaries() if run["status"] == "recording"]
         if reference is None and len(live) != 1:
             raise PtyscopeError(
                 f"{len(live)} runs are being recorded in {store}"
                 + ("; choose one with --run" if live else "")
             )
-        recording = opened.run(reference or live[0]).recording
-        run_id, before = recording.id or "", recording.last_seq
-        liveness.send_mark(store, run_id, name)
+        recording = opened.find(reference or live[0])
+        if recording is None:
+            raise no_such_run(store, reference or "")
+        run_id, before = recording.id, recording.last_seq
+        send_mark(store, run_id, name)
         deadline = time.monotonic() + 10
         while time.monotonic() < deadline:
-            for seq, _, mark in opened.run(run_id).recording.of_kind(Mark.kind):
+            for seq, _, mark in recording.as_it_is_now().of_kind(Mark.kind):
                 if seq > before and (not name or mark == Mark(name)):
                     return run_id, seq
             time.sleep(0.02)

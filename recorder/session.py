@@ -12,10 +12,10 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from ..base.clock import now
 from ..base.errors import PtyscopeError
 from ..store import events
 from ..store.events import Resize, RunStarted, TerminalOptions
-from ..store.sqlite.appender import now
 from ..store.sqlite.database import store_path
 from .live_run import LiveRun, Renderer
 from .pty.child import Child, allowed, find_program
@@ -96,7 +96,7 @@ class PtySession(LiveRun):
                 renderer.begin(self)
             self.start(command)
         except BaseException:
-            self._writer.mailbox.close()
+            self._writer.let_go()
             raise
         self.begin_committing()
 
@@ -105,7 +105,7 @@ class PtySession(LiveRun):
         data = keys.encode() if isinstance(keys, str) else keys
         with self._changed:
             self.require_running("send to")
-            self._note_changes()
+            self._note_the_foreground()
             self.append(input_event(data, "script", self._kept, self._child.asks_for_a_secret()))
             self._send(data)
 
@@ -158,8 +158,8 @@ class PtySession(LiveRun):
             self.kill()
             super().close(reason)
 
-    def _note_changes(self) -> None:
-        for change in self._child.changes():
+    def _note_the_foreground(self) -> None:
+        if change := self._child.new_foreground():
             self.append(change)
 
     def _send(self, data: bytes) -> None:
@@ -179,7 +179,7 @@ class PtySession(LiveRun):
                 with self._changed:
                     child.send()
                     if data := child.read():
-                        self._note_changes()
+                        self._note_the_foreground()
                         self.append(events.Output(data))
                     if mailbox.descriptor in ready:
                         for name in mailbox.read_marks():

@@ -144,16 +144,16 @@ class UserSession(PtySession):
         row = view.screen[view.cursor.y].text
         return row.endswith(text.rstrip(" ")) and view.cursor.x == self._terminal.text_width(row)
 
-    def _let_it_repaint(self, patience: float = _LATE_REPAINT) -> None:
+    def _let_it_repaint(self, timeout: float = _LATE_REPAINT) -> None:
         """Wait for the answer to the last resize and the last input, and then for the rows to rest."""
         if self._ended or self._closed:
             return
         resized, sent = self.last_resize_at, self._last_input_at
-        self._await(lambda: self.last_output_at > resized, resized + patience - time.monotonic())
+        self._await(lambda: self.last_output_at > resized, resized + timeout - time.monotonic())
         self._await(lambda: self.last_output_at > sent, sent + _REPAINT - time.monotonic())
         # What came first may have been a spinner's tick, with the true repaint still to come.
         self._await(lambda: False, resized + _REPAINT - time.monotonic())
-        is_fresh = time.monotonic() - resized < patience + _REPAINT
+        is_fresh = time.monotonic() - resized < timeout + _REPAINT
         quiet = _AT_REST_AFTER_A_RESIZE if is_fresh else _AT_REST
 
         def is_at_rest() -> bool:

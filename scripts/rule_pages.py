@@ -9,7 +9,7 @@ from pathlib import Path
 from ptyscope.api import Run, load_run
 from ptyscope.audit.rule import Rule
 from ptyscope.audit.rules.table import RULES
-from ptyscope.projection.sides import is_two_sided, renderers_side
+from ptyscope.projection.sides.translation import is_two_sided, renderers_side
 from ptyscope.store.events import StepStarted
 
 FOLDER = Path(__file__).resolve().parent.parent / "docs/rules"
@@ -44,7 +44,7 @@ def page(rule: type[Rule]) -> str:
         "<!-- Made by scripts/rule_pages.py from the rule's docstring. -->",
         f"# {rule.name}",
         inspect.getdoc(rule),
-        f"**To mend it:** {rule.advice}",
+        f"**To fix it:** {rule.advice}",
         "## Example",
         f"[{path.name}]({path.name}), with a dotted edge beside the rows of history:",
         f"```text\n{side_by_side(left, right)}\n```",

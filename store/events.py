@@ -252,7 +252,7 @@ class Foreground:
 
 @dataclass(frozen=True, slots=True)
 class LineDiscipline:
-    """The PTY's settings have changed. Until the first of these, all three are on."""
+    """The PTY's settings have changed. Stored runs may hold these; no recorder writes them."""
 
     kind: ClassVar[str] = "line-discipline"
     echo: bool = True

@@ -18,7 +18,7 @@ from ptyscope.lab.providers.profiles import load_profiles
 from ptyscope.store.derived.user_sql import VIEWS
 from support import FAULTS, PTYSCOPE, ROOT, cli, need, run_pytest
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 # These need a provider, an account, a window or files of the reader's own, and have their own tests.
 ONLY_PARSED = ("lab", "join", "record", "corpus", "outside", "demo", "fixture add", "fixture make")
 ONLY_PARSED += ("watch", "bisect")

@@ -12,11 +12,12 @@ from itertools import accumulate
 
 from ...base.errors import PtyscopeError
 from ...projection.identity import without_layout
-from ...projection.ledger import Copy, Ledger, Paint, Reflow, ending_of
+from ...projection.ledger.ledger import Ledger
+from ...projection.ledger.records import Copy, Paint, Reflow, ending_of
+from ...projection.playback import Playback
 from ...projection.replay import Replay
 from ...projection.sequences import Piece, SequenceReader, meaning, spell
-from ...store.events import Event, Output, Reset, Resize, TerminalOptions
-from ...store.recording import Recording
+from ...store.events import Event, Output, Reset, Resize
 
 _FOLDED_FROM = 3
 
@@ -46,16 +47,11 @@ class _Occurrence:
     in_history: bool = False
 
 
-def blame(
-    recording: Recording,
-    options: TerminalOptions,
-    text: str,
-    track: Callable[[Iterable[Event]], Iterable[Event]] = iter,
-) -> list[Happening]:
+def blame_by_replaying(run: Playback, text: str) -> list[Happening]:
     def follow(life: Life) -> None:
-        life.follow(track(recording.events()))
+        life.follow(run.tracked(run.events(), "following the line in"))
 
-    return tell(text, lambda: Replay.of(recording, options), follow)
+    return tell(text, lambda: Replay.of(run.recording, run.options), follow)
 
 
 def tell(

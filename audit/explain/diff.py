@@ -12,10 +12,12 @@ from ...base.errors import PtyscopeError
 from ...projection.matches import marked_up
 from ...projection.states import State
 from ...projection.terminal import RowView, Style
+from ..options import DEFAULTS, AuditOptions
+from ..run import Run
 from ..verdict import Audit, Finding
 
 
-class Side(NamedTuple):
+class _Side(NamedTuple):
     states: Sequence[State]
     audit: Audit
 
@@ -47,11 +49,16 @@ class Difference:
         )
 
 
-def diff(a: Side, b: Side, ignore: Sequence[str]) -> Difference:
+def diff(
+    before: Run, after: Run, ignore: Sequence[str], chosen: AuditOptions = DEFAULTS
+) -> Difference:
     try:
         patterns = [re.compile(pattern) for pattern in ignore]
     except (re.error, OverflowError, RecursionError) as error:
         raise PtyscopeError(f"--ignore is not a regular expression: {error}") from None
+    a, b = (
+        _Side(run.states(with_end=True, in_full=True), run.judge(chosen)) for run in (before, after)
+    )
     first, second = _by_name(a.states), _by_name(b.states)
     states: list[StateDifference] = []
     for name in dict.fromkeys([*first, *second]):

@@ -5,6 +5,7 @@ import tomllib
 from collections.abc import Iterable
 from pathlib import Path
 
+from ...base.control_sequences import CSI
 from ...base.keys import in_plain_spelling
 from ...store.events import Event, Input, Mark, StepStarted
 from ..tolerances import TOLERANCES
@@ -16,7 +17,7 @@ _TYPED = re.compile(rf"(?:^|[;&|])\s*(?:(?:{_SHELL})(?:\s*$|\s*[;&|]|\s+-)|(?:{_
 ECHOED = re.compile(
     rf"(?:^\W*|[$#%>❯›➜λ»)\];&]\s*)({_SHELL}|{_AGENTS})(?:[\s│|]*$|\s*[;&]|\s+-\w+$)"
 )
-_KEYS_THAT_PRINT_NOTHING = re.compile(r"\x1b\[[ -?]*[@-~]|\x1bO.|\x1b")
+_KEYS_THAT_PRINT_NOTHING = re.compile(rf"{CSI}|\x1bO.|\x1b")
 _WITH_ARGUMENTS = re.compile(rf"[>❯›]\s*(?:{_AGENTS}) \S")
 
 

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import takewhile
 
-from ...projection.ledger import UNKNOWN_KEY, Copy, Paint, keys_of
+from ...projection.ledger.records import UNKNOWN_KEY, Copy, Paint, keys_of
 from ...projection.replay import Follower
 from ...store.events import Event, Foreground, Output
 from ..rule import Context

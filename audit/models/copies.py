@@ -4,7 +4,8 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from itertools import accumulate
 
-from ...projection.ledger import SHORTEST_PART, Copy, Paint, align
+from ...projection.ledger.alignment import SHORTEST_PART, align
+from ...projection.ledger.records import Copy, Paint
 
 
 def new_copies_of(stale: list[Copy], paint: Paint) -> list[Copy]:

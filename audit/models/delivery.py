@@ -10,8 +10,8 @@ from typing import Literal, NamedTuple
 from ...projection.identity import key_of
 from ...projection.replay import Cause
 from ...projection.sequences import plain_text
-from ...projection.sides import Match, Streams, align
-from ...projection.sides.alignment import SLACK
+from ...projection.sides.alignment import SLACK, Match, align
+from ...projection.sides.streams import Streams
 from ...store import events
 from ..rule import Context
 

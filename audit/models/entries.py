@@ -2,7 +2,7 @@
 
 import re
 
-from ...projection.ledger import Copy, Paint, keys_of
+from ...projection.ledger.records import Copy, Paint, keys_of
 from ...store.events import Event
 from ..rule import Context
 from ..tolerances import TOLERANCES

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from ...base.wording import counted
-from ...projection.ledger import Paint
+from ...projection.ledger.records import Paint
 from ...projection.replay import Follower
 from ...store.events import Event, ProcessEnded
 from ..rule import Context

@@ -4,12 +4,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from ...projection.identity import words_of
-from ...projection.ledger import Copy, Paint, Reflow
+from ...projection.ledger.records import Copy, Paint, Reflow
 from ...projection.replay import Cause, Follower
 from ...store.events import Event, Mark, Reset
 from ..rule import Context
 from ..tolerances import TOLERANCES
-from ..verdict import Party, Place, Severity, Strike
+from ..verdict import Occurrence, Party, Place, Severity
 
 LOST, WIPED, GARBLED = "rows-lost", "history-wiped", "rows-garbled"
 DUPLICATED, LEFT_BEHIND, OUT_OF_ORDER = "rows-duplicated", "rows-left-behind", "rows-out-of-order"
@@ -34,14 +34,16 @@ class Fault:
     stale: list[Copy] = field(default_factory=list[Copy])  # all that was left, marker line or not
     again: list[Copy] = field(default_factory=list[Copy])  # the new copies of those
     places: dict[Copy, Place] = field(default_factory=dict[Copy, Place])  # when it struck
-    gone_at: tuple[int, int] | None = None  # as in `Strike`
+    gone_at: tuple[int, int] | None = None  # as in `Occurrence`
 
-    def strike(self) -> Strike:
+    def occurrence(self) -> Occurrence:
         lines = [self.places[c] for c in self.stale or self.copies if c in self.places]
         if self.copies and not lines:  # the review has followed them to their successors
             lines = [place for copy, place in self.places.items() if copy not in self.again]
         again = [self.places[copy] for copy in self.again]
-        return Strike(self.cause.seq, self.shown_seq, sorted(lines), sorted(again), self.gone_at)
+        return Occurrence(
+            self.cause.seq, self.shown_seq, sorted(lines), sorted(again), self.gone_at
+        )
 
 
 def still_standing(copies: list[Copy]) -> list[Copy] | None:

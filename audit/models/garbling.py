@@ -3,8 +3,10 @@
 import re
 from itertools import islice, pairwise
 
+from ...base.control_sequences import CSI
 from ...projection.identity import words_of
-from ...projection.ledger import SHORTEST_PART, Copy, Paint
+from ...projection.ledger.alignment import SHORTEST_PART
+from ...projection.ledger.records import Copy, Paint
 from ...projection.sequences import plain_text
 from ..rule import Context
 from ..tolerances import TOLERANCES
@@ -15,7 +17,7 @@ from .faults import GARBLED, Fault, Faults, still_standing
 from .painter import Painter, Repaint
 
 _STYLE = re.compile(rb"\x1b\[[0-9;:]*m")
-_MOVE = re.compile(rb"\x1b\[[ -?]*[@-~]|[\r\n\b]")
+_MOVE = re.compile(rf"{CSI}|[\r\n\b]".encode())
 _WORDS_WITH_GAPS = re.compile(r"(?:[^\s\x1b]+\x1b\[(?:[12]?C|\d+G)){3,}[^\s\x1b]+")
 _BARE_LINE_FEED = re.compile(rb"[^\r]\n(?:\x1b\[[0-9;:]*m)*([^\s\x1b]+)")
 _SIDES = "│┃║|"

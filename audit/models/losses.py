@@ -8,7 +8,7 @@ from itertools import groupby, islice, takewhile
 
 from ...base.wording import counted
 from ...projection.identity import without_layout
-from ...projection.ledger import Copy, Paint, Reflow
+from ...projection.ledger.records import Copy, Paint, Reflow
 from ...projection.replay import Cause
 from ...projection.sequences import spell
 from ...store.events import Resize

@@ -5,7 +5,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from ...projection.identity import key_of
-from ...projection.ledger import Copy
+from ...projection.ledger.records import Copy
 from ..rule import Context
 from ..tolerances import TOLERANCES
 from .markers import Markers

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from itertools import pairwise, takewhile
 
 from ...base.wording import counted
-from ...projection.ledger import Copy, Paint
+from ...projection.ledger.records import Copy, Paint
 from ...projection.replay import Cause
 from ..rule import Context
 from ..verdict import Severity

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from ...projection.ledger import Copy, Paint, Reflow
+from ...projection.ledger.records import Copy, Paint, Reflow
 from ...store.events import Event, Resize
 from ..rule import Context
 from ..tolerances import TOLERANCES

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from ...projection.effects import apply
 from ...projection.replay import Follower, new_terminal
-from ...projection.sides import as_given_to_a_terminal
+from ...projection.sides.translation import as_given_to_a_terminal
 from ...store import events
 from ...store.events import Event, Observation, Payload
 from ..rule import Context

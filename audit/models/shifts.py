@@ -6,7 +6,8 @@ shows that, whatever is known of the lines, so these are warnings. The graver fa
 
 from ...base.wording import counted
 from ...projection.identity import words_of
-from ...projection.ledger import SHORTEST_PART, Copy, Paint, Reflow
+from ...projection.ledger.alignment import SHORTEST_PART
+from ...projection.ledger.records import Copy, Paint, Reflow
 from ..rule import Context
 from ..tolerances import TOLERANCES
 from .appearance import looks_transient

@@ -12,7 +12,7 @@ signs, each where the cursor comes to rest after a paint:
 import re
 from typing import NamedTuple
 
-from ...projection.ledger import Copy, Paint, Reflow
+from ...projection.ledger.records import Copy, Paint, Reflow
 from ...projection.replay import Cause
 from ..rule import Context
 from .faults import GARBLED, LOST_ITS_PLACE, Fault, Faults

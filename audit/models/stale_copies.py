@@ -11,7 +11,8 @@ from itertools import islice, takewhile
 from ...base.keys import TEXT
 from ...base.wording import counted
 from ...projection.identity import has_a_spinner, key_of, numbers_in, words_of
-from ...projection.ledger import Copy, Paint, align
+from ...projection.ledger.alignment import align
+from ...projection.ledger.records import Copy, Paint
 from ...projection.sequences import spell
 from ..rule import Context
 from ..tolerances import TOLERANCES

@@ -4,33 +4,31 @@ The verdict, the findings and the plan of each picture always come from the run 
 report then draws its rows from the scrubbed run, and leaves out whatever else holds text.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any
 
 from ...base.credentials import masked_command
 from ...base.wording import counted
+from ...projection.playback import Track
 from ...projection.render.palette import BACKGROUND, FOREGROUND, colors, font_css
-from ...projection.sides import is_two_sided, renderers_side
+from ...projection.sides.translation import sides_of
 from ...projection.terminal import Style
-from ...projection.timeline import Camera, Styles
-from ...store.events import Event, LabPlan, TerminalOptions
+from ...projection.timeline.encoding import Styles
+from ...projection.timeline.frames import TimelineBuilder
+from ...store.events import LabPlan, TerminalOptions
 from ...store.recording import Recording
-from ..explain.scrub import Scrubbed, masked, without_recorded_text
+from ..explain.scrub.messages import masked, without_recorded_text
+from ..explain.scrub.rewriter import Scrubbed
 from ..verdict import Audit
 from .pictures import Picture, Pictures
 from .problems import MOST_LINES, Problem, advice_on, decoded, problems_of, summary_of
 from .stage import PTY, Moment, Stage
 from .states import MOST_LAGS, States
 
-_ROOM = 12_000_000  # bytes, for the films and the screenshots
+_ROOM = 12_000_000  # bytes, for the timelines and the screenshots
 _ROOM_BESIDE_SCREENSHOTS = 7_000_000
 _MOST_PROBLEMS, _MOST_PICTURED, _MOST_IN_FULL = 2000, 200, 40
-Track = Callable[[Iterable[Event]], Iterable[Event]]
-
-
-def sides_of(recording: Recording) -> list[Recording]:
-    return [recording, renderers_side(recording)] if is_two_sided(recording) else [recording]
 
 
 class Contents:
@@ -53,7 +51,7 @@ class Contents:
             self._states.kept.setdefault(problem.states[0])
             if (found := problem.finding) and place < _MOST_PICTURED:
                 if place >= _MOST_IN_FULL:
-                    found = found.model_copy(update={"strikes": found.strikes[:1]})
+                    found = found.model_copy(update={"occurrences": found.occurrences[:1]})
                 problem.pictures = self._pictures.of(found, self._seq_of(problem.states[0]))
 
     def gather(self, track: Track, accepted_for: Mapping[str, str]) -> dict[str, Any]:
@@ -62,11 +60,11 @@ class Contents:
             stage.play(track)
             self._states.reach_the_end()
             stage = self._stage_for_the_scrubbed()
-        cameras = self._cameras_on(stage)
+        builders = self._builders_on(stage)
         stage.play(track)
         if not self._scrubbed:
             self._states.reach_the_end()
-        films = [camera.data() for camera in cameras]
+        timelines = [builder.data() for builder in builders]
         screenshots = {} if self._scrubbed else self._states.screenshots()
         audit = self._audit
         rules = dict.fromkeys(c.rule for c in audit.checks if c.outcome != "not-applicable")
@@ -82,9 +80,9 @@ class Contents:
                 self._state(n, rules, screenshots.get(n, [])) for n in sorted(self._states.kept)
             ],
             "lags": list(self._states.lags.values()),
-            "films": films,
+            "timelines": timelines,
             "styles": [_css(style) for style in self._styles.numbers],
-            "left_out": list(self._left_out([film["left_out"] for film in films])),
+            "left_out": list(self._left_out([timeline["left_out"] for timeline in timelines])),
         }
 
     def _stage_for_the_scrubbed(self) -> Stage:
@@ -99,18 +97,20 @@ class Contents:
             stage.at(moment, partial(panel.draw, terminal, self._styles))
         return stage
 
-    def _cameras_on(self, stage: Stage) -> list[Camera]:
+    def _builders_on(self, stage: Stage) -> list[TimelineBuilder]:
         exact = {self._seq_of(index) for index in self._states.kept}
         exact.update(p.moment.seq - (p.moment.offset is not None) for p in self._pictures.panels)
         exact.update(problem.finding.shown_seq for problem in self._problems if problem.finding)
         has_screenshots = not self._scrubbed and any(self._recording.of_kind("screenshot"))
         room = (_ROOM_BESIDE_SCREENSHOTS if has_screenshots else _ROOM) // len(stage.sides)
-        cameras: list[Camera] = []
+        builders: list[TimelineBuilder] = []
         for side in stage.sides:
             size = side.recording.output_size()
-            side.camera = Camera(side.replay, side.ledger, self._styles, exact, room, size)
-            cameras.append(side.camera)
-        return cameras
+            side.timeline = TimelineBuilder(
+                side.replay, side.ledger, self._styles, exact, room, size
+            )
+            builders.append(side.timeline)
+        return builders
 
     def _about_the_run(self, micros: int) -> dict[str, Any]:
         started, audit = self._recording.started, self._audit
@@ -192,10 +192,10 @@ class Contents:
             "screenshots": images,
         }
 
-    def _left_out(self, of_films: list[Any]) -> Iterator[str]:
+    def _left_out(self, of_timelines: list[Any]) -> Iterator[str]:
         states, problems = self._states, len(self._all_problems)
         frames, lives, rows = (
-            sum(film[key] for film in of_films) for key in ("frames", "lives", "rows")
+            sum(timeline[key] for timeline in of_timelines) for key in ("frames", "lives", "rows")
         )
         if frames:
             yield (

@@ -10,11 +10,27 @@ import re
 from pathlib import Path
 from typing import Any
 
+from ..configuration import Configuration
+from ..explain.scrub.scrubber import scrub_each_side
+from ..options import DEFAULTS, AuditOptions
+from ..run import Run
+from .contents import Contents
+
 _PAGE = Path(__file__).parent / "page"
 _SCRIPTS = "dom timeline cells screen pictures problems states lives search seek_bar replay main"
 
 
-def to_html(contents: dict[str, Any]) -> bytes:
+def report(
+    run: Run, configuration: Configuration, chosen: AuditOptions = DEFAULTS, scrubbed: bool = False
+) -> bytes:
+    audit = configuration.apply(run.judge(chosen))
+    sides = scrub_each_side(run, chosen, audit) if scrubbed else []
+    contents = Contents(run.recording, run.options, audit, sides)
+    reasons = {known.rule: known.reason for known in configuration.accepted_in(audit)}
+    return _to_html(contents.gather(run.tracker("drawing"), reasons))
+
+
+def _to_html(contents: dict[str, Any]) -> bytes:
     """Recorded text travels as JSON and is only ever set as text. The policy admits one script."""
     script = "".join(_read(f"{name}.js") for name in _SCRIPTS.split())
     data = json.dumps(_finite(contents), separators=(",", ":"), ensure_ascii=False)

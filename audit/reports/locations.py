@@ -5,7 +5,7 @@ from itertools import count
 from typing import NamedTuple
 
 from ...projection.terminal import Terminal
-from ...projection.timeline import row_at
+from ...projection.timeline.encoding import row_at
 from ..verdict import Place
 from .stage import Side
 

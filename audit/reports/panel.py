@@ -10,7 +10,7 @@ from itertools import groupby
 from typing import Any, Literal
 
 from ...projection.terminal import Terminal
-from ...projection.timeline import Styles, encode_row, encode_text, row_at
+from ...projection.timeline.encoding import Styles, encode_row, encode_text, row_at
 from .stage import Moment
 
 Role = Literal[

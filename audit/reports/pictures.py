@@ -5,7 +5,7 @@ from functools import partial
 from itertools import zip_longest
 
 from ...projection.terminal import Terminal
-from ...projection.timeline import Styles
+from ...projection.timeline.encoding import Styles
 from ...store.events import Observation
 from ..models import faults
 from ..rules.delivery import BytesDelivered
@@ -13,7 +13,7 @@ from ..rules.full_repaints import Flicker, ScrollJump
 from ..rules.history import HistoryKept
 from ..rules.size import SizeDegenerate
 from ..rules.viewport import ScrollKept
-from ..verdict import Finding, Place, Strike
+from ..verdict import Finding, Occurrence, Place
 from .locations import lines_of, rows_of, squeezed
 from .losses import Loss
 from .panel import Panel, Role, has_text
@@ -33,9 +33,9 @@ class Pictures:
         self.panels: list[Panel] = []
 
     def of(self, found: Finding, state_seq: int) -> list[Picture]:
-        """One for each strike. There is none if the evidence is that of a whole state."""
-        if found.strikes:
-            return [self._of_a_strike(found, strike) for strike in found.strikes]
+        """One for each occurrence. There is none if the evidence is that of a whole state."""
+        if found.occurrences:
+            return [self._of_an_occurrence(found, occurrence) for occurrence in found.occurrences]
         if found.kind == "state":
             return []
         if found.rule in (BytesDelivered.name, HistoryKept.name):
@@ -67,38 +67,42 @@ class Pictures:
         self.panels += ours, theirs
         return [ours, theirs]
 
-    def _of_a_strike(self, found: Finding, strike: Strike) -> Picture:
-        before, after = Moment(strike.seq - 1), Moment(strike.shown_seq)
+    def _of_an_occurrence(self, found: Finding, occurrence: Occurrence) -> Picture:
+        before, after = Moment(occurrence.seq - 1), Moment(occurrence.shown_seq)
         if found.kind == "gap":
-            return [self._of_a_gap(strike.lines, after)]
-        if not strike.lines or found.kind == faults.LOST_ITS_PLACE:
+            return [self._of_a_gap(occurrence.lines, after)]
+        if not occurrence.lines or found.kind == faults.LOST_ITS_PLACE:
             moments = (("Before", before), ("After", after))
-            return [self._with_the_cursor(title, moment, strike.lines) for title, moment in moments]
+            return [
+                self._with_the_cursor(title, moment, occurrence.lines) for title, moment in moments
+            ]
         if found.rule in (faults.LOST, faults.WIPED):
-            return self._of_a_loss(strike, Moment(*strike.gone_at) if strike.gone_at else before)
+            return self._of_a_loss(
+                occurrence, Moment(*occurrence.gone_at) if occurrence.gone_at else before
+            )
         role: Role = "wrong"
         if found.rule in (faults.DUPLICATED, faults.LEFT_BEHIND):
             role = "old" if found.rule == faults.DUPLICATED else "stale"
 
         def plan(panel: Panel, terminal: Terminal) -> None:
-            panel.mark(self._rows_of(strike.lines), role)
-            panel.mark(self._rows_of(strike.again), "new")
+            panel.mark(self._rows_of(occurrence.lines), role)
+            panel.mark(self._rows_of(occurrence.again), "new")
             panel.frame(terminal)
 
         def plan_before(panel: Panel, terminal: Terminal) -> None:
-            panel.mark(self._rows_of(strike.lines), "under")
+            panel.mark(self._rows_of(occurrence.lines), "under")
             panel.frame(terminal)
 
         if found.kind in _WRITTEN_OVER:
             return [self._panel("Before", before, plan_before), self._panel("After", after, plan)]
         return [self._panel("", after, plan)]
 
-    def _of_a_loss(self, strike: Strike, moment: Moment) -> Picture:
+    def _of_a_loss(self, occurrence: Occurrence, moment: Moment) -> Picture:
         before = self._panel("Before", moment, lambda _panel, _terminal: loss.plan_before())
         after = self._panel(
-            "After", Moment(strike.shown_seq), lambda _panel, _terminal: loss.plan_after()
+            "After", Moment(occurrence.shown_seq), lambda _panel, _terminal: loss.plan_after()
         )
-        loss = Loss(self._pty, strike.lines, before, after)
+        loss = Loss(self._pty, occurrence.lines, before, after)
         return [before, after]
 
     def _of_a_gap(self, neighbours: list[Place], moment: Moment) -> Panel:

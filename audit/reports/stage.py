@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, pairwise
 from typing import NamedTuple
 
-from ...projection.ledger import Ledger
+from ...projection.ledger.ledger import Ledger
+from ...projection.playback import Track
 from ...projection.replay import Follower, Replay
 from ...projection.terminal import Change
-from ...projection.timeline import Camera
+from ...projection.timeline.frames import TimelineBuilder
 from ...store.events import Event, TerminalOptions
 from ...store.recording import Recording
 
@@ -29,7 +30,7 @@ class Side:
         self.recording, self.replay = recording, Replay.of(recording, options)
         self.terminal, self.ledger = self.replay.terminal, Ledger(self.replay)
         self.replay.follow(*first, self.ledger)
-        self.camera: Camera | None = None
+        self.timeline: TimelineBuilder | None = None
 
 
 class Stage(Follower):
@@ -51,15 +52,15 @@ class Stage(Follower):
         else:
             self._within.append((moment, action))
 
-    def play(self, track: Callable[[Iterable[Event]], Iterable[Event]]) -> None:
+    def play(self, track: Track) -> None:
         first, *others = self.sides
         self._within.sort(key=lambda each: each[0], reverse=True)
         streams = [track(first.recording.events()), *(side.recording.events() for side in others)]
         for events in zip(*map(_with_the_next, streams), strict=True):
             for side, (event, following) in zip(self.sides, events, strict=True):
                 side.replay.apply(event)
-                if side.camera:
-                    side.camera.after(event, following)
+                if side.timeline:
+                    side.timeline.after(event, following)
             for action in self._after.pop(first.replay.seq, ()):
                 action()
 

@@ -2,6 +2,7 @@
 
 import re
 
+from ...base.control_sequences import CSI
 from ...projection.replay import Cause
 from ...store.events import Event, Output
 from ..evidence import Evidence
@@ -9,7 +10,7 @@ from ..rule import Context, Rule
 from ..verdict import Finding, Judgement
 
 _REPLACEMENT = "\ufffd".encode()
-_SEQUENCES = rb"[\r\n]*(?:\x1b\[[ -?]*[@-~][\r\n]*)+"
+_SEQUENCES = rf"[\r\n]*(?:{CSI}[\r\n]*)+".encode()
 _CUT_SHORT = rb"(?:[\xc2-\xdf]|[\xe0-\xef][\x80-\xbf]?|[\xf0-\xf4][\x80-\xbf]{0,2})"
 _SPLIT_BY_A_SEQUENCE = re.compile(rb"(?=[\xc2-\xf4])" + _CUT_SHORT + _SEQUENCES + rb"[\x80-\xbf]")
 _HALVES = re.compile(_REPLACEMENT + b"(?=(" + _SEQUENCES + b")?" + _REPLACEMENT + b")")

@@ -1,7 +1,7 @@
 """The rules on repaints of the whole screen that nothing asked for."""
 
 from ...base.wording import counted
-from ...projection.ledger import Paint, Reflow
+from ...projection.ledger.records import Paint, Reflow
 from ...projection.replay import Cause
 from ...projection.sequences import spell
 from ..evidence import Evidence

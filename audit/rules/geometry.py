@@ -4,7 +4,7 @@ from collections import deque
 from dataclasses import dataclass, field
 from itertools import takewhile
 
-from ...projection.ledger import Copy, Paint
+from ...projection.ledger.records import Copy, Paint
 from ...projection.replay import Cause
 from ...store.events import Event, Mark, Reset, Resize
 from ..evidence import Evidence
@@ -140,8 +140,8 @@ class StaleGeometry(Rule):
         """A stale paint right after a resize may have been under way. Then a true one must follow."""
         if watch.first is None or watch.last is None or watch.reported:
             return
-        patience = TOLERANCES.answer_to_a_resize
-        if watch.last.began - watch.resize.micros < patience and now - watch.last.began < patience:
+        timeout = TOLERANCES.answer_to_a_resize
+        if watch.last.began - watch.resize.micros < timeout and now - watch.last.began < timeout:
             return
         watch.reported = True
         text = (

@@ -3,7 +3,7 @@
 import re
 
 from ...base.terminal_queries import QUERY, is_terminal_reply
-from ...projection.ledger import keys_of
+from ...projection.ledger.records import keys_of
 from ...projection.replay import Cause
 from ...projection.sequences import plain_text, spell
 from ...store.events import Event, Input, Output

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from ...base.wording import counted
-from ...projection.ledger import Copy
+from ...projection.ledger.records import Copy
 from ..evidence import Evidence
 from ..models import faults
 from ..models.faults import Fault, have_one_cause
@@ -12,7 +12,7 @@ from ..rule import Context, Rule
 from ..verdict import Finding, Judgement
 
 _GUESSED = " Its markers were guessed (see --marker and --no-markers)."
-_STRIKES_KEPT = 6
+_OCCURRENCES_KEPT = 6
 
 
 class _OnRows(Rule):
@@ -79,8 +79,8 @@ class _Series:
 
     def add(self, fault: Fault) -> None:
         found, self.last = self.finding, fault
-        if len(found.strikes) < _STRIKES_KEPT:
-            found.strikes.append(fault.strike())
+        if len(found.occurrences) < _OCCURRENCES_KEPT:
+            found.occurrences.append(fault.occurrence())
         identities = [self._identity_of(copy) for copy in fault.copies]
         for copy, identity in zip(fault.copies, identities, strict=True):
             if identity not in self._known:

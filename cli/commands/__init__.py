@@ -1,1 +1,1 @@
-"""One file for each command: it parses, calls the API and prints."""
+"""One file for each command."""

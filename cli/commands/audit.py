@@ -7,8 +7,8 @@ import typer
 from ...base.errors import ReplayError
 from ...base.progress import silent
 from ..options import ConfigFile, MarkerOptions, ReplayOptions, with_wildcards
-from ..output import complain, progress
-from ..progress_bar import out_of_the_way
+from ..output import complain
+from ..progress_bar import out_of_the_way, progress
 from ..verdicts import VerdictOptions
 
 if TYPE_CHECKING:
@@ -41,12 +41,13 @@ def command(
       ptyscope audit last --strict --ignore flicker
     """
     from ...audit.configuration import load_configuration
-    from ...base.processes import audit_all
+    from ...base.processes import map_on_all_cores
 
     runs, configuration = with_wildcards(runs or ["last"]), load_configuration(config)
     chosen = replace(markers.chosen, ignore=tuple(ignore or ()), strict=strict)
     failed = False
-    results = audit_all(runs, partial(_audit, source, chosen, len(runs) == 1))
+    job = partial(_audit, source, chosen, len(runs) == 1)
+    results = map(job, runs) if "-" in runs else map_on_all_cores(job, runs)  # stdin is ours alone
     for result in progress(results, len(runs), "auditing") if runs[1:] else results:
         with out_of_the_way():
             if isinstance(result, str):
@@ -59,11 +60,10 @@ def command(
 
 def _audit(source: ReplayOptions, chosen: "AuditOptions", alone: bool, run: str) -> "Audit | str":
     """Among several, a run that cannot be replayed gives its error, and the others go on."""
-    from ...audit.run import judge
 
     loaded = source.load(run, progress if alone else silent)
     try:
-        return judge(loaded, chosen)
+        return loaded.judge(chosen)
     except ReplayError as error:
         if alone:
             raise

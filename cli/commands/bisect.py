@@ -10,7 +10,8 @@ from ...base.wording import printable
 from ..detection import DetectorOptions
 from ..differences import difference_json, print_difference
 from ..options import Json, StoreOptions, end_cleanly_on_signals, require_a_pty
-from ..output import paint, print_json, progress, talk
+from ..output import paint, print_json, talk
+from ..progress_bar import progress
 
 _COLORS = {"good": "green", "bad": "red", "skipped": "yellow"}
 _ROWS_OF_EACH_STATE = 6
@@ -45,7 +46,7 @@ def command(
 
     It installs releases from npm and runs each in the lab, on the scripted model. Every run is
     kept, so the same command goes on where it was stopped. If --good is the newer release, it
-    finds the one that mended the fault.
+    finds the one that fixed the fault.
 
     \b
     Examples:
@@ -53,9 +54,12 @@ def command(
       ptyscope bisect --provider codex --good 0.160.0 --bad latest --detect
     """
     require_a_pty()
-    from ...audit.explain.shrink_budget import CLOCKS_AND_SPINNERS, diff
+    from ...audit.explain.diff import diff
     from ...lab.bisect import Bisector, by_detector, by_rule
-    from ...lab.runner import NO_WINDOW, WINDOW, Conditions, load_scenario
+    from ...lab.experiment import Conditions
+    from ...lab.hosts.table import NO_WINDOW, WINDOW
+    from ...lab.scenario import load_scenario
+    from ...projection.identity import CLOCKS_AND_SPINNERS
 
     if bool(rule) == detect:
         raise PtyscopeError("name the fault with either --rule NAME or --detect")

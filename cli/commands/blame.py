@@ -24,7 +24,8 @@ def command(
     Example:
       ptyscope blame last SCROLL-015
     """
-    from ...audit.explain.shrink_budget import blame
+
+    from ...index.blame import blame
 
     life = blame(source.load(run), text)
     if json:

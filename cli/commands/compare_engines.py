@@ -3,13 +3,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ...api._backend.choices import ENGINES
 from ...base.wording import printable
+from ...projection.engines.table import ENGINES
 from ..options import Json, RunName, RunOptions, TerminalFlags, XtermFolder
 from ..output import paint, print_json, print_table
 
 if TYPE_CHECKING:
-    from ...projection.engines.comparison import Comparison
+    from ...projection.engine_comparison import Comparison
 
 
 def command(
@@ -34,7 +34,7 @@ def command(
       ptyscope compare-engines last --xterm ~/my-app
       ptyscope compare-engines last --unicode 6
     """
-    from ...projection.engines.comparison import compare_engines
+    from ...projection.engine_comparison import compare_engines
 
     names = [name.strip() for names in engine or [] for name in names.split(",")]
     comparisons = list(compare_engines(source.load(run), names, terminal.changes, xterm))

@@ -15,7 +15,8 @@ from ..options import (
     new_app,
     require_a_pty,
 )
-from ..output import complain, paint, print_json, progress, talk, warn
+from ..output import complain, paint, print_json, talk, warn
+from ..progress_bar import progress
 
 Root = Annotated[Path, typer.Argument(metavar="DIR", help="The corpus's root.")]
 

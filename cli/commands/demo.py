@@ -3,7 +3,8 @@ from typing import Annotated
 import typer
 
 from ..options import StoreOptions, end_cleanly_on_signals, require_a_pty
-from ..output import paint, progress, talk, write_bytes
+from ..output import paint, talk, write_bytes
+from ..progress_bar import progress
 from ..verdicts import print_audit
 
 
@@ -24,7 +25,7 @@ def command(
     from shlex import quote
 
     from ...audit.configuration import Configuration
-    from ...audit.explain.scrub.scrubber import report
+    from ...audit.reports.html import report
     from ...lab.demo import run_demo
 
     end_cleanly_on_signals()

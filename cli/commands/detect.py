@@ -43,8 +43,8 @@ def command(
       tmux capture-pane -pJ | ptyscope detect - --agent pi
       ptyscope detect --stream < screens.jsonl
     """
-    from ...corpus.detect.stream import answers
     from ...corpus.fixtures.captures import load_capture
+    from ...corpus.stream import answers
 
     tools = detection.tools(agent)
     if stream:

@@ -28,7 +28,8 @@ def command(
     Example:
       ptyscope diff claude-inline claude-inline@latest --ignore-clocks --ignore 'v[0-9.]+'
     """
-    from ...audit.explain.shrink_budget import CLOCKS_AND_SPINNERS, diff
+    from ...audit.explain.diff import diff
+    from ...projection.identity import CLOCKS_AND_SPINNERS
 
     patterns = [*(ignore or []), *(CLOCKS_AND_SPINNERS if ignore_clocks else ())]
     found = diff(source.load(a), source.load(b), patterns, markers.chosen)

@@ -3,19 +3,23 @@ from typing import Annotated
 
 import typer
 
-from ...api._backend.choices import ARTIFACTS, EXPORT_FORMATS
 from ...base.progress import silent
+from ...store.formats.table import ARTIFACTS, WRITABLE
 from ..options import OutputFile, RunName, RunOptions, Scrub, one_of
-from ..output import progress, warn, write_bytes
+from ..output import warn, write_bytes
+from ..progress_bar import progress
 
-_FORMATS = " ".join(f"{name}: {summary}." for name, summary in EXPORT_FORMATS.items())
+_SUMMARIES = {name: each.summary for name, each in WRITABLE.items()} | {
+    ARTIFACTS: "a folder of states"
+}
+_FORMATS = " ".join(f"{name}: {summary}." for name, summary in _SUMMARIES.items())
 
 
 def command(
     source: RunOptions,
     run: RunName = "last",
     format: Annotated[
-        str | None, one_of(EXPORT_FORMATS, f"{_FORMATS} [default: by the file's name, or cast]")
+        str | None, one_of(_SUMMARIES, f"{_FORMATS} [default: by the file's name, or cast]")
     ] = None,
     output: OutputFile = None,
     scrub: Scrub = False,

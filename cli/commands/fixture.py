@@ -94,7 +94,8 @@ def add(
       ptyscope fixture add last --at mark-1 --agent claude --corpus screens \\
         --state blocked --scenario permission --cli-version 2.1.358 --reviewed
     """
-    from ...corpus.tools import FixtureLabel, activity, admit
+    from ...corpus.fixtures.additions import FixtureLabel, admit
+    from ...corpus.fixtures.layout import activity
 
     tools = detection.tools(agent)
     label = FixtureLabel(

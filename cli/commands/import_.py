@@ -2,14 +2,15 @@ from typing import Annotated
 
 import typer
 
-from ...api._backend.arguments import read_size
-from ...api._backend.choices import AUTO, IMPORT_FORMATS
 from ...base.wording import printable
-from ..options import Json, Name, StoreOptions, TerminalFlags, one_of, with_wildcards
-from ..output import print_json, progress, warn
+from ...store.formats.reader import AUTO
+from ...store.formats.table import READABLE
+from ..options import Json, Name, StoreOptions, TerminalFlags, one_of, read_size, with_wildcards
+from ..output import print_json, warn
+from ..progress_bar import progress
 
 _FORMATS = "For where the content misleads. " + " ".join(
-    f"{name}: {summary}." for name, summary in IMPORT_FORMATS.items()
+    f"{name}: {each.summary}." for name, each in READABLE.items()
 )
 
 
@@ -24,7 +25,7 @@ def command(
     timing: Annotated[
         str | None, typer.Option(metavar="FILE", help="The timing file of a typescript.")
     ] = None,
-    format: Annotated[str, one_of([AUTO, *IMPORT_FORMATS], _FORMATS)] = AUTO,
+    format: Annotated[str, one_of([AUTO, *READABLE], _FORMATS)] = AUTO,
     json: Json = False,
 ) -> None:
     """Store recordings made elsewhere.

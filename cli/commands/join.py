@@ -26,9 +26,11 @@ def command(
     Example:
       ptyscope join last probe.jsonl --name bug-report && ptyscope audit bug-report
     """
-    from ...store.formats.imports import join_sides
+    from ...projection.sides.join import join
 
-    joined = join_sides(source.load(pty_run), source.load(probe_run), name, not ignore_clocks)
+    sides = source.load(pty_run).recording, source.load(probe_run).recording
+    joined = join(*sides, trust_clocks=not ignore_clocks)
+    joined.name = name or joined.name
     with source.store.open() as store:
         (run,) = store.add(joined)
     if json:

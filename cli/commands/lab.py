@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
-from ...api._backend.choices import HOSTS
 from ...base.errors import PtyscopeError
+from ...lab.hosts.table import HOSTS
 from ..options import (
     ConfigFile,
     Name,
@@ -17,7 +17,8 @@ from ..options import (
     one_of,
     require_a_pty,
 )
-from ..output import progress, talk
+from ..output import talk
+from ..progress_bar import progress
 from ..verdicts import VerdictOptions
 
 TAKES_A_COMMAND = True
@@ -117,16 +118,11 @@ def command(
     """
     require_a_pty()
     from ...audit.configuration import load_configuration
-    from ...lab.runner import (
-        APP,
-        NO_WINDOW,
-        WINDOW,
-        Choice,
-        Conditions,
-        load_app,
-        load_scenario,
-        run_lab,
-    )
+    from ...lab.experiment import Conditions
+    from ...lab.hosts.app_profile import load_app
+    from ...lab.hosts.table import APP, NO_WINDOW, WINDOW
+    from ...lab.runner import Choice, run_lab
+    from ...lab.scenario import load_scenario
 
     if not window and host not in (None, NO_WINDOW):
         raise PtyscopeError("give --host or --no-window, not both")

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 from ..options import OutputFile
 from ..output import write_bytes
 
@@ -9,6 +11,4 @@ def command(output: OutputFile = None) -> None:
     Example:
       ptyscope probe -o src/probe.js
     """
-    from ...api._backend.showing import probe_module
-
-    write_bytes([probe_module()], output)
+    write_bytes([(Path(__file__).parents[2] / "lab/hosts/page/probe.js").read_bytes()], output)

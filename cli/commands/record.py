@@ -3,8 +3,7 @@ from typing import Annotated
 
 import typer
 
-from ...api._backend.arguments import read_size
-from ..options import Name, Size, StoreOptions, TerminalFlags, require_a_pty
+from ..options import Name, Size, StoreOptions, TerminalFlags, read_size, require_a_pty
 from ..output import complain, talk, warn
 
 TAKES_A_COMMAND = True

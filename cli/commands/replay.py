@@ -30,7 +30,7 @@ def command(
     """
     loaded = source.load(run)
     if sys.stdout.isatty() and os.name == "posix":
-        from ...api._backend.playing import play
+        from ...recorder.player import play
 
         screen = play(loaded, at, speed, idle_limit, paused)
     else:

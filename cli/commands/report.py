@@ -30,7 +30,7 @@ def command(
     import webbrowser
 
     from ...audit.configuration import load_configuration
-    from ...audit.explain.scrub.scrubber import report
+    from ...audit.reports.html import report
 
     if suffix_of(output) not in ("", ".html", ".htm"):
         raise PtyscopeError(

@@ -3,8 +3,8 @@ from typing import Annotated
 
 import typer
 
-from ...api._backend.choices import BUILTIN, ENGINES
 from ...base.wording import printable
+from ...projection.engines.table import BUILTIN, ENGINES
 from ..options import At, Json, ReplayOptions, RunName, XtermFolder, one_of
 from ..output import to_json, uses_color
 
@@ -35,18 +35,20 @@ def command(
       ptyscope show last --at narrow --history
       ptyscope show session.cast --at 12.5s --json
     """
-    from ...api._backend.showing import colored, the_renderers_run
+    from ...audit.run import Run
+    from ...projection.render.ansi import colored
+    from ...projection.sides.translation import renderers_side
 
     loaded = source.load(run)
     if side == "renderer":
-        loaded = the_renderers_run(loaded).with_options(**source.changes)
+        loaded = Run(renderers_side(loaded.recording)).with_options(**source.changes)
     styles = uses_color(sys.stdout) and not json if color is None else color
     styles = styles or svg
     screen = loaded.screen(
         at, history or json, styles, engine or ("xterm" if xterm else BUILTIN), xterm
     )
     if svg:
-        from ...api._backend.showing import to_svg
+        from ...projection.render.svg import to_svg
 
         sys.stdout.write(to_svg(screen))
         return

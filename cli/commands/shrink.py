@@ -5,7 +5,8 @@ import typer
 from ...base.errors import PtyscopeError, RefusedError
 from ...base.wording import counted
 from ..options import MarkerOptions, OutputFile, ReplayOptions, RunName, Scrub
-from ..output import progress, talk, warn, write_bytes
+from ..output import talk, warn, write_bytes
+from ..progress_bar import progress
 
 
 def command(
@@ -28,15 +29,15 @@ def command(
     Example:
       ptyscope shrink last --scrub -o minimal.cast
     """
-    from ...audit.explain import shrink_budget
     from ...audit.explain.scrub import scrubber
+    from ...audit.explain.shrink import search
     from ...audit.exports import export, format_for
 
     format = format_for(output, None)
     if format == "raw":
         raise PtyscopeError(f"{output}: raw output cannot hold a finding; name it .cast or .jsonl")
     whole, chosen = source.load(run), markers.chosen
-    small, kept, minimal, has_cut = shrink_budget.shrink(whole, rule, seq, chosen, budget, progress)
+    small, kept, minimal, has_cut = search.shrink(whole, rule, seq, chosen, budget, progress)
     if scrub:
         small = scrubber.scrub_the_shrunk(small, whole, kept, chosen, budget, warn)
     if format == "cast" and any(small.recording.of_kind("process-ended")):

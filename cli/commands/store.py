@@ -63,10 +63,10 @@ def backup(target: Annotated[Path, typer.Argument(metavar="FILE")], store: Store
     Example:
       ptyscope store backup monday.db
     """
-    from ...index import maintenance
+    from ...store.maintenance import copies
 
     with _existing(store) as opened:
-        salvaged = maintenance.backup(opened, target)
+        salvaged = copies.backup(opened.log, target)
     if salvaged is None:
         talk(f"wrote {target}")
         return

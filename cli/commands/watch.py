@@ -14,7 +14,7 @@ from ..output import paint, talk, to_json
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from ...corpus.detect.watch import Change
+    from ...corpus.watch import Change
 
 
 def command(
@@ -48,7 +48,7 @@ def command(
       ptyscope watch --pane work:1.0 --agent claude --json
       ptyscope watch last
     """
-    from ...corpus.detect.watch import watch_panes, watch_run
+    from ...corpus.watch import watch_panes, watch_run
 
     if run and (pane or socket):
         raise PtyscopeError("give a RUN, or tmux's --pane and --socket, not both")
@@ -57,7 +57,8 @@ def command(
         _print(watch_panes(pane or [], socket, agent, tools, debounce, talk), json)
         return
     with store.open() as opened:
-        _print(watch_run(opened, run, agent, tools, debounce), json)
+        live = opened.run(run)
+        _print(watch_run(live, live.live_views(), agent, tools, debounce), json)
 
 
 def _print(changes: "Iterator[Change]", json: bool) -> None:

@@ -7,16 +7,15 @@ the composer is there, decide nothing.
 
 import re
 
+from ...base import control_sequences
 from .activity import Detection
-from .rules import Rule, RuleBook, RuleFile, compile_pattern
+from .rules import AgentRules, DetectorRule, RuleBook, compile_pattern
 
 Extent = tuple[int, int]
 _NO_RULE = Detection("unknown", None)
 _BREAKS = re.compile("[\n│┃║]")
 _CONTROL = re.compile("[\x1b\r\x0e\x0f]")
-_SEQUENCE = re.compile(
-    r"\x1b(?:\[[0-?]*[ -/]*[@-~]|[\]P_^][^\x07\x1b\n]*(?:\x07|\x1b\\)|[ -/]*[0-~])|[\r\x0e\x0f]"
-)
+_SEQUENCE = re.compile(rf"{control_sequences.ANY}|[\r\x0e\x0f]")
 UNDECIDED = "undecided"  # the name of a rule for a screen that looks the same at work and at rest
 _LONGEST_INPUT = 100_000  # far more than a screen; only its end is read
 
@@ -26,7 +25,7 @@ def plain_text(screen: str) -> str:
     return _SEQUENCE.sub("", screen) if _CONTROL.search(screen) else screen
 
 
-def with_the_title(on_screen: Detection, rules: RuleFile, title: str) -> Detection:
+def with_the_title(on_screen: Detection, rules: AgentRules, title: str) -> Detection:
     """A title decides where the screen shows nothing, or a composer and no sign of work."""
     said = rules.said_by(title)
     is_open = on_screen.rule in (None, UNDECIDED) or on_screen.state == "idle"
@@ -54,7 +53,7 @@ class RuleDetector:
         return _NO_RULE
 
 
-def _find_composer(rules: RuleFile, text: str) -> Extent | None:
+def _find_composer(rules: AgentRules, text: str) -> Extent | None:
     """The lowest match of any of the patterns."""
     found: list[Extent] = []
     starts = [0, *(match.end() for match in re.finditer("\n", text))]
@@ -65,7 +64,7 @@ def _find_composer(rules: RuleFile, text: str) -> Extent | None:
     return max(found, key=lambda extent: extent[1], default=None)
 
 
-def _match(rule: Rule, text: str, composer: Extent | None) -> list[Extent] | None:
+def _match(rule: DetectorRule, text: str, composer: Extent | None) -> list[Extent] | None:
     """Where a rule matched, or None if it does not hold."""
     region = _region(rule.region, text, composer)
     if region is None or rule.composer not in (None, composer is not None):

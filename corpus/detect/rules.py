@@ -23,7 +23,7 @@ LISTED = (
 _INTERPRETER = re.compile(r"node|bun|deno|python[\d.]*|(ba|da|z)?sh")
 
 
-class Rule(Strict):
+class DetectorRule(Strict):
     name: str
     state: Activity
     priority: int = 0
@@ -50,7 +50,7 @@ class Rule(Strict):
         return self
 
 
-class RuleFile(Strict):
+class AgentRules(Strict):
     agent: str = Field(pattern=r"^[a-z0-9][a-z0-9_-]*$")
     lines: int = Field(default=24, ge=0)  # non-empty ones in the detector input; 0 is all
     composer: tuple[Pattern, ...] = ()
@@ -58,21 +58,21 @@ class RuleFile(Strict):
     commands: tuple[str, ...] = ()  # what its program is called, if not as the agent is
     like: str | None = None  # an agent whose rules it starts from
     replace: bool = False
-    rules: tuple[Rule, ...] = ()
+    rules: tuple[DetectorRule, ...] = ()
 
     @cached_property
-    def by_priority(self) -> list[Rule]:
+    def by_priority(self) -> list[DetectorRule]:
         return sorted(
             (rule for rule in self.rules if rule.enabled), key=lambda rule: -rule.priority
         )
 
-    def on_top_of(self, known: "RuleFile") -> "RuleFile":
+    def on_top_of(self, known: "AgentRules") -> "AgentRules":
         """These rules are added to the known ones, and replace those of the same name."""
         rules = {rule.name: rule for rule in (*known.rules, *self.rules)}
         fields = {
             key: getattr(each, key) for each in (known, self) for key in each.model_fields_set
         }
-        return RuleFile.model_construct(None, **fields | {"rules": tuple(rules.values())})
+        return AgentRules.model_construct(None, **fields | {"rules": tuple(rules.values())})
 
     def said_by(self, title: str) -> Activity | None:
         said: list[Activity] = [key for key, each in self.title.items() if re.search(each, title)]
@@ -113,7 +113,7 @@ class RuleBook:
     def __contains__(self, agent: str) -> bool:
         return agent in self._agents
 
-    def __getitem__(self, agent: str) -> RuleFile:
+    def __getitem__(self, agent: str) -> AgentRules:
         self.require(agent)
         return self._agents[agent]
 
@@ -129,18 +129,18 @@ class RuleBook:
 
 
 @cache
-def _built_in() -> dict[str, RuleFile]:
+def _built_in() -> dict[str, AgentRules]:
     files = {path.stem: _load(path) for path in toml_files([BUILT_IN])}
     files = {name: _like(own, files[own.like]) if own.like else own for name, own in files.items()}
     return {name: files.get(name, files[GENERAL]).on_top_of(files[SHARED]) for name in LISTED}
 
 
-def _like(own: RuleFile, other: RuleFile) -> RuleFile:
+def _like(own: AgentRules, other: AgentRules) -> AgentRules:
     return own.on_top_of(other).model_copy(update={"commands": own.commands})
 
 
-def _load(path: Path) -> RuleFile:
-    loaded = validate(RuleFile, {"agent": path.stem} | read_toml(path), str(path))
+def _load(path: Path) -> AgentRules:
+    loaded = validate(AgentRules, {"agent": path.stem} | read_toml(path), str(path))
     names = [rule.name for rule in loaded.rules]
     if twice := next((name for name in names if names.count(name) > 1), None):
         raise FormatError(str(path), None, f'two rules are named "{twice}"')

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from ...projection.replay import Follower, Replay
 from ...store.events import Event, Input, Mark, Output, ProcessEnded
 from .activity import Activity, Detection
-from .rules import RuleFile
+from .rules import AgentRules
 
 _STATUS = re.compile(rb"\x1b\]7501;(?:[^\x07\x1b]{0,200}?:)?state=([a-z]+)")
 _SAID: dict[bytes, Activity] = {b"working": "working", b"blocked": "blocked"}
@@ -40,7 +40,9 @@ class Period:
 class Timeline(Follower):
     """`detect` is given the screen text alone."""
 
-    def __init__(self, replay: Replay, rules: RuleFile, detect: Callable[[str], Detection]) -> None:
+    def __init__(
+        self, replay: Replay, rules: AgentRules, detect: Callable[[str], Detection]
+    ) -> None:
         self._replay, self._rules, self._detect = replay, rules, detect
         self.periods: list[Period] = []
         self._text: str | None = None

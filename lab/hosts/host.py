@@ -13,7 +13,7 @@ from ...recorder.live_run import LiveRun, Renderer, WaitError
 from ...recorder.session import PtySession
 from ...store.events import Reset, RunStarted, TerminalOptions
 from ..settings import Settings
-from .app.profile import AppProfile
+from .app_profile import AppProfile
 
 Size = tuple[int, int]
 WindowState = Literal["normal", "minimized", "maximized"]

@@ -36,7 +36,7 @@ class PageHost(PtyHost):
         self._gains = [1.0, 1.0]  # the pixels of window for one of container, across and down
 
     @property
-    def patience(self) -> float:
+    def lag_timeout(self) -> float:
         """How long a late fit, size or delivery is waited for, so that its lag is known."""
         return 2.5 * self.setup.settings.resize_lag_ms / 1000
 
@@ -137,12 +137,12 @@ class PageHost(PtyHost):
         if self._given_up_on != run.last_output_at and not log.last_bytes.endswith(
             self._last_bytes
         ):
-            if min(waited, time.monotonic() - run.last_output_at) <= self.patience:
+            if min(waited, time.monotonic() - run.last_output_at) <= self.lag_timeout:
                 return waited > self.setup.settings.settle_timeout
             self._given_up_on = run.last_output_at
         screen = run.screen(history=False)
         is_fitted = log.size == (screen.columns, screen.rows) and self.control("fits()")
-        return is_fitted or waited > self.patience
+        return is_fitted or waited > self.lag_timeout
 
 
 def _card_in(window: bytes, seen: Observation) -> bytes | None:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from ...base.errors import PtyscopeError
-from ...projection.sides import as_the_renderers
+from ...projection.sides.translation import as_the_renderers
 from ...recorder.live_run import LiveRun
 from ...store import events
 from ...store.events import Observation, Payload

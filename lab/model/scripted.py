@@ -16,7 +16,7 @@ from typing import Literal, NamedTuple
 
 from ...store.events import ModelRequest
 from .protocols.protocol import Answer, Call, Json, Protocol
-from .server import Listener
+from .server import ModelServer
 from .side_requests import side_answer
 
 HOLD = None
@@ -60,7 +60,7 @@ class ScriptedModel:
         self._latest = ""
         self._released = threading.Event()
         self._ids = count(1)
-        self._listener = Listener(self.answer, self._log)
+        self._servers: list[ModelServer] = []
         self._unlogged: list[ModelRequest] = []
         self._write: Callable[[ModelRequest], object] = self._unlogged.append
         self._logging = threading.Lock()
@@ -87,11 +87,12 @@ class ScriptedModel:
             self._write = write
 
     def serve(self, server: socket.socket) -> None:
-        self._listener.serve(server)
+        self._servers.append(ModelServer(server, self.answer, self._log))
 
     def close(self) -> None:
         self._released.set()
-        self._listener.close()
+        while self._servers:
+            self._servers.pop().close()
 
     def answer(self, protocol: Protocol, request: Json) -> tuple[Answer, str]:
         """The answer, and what the request was taken for."""

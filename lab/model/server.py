@@ -2,10 +2,10 @@
 
 import json
 import socket
+import sys
 import threading
 from collections.abc import Callable, Iterable
-from contextlib import suppress
-from http.server import BaseHTTPRequestHandler
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 
 from ...base.validation import is_list, is_object
@@ -14,41 +14,31 @@ from .protocols.protocol import Answer, Json, Protocol
 from .protocols.table import FIXED_ANSWERS, PROTOCOLS, STREAMS
 
 
-class Listener:
+class ModelServer(ThreadingHTTPServer):
+    """On a socket that is listening already, perhaps in another network namespace."""
+
     def __init__(
         self,
+        listening: socket.socket,
         answer: Callable[[Protocol, Json], tuple[Answer, str]],
         log: Callable[[ModelRequest], None],
     ) -> None:
-        self.answer, self.log = answer, log
-        self._servers: list[socket.socket] = []
-
-    def serve(self, server: socket.socket) -> None:
-        def accept() -> None:
-            with suppress(OSError):
-                while True:  # a thread each, since a side request overlaps the main turn
-                    threading.Thread(target=self._handle, args=server.accept(), daemon=True).start()
-
-        self._servers.append(server)
-        threading.Thread(target=accept, daemon=True).start()
+        super().__init__(listening.getsockname(), _Handler, bind_and_activate=False)
+        self.socket.close()
+        self.socket, self.answer, self.log = listening, answer, log
+        threading.Thread(target=self.serve_forever, args=[0.05], daemon=True).start()
 
     def close(self) -> None:
-        for server in self._servers:
-            with suppress(OSError):
-                server.shutdown(socket.SHUT_RDWR)
-            server.close()
+        self.shutdown()
+        self.server_close()
 
-    def _handle(self, connection: socket.socket, address: Any) -> None:
-        server: Any = self
-        with suppress(OSError), connection:
-            _Handler(connection, address, server)
+    def handle_error(self, request: Any, client_address: Any) -> None:
+        if not isinstance(sys.exception(), OSError):  # a CLI may hang up at any time
+            super().handle_error(request, client_address)
 
 
 class _Handler(BaseHTTPRequestHandler):
-    @property
-    def _listener(self) -> Listener:
-        listener: Any = self.server
-        return listener
+    server: ModelServer  # pyright: ignore[reportIncompatibleVariableOverride]
 
     def do_POST(self) -> None:
         path, _, query = self.path.partition("?")
@@ -59,7 +49,7 @@ class _Handler(BaseHTTPRequestHandler):
         protocol = next((PROTOCOLS[end] for end in PROTOCOLS if path.endswith(end)), None)
         fixed = next((FIXED_ANSWERS[end] for end in FIXED_ANSWERS if path.endswith(end)), None)
         if fixed:
-            self._listener.log(ModelRequest("POST", path, "side"))
+            self.server.log(ModelRequest("POST", path, "side"))
             self._send_json(200, fixed)
         elif protocol is None:
             self._refuse(404, "the scripted model has no such request")
@@ -76,7 +66,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _converse(self, protocol: Protocol, request: Json, path: str, query: str) -> None:
         streams = path.endswith(STREAMS) or request.get("stream") is True
-        answer, taken_for = self._listener.answer(protocol, request)
+        answer, taken_for = self.server.answer(protocol, request)
         shape = ModelRequest(
             "POST",
             path,
@@ -87,7 +77,7 @@ class _Handler(BaseHTTPRequestHandler):
             tools=tuple(_names_of(request.get("tools"))),
             keys=tuple(sorted(request)),
         )
-        self._listener.log(shape)
+        self.server.log(shape)
         if not streams:
             self._send_json(200, protocol.whole(answer))
         elif path.endswith(STREAMS) and "alt=sse" not in query:
@@ -109,7 +99,7 @@ class _Handler(BaseHTTPRequestHandler):
         return body
 
     def _refuse(self, status: int, why: str) -> None:
-        self._listener.log(ModelRequest(self.command, self.path.partition("?")[0], "refused"))
+        self.server.log(ModelRequest(self.command, self.path.partition("?")[0], "refused"))
         error = {"type": "invalid_request_error", "code": status, "message": why}
         self._send_json(status, {"type": "error", "error": error})
 

@@ -4,13 +4,13 @@ from dataclasses import dataclass, replace
 from itertools import chain, zip_longest
 
 from ...audit.run import Run
+from ...base.clock import now
 from ...index.stores import Store
 from ...projection.engines.disagreement import RowPair
 from ...projection.positions import END
 from ...store.events import Event, Mark
 from ...store.formats.timed_events import numbered
 from ...store.recording import ListRecording
-from ...store.sqlite.appender import now
 from .terminals import replay_outside
 
 

@@ -16,21 +16,3 @@ Here a spinner's frame is one paint, which removes one copy and prints its succe
 
 The audit's rules and `blame` listen to the paints. Neither follows a line by itself.
 """
-
-from .alignment import SHORTEST_PART, Alignment, align
-from .ledger import Ledger
-from .records import UNKNOWN_KEY, Copy, Paint, Position, Reflow, ending_of, keys_of
-
-__all__ = [
-    "SHORTEST_PART",
-    "UNKNOWN_KEY",
-    "Alignment",
-    "Copy",
-    "Ledger",
-    "Paint",
-    "Position",
-    "Reflow",
-    "align",
-    "ending_of",
-    "keys_of",
-]

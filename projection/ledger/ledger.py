@@ -30,6 +30,7 @@ class Ledger(Follower):
         self._normal, self._alternate = Sheet(self._terminal, False), Sheet(self._terminal, True)
         self._sheet = self._normal
         self.on_paint: list[Callable[[Paint], None]] = []
+        self.on_edit: list[Callable[[Copy], None]] = []  # by a paint that they do not hear of
         self.on_reflow: list[Callable[[Reflow], None]] = []
         self.repaints = 0  # the paints so far that removed something
         self.numbering = 0  # goes up whenever history is changed other than at its end
@@ -51,10 +52,12 @@ class Ledger(Follower):
     def cursor(self) -> Position:
         return self._sheet.cursor
 
-    def adopt(self) -> None:
-        """For a replay that was resumed: begin with the lines that stand in its terminal."""
-        self._normal.adopt()
-        self._alternate.adopt()
+    def adopt(self, history: bool = True) -> None:
+        """Forget all, and begin with the lines that stand in the terminal, as after a checkpoint."""
+        self._normal, self._alternate = Sheet(self._terminal, False), Sheet(self._terminal, True)
+        self._normal.adopt(history)
+        self._alternate.adopt(history)
+        self._last_shape, self._keys, self._switching = None, b"", False
         self._sheet = self._alternate if self._terminal.alternate else self._normal
         self._open()
 
@@ -70,6 +73,10 @@ class Ledger(Follower):
         return self._sheet.upwards(
             self.screen_top + self._terminal.rows if below is None else below
         )
+
+    def line_ending_with(self, copy: Copy, highest: int) -> tuple[int, str]:
+        """The first row and the text of the line that a copy continues, from no higher than a row."""
+        return self._sheet.line_ending_with(copy, highest)
 
     def outlived(self, copy: Copy) -> int:
         """How many repaints have left a copy alone."""
@@ -187,6 +194,8 @@ class Ledger(Follower):
             self._before_the_routine.setdefault(copy, copy.text)
             copy.text, copy.paint, copy.repaints_before = text, paint.number, self.repaints
             copy.redrawn += 1
+            for listener in self.on_edit:
+                listener(copy)
         sheet.accept_the_edits()
         return True
 
@@ -207,7 +216,7 @@ class Ledger(Follower):
         if paint.removed:
             self._link(paint)
         paint.keys = self._keys
-        # A paint that is interrupted leaves the keys to the next, but they excuse no endless series.
+        # A paint that is interrupted leaves the keys to the next, but they exempt no endless series.
         whole = bool(paint.cleared and paint.printed)
         ended = not paint.interrupted or (whole and self._repainted_for_the_keys)
         self._repainted_for_the_keys |= whole

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain, compress, islice
+from itertools import chain, compress, islice, takewhile
 from operator import attrgetter, ne
 
 from ..identity import words_of
@@ -11,7 +11,7 @@ from ..terminal import Change, Row, Terminal, join_wraps
 from ..terminal.buffer import Buffer
 from .records import Copy, Paint, Position
 
-_cells = attrgetter("cells")
+_cells, _is_wrapped = attrgetter("cells"), attrgetter("wrapped")
 
 
 class Sheet:
@@ -103,6 +103,18 @@ class Sheet:
                 copy.row = number
                 yield copy
 
+    def line_ending_with(self, copy: Copy, highest: int) -> tuple[int, str]:
+        if not copy.rows[0].wrapped:
+            return copy.row, copy.text
+        buffer, rows = self.buffer, copy.rows[::-1]
+        below = max(self.screen_top + len(buffer.screen) - copy.row, 0)
+        above = chain(reversed(buffer.screen), reversed(buffer.history))
+        for row in islice(above, below, below + max(copy.row - highest, 0)):
+            rows.append(row)
+            if not row.wrapped:
+                break
+        return copy.row + copy.height - len(rows), self._text(rows[::-1])
+
     def wipe(self, cause: Cause) -> None:
         """History is about to go."""
         gone = list(self.upwards(self.screen_top))[::-1]
@@ -147,9 +159,11 @@ class Sheet:
             for y in fresh:
                 was[rows[y]] = rows[y].cells
 
-    def adopt(self) -> None:
+    def adopt(self, history: bool) -> None:
         """Take each line that stands already for a copy, printed before the first paint."""
-        rows = self._tail(len(self.buffer.history))
+        upwards = chain(self.buffer.screen[:1], reversed(self.buffer.history))
+        of_the_top_line = sum(1 for _ in islice(takewhile(_is_wrapped, upwards), self.buffer.rows))
+        rows = self._tail(len(self.buffer.history) if history else of_the_top_line)
         first = self.screen_top + len(self.buffer.screen) - len(rows)
         starts = [y for y, row in enumerate(rows) if not (row.wrapped and y)]
         for start, end in zip(starts, [*starts[1:], len(rows)], strict=False):

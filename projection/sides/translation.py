@@ -70,3 +70,7 @@ def renderers_side(recording: Recording) -> Recording:
             yield event._replace(payload=payload)
 
     return StreamedRecording(read, recording.name, None)
+
+
+def sides_of(recording: Recording) -> list[Recording]:
+    return [recording, renderers_side(recording)] if is_two_sided(recording) else [recording]

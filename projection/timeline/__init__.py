@@ -1,15 +1,10 @@
 """A replay as tables of plain values, from which a viewer can show any frame with its history.
 
-A film is small because nothing is stored twice. A text is listed once, and so is an **entry**: a row's
+A timeline is small because nothing is stored twice. A text is listed once, and so is an **entry**: a row's
 text and styles, with the **life** of its line. A frame lists only the rows that have changed. History
 is a list of entries that grows; when a resize or a wipe changes it, the new list is told in terms of
 the old, and its lines are stored whole for the viewer to wrap.
 
-A film has a size that it keeps to. It spreads that over the run, and when it runs short it first drops
+A timeline has a size that it keeps to. It spreads that over the run, and when it runs short it first drops
 the frames in which only a spinner moved, then other frames, and last of all lines of history.
 """
-
-from .encoding import Styles, encode_row, encode_text, row_at
-from .frames import Camera
-
-__all__ = ["Camera", "Styles", "encode_row", "encode_text", "row_at"]

@@ -1,9 +1,9 @@
-"""Decides which frames a film keeps, and lists what changed in each."""
+"""Decides which frames a timeline keeps, and lists what changed in each."""
 
 from collections.abc import Container
 
 from ...store.events import FRAME_GAP_MICROS, Event, Output, Resize
-from ..ledger import Ledger
+from ..ledger.ledger import Ledger
 from ..replay import LONG_PAUSE, Replay
 from ..terminal import Row
 from .encoding import Styles
@@ -19,7 +19,7 @@ _LONGEST_FRAME = 100_000  # of output that leaves no gap
 _EVENTS_IN_A_PAINT = 32  # the ledger forgets the bytes of a longer one
 
 
-class Camera:
+class TimelineBuilder:
     def __init__(
         self,
         replay: Replay,

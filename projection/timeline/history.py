@@ -1,9 +1,9 @@
-"""History in a film: for each stretch in which it only grew, one list of entries."""
+"""History in a timeline: for each stretch in which it only grew, one list of entries."""
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from ..ledger import Ledger
+from ..ledger.ledger import Ledger
 from ..terminal import Row, Terminal
 from ..terminal.cells import EMPTY
 from ..terminal.styles import PLAIN

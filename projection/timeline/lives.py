@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 from ...store.events import Event, Output, Reset, Resize
 from ..identity import words_of
-from ..ledger import Copy, Ledger, Paint, Reflow, ending_of
+from ..ledger.ledger import Ledger
+from ..ledger.records import Copy, Paint, Reflow, ending_of
 from ..replay import Replay
 from ..sequences import spell
 from .encoding import encode_text

@@ -1,4 +1,4 @@
-"""The texts and entries of a film, and the bytes that they will take as JSON."""
+"""The texts and entries of a timeline, and the bytes that they will take as JSON."""
 
 import json
 

@@ -11,6 +11,7 @@ import shutil
 import signal
 import struct
 import termios
+import threading
 import time
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
@@ -21,7 +22,7 @@ from typing import Any
 import ptyprocess  # pyright: ignore[reportMissingTypeStubs]
 
 from ...base.errors import PtyscopeError
-from ...store.events import Foreground, LineDiscipline, ProcessEnded, Resize
+from ...store.events import Foreground, ProcessEnded, Resize
 from .inheritance import SignalState, signals_blocked
 from .job_control import Monitor
 
@@ -30,6 +31,7 @@ _ALLOWED_ENVIRONMENT = (
     *("TERM", "COLORTERM", "TERM_PROGRAM", "TERM_PROGRAM_VERSION", "NO_COLOR", "FORCE_COLOR"),
     *("LANG", "LC_ALL", "LC_CTYPE", "SHELL", "CI"),
 )
+_ONE_FORK_AT_A_TIME = threading.Lock()  # filelock refuses a fork while another thread is in one
 _MOST_AFTER_EXIT = 1 << 20  # more than a PTY can hold, so beyond it another process is writing
 
 
@@ -86,7 +88,7 @@ class Child:
         try:
             # Signals are blocked until the child has let go of our handlers. Python warns of a fork
             # where there are threads, but this child takes no lock before it becomes the program.
-            with signals_blocked(), warnings.catch_warnings():
+            with _ONE_FORK_AT_A_TIME, signals_blocked(), warnings.catch_warnings():
                 warnings.filterwarnings("ignore", ".*multi-threaded", DeprecationWarning)
                 self._spawned: Any = _Process.spawn(  # pyright: ignore[reportUnknownMemberType]
                     [program], cwd=cwd, preexec_fn=become_the_program, pass_fds=descriptors
@@ -98,7 +100,7 @@ class Child:
         self.pid = monitor.program_pid() if monitor else self.session
         self.descriptor: int = self._spawned.fd
         self.unsent = bytearray()
-        self._group, self._discipline = self.pid, (True, True, True)
+        self._group = self.pid
         os.set_blocking(self.descriptor, False)
         os.set_inheritable(self.descriptor, False)
 
@@ -145,23 +147,13 @@ class Child:
         except termios.error:
             return 0
 
-    def changes(self) -> list[Foreground | LineDiscipline]:
-        """Since the last call. The system gives no notice of them, so ask at each read and key."""
-        found: list[Foreground | LineDiscipline] = []
-        try:
-            group, flags = os.tcgetpgrp(self.descriptor), termios.tcgetattr(self.descriptor)
-        except (OSError, termios.error):
-            return found
-        if group > 0 and group != self._group:
-            self._group = group
-            found.append(Foreground(group, is_a_job=group != self.pid))
-        local, output = flags[LOCAL_FLAGS], flags[OUTPUT_FLAGS]
-        onlcr = bool(output & termios.OPOST and output & termios.ONLCR)
-        discipline = bool(local & termios.ECHO), bool(local & termios.ICANON), onlcr
-        if discipline != self._discipline:
-            self._discipline = discipline
-            found.append(LineDiscipline(*discipline))
-        return found
+    def new_foreground(self) -> Foreground | None:
+        """Since the last call. The system gives no notice of it, so ask at each read and key."""
+        with suppress(OSError):
+            if (group := os.tcgetpgrp(self.descriptor)) > 0 and group != self._group:
+                self._group = group
+                return Foreground(group, is_a_job=group != self.pid)
+        return None
 
     def asks_for_a_secret(self) -> bool:
         """A password prompt has ECHO off and ICANON on. Raw-mode programs turn both off."""

@@ -1,4 +1,4 @@
-"""The derived tables. Each part of a run's cache is stamped with all that it depends on."""
+"""Reads and writes the derived tables. `index` decides what goes into them, and when."""
 
 import hashlib
 import struct
@@ -11,11 +11,12 @@ from sqlalchemy import func, select
 
 from ...base.errors import StoreError
 from ..sqlite import database, schema
+from ..sqlite.connection import Connection
 from ..sqlite.schema import (
     cache_blocks,
     cache_checkpoints,
+    cache_line_digests,
     cache_lines,
-    cache_sightings,
     cache_stamps,
 )
 from ..sqlite.store_file import StoreFile
@@ -26,7 +27,7 @@ from .steps import in_steps
 CachePart = Literal["checkpoints", "projection", "audit"]
 TABLES: dict[CachePart, tuple[sql.Table, ...]] = {
     "checkpoints": (cache_checkpoints, cache_blocks),
-    "projection": (schema.cache_states, cache_lines, cache_sightings),
+    "projection": (schema.cache_states, cache_lines, cache_line_digests),
     "audit": (schema.cache_checks, schema.cache_findings, schema.cache_audits),
 }
 _SHORT = 0xFFFF_FFFF
@@ -43,28 +44,17 @@ class Cache:
         self._store, self._run = run.store, run.key
 
     @contextmanager
-    def writing(self, patience: float = database.PATIENCE_SECONDS) -> Generator[None]:
-        with self._store.writing(patience):
+    def writing(self, timeout: float = database.LOCK_TIMEOUT) -> Generator[None]:
+        with self._store.writing(timeout):
             if not self._store.execute(select(schema.log_runs.c.key).filter_by(key=self._run)):
                 raise RunDeletedError(f"{self._store.path}: the run has just been pruned")
             yield
 
-    def through(self, part: CachePart, stamp: str) -> int:
-        """How far a part is filled; -1 if it is not, or was filled by other code."""
-        stamps = cache_stamps.c
-        query = select(stamps.last_seq).filter_by(run=self._run, part=part, stamp=stamp)
-        last_seq = self._store.scalar(query)
-        return -1 if last_seq is None else last_seq
-
-    def stamp(self, part: CachePart, stamp: str, last_seq: int) -> None:
-        row = {"run": self._run, "part": part, "stamp": stamp, "last_seq": last_seq}
-        self._store.execute(sql.insert(cache_stamps).prefix_with("OR REPLACE"), row)
-
     def drop(
-        self, part: CachePart, after: int = -1, patience: float = database.PATIENCE_SECONDS
+        self, part: CachePart, after: int = -1, timeout: float = database.LOCK_TIMEOUT
     ) -> None:
         """Forget a part, or only what it holds beyond a seq."""
-        _drop(self._store, self._run, part, after, patience)
+        _drop(self._store, self._run, part, after, timeout)
 
     def replace(self, table: sql.Table, rows: Sequence[Mapping[str, Any]]) -> None:
         self._store.execute(sql.delete(table).filter_by(run=self._run))
@@ -86,14 +76,16 @@ class Cache:
         search_index.add(self._store, newest)
         return {row["digest"] & _SHORT for row in rows}
 
-    def add_sightings(self, seq: int, short_digests: set[int]) -> None:
+    def add_line_digests(self, seq: int, short_digests: set[int]) -> None:
         packed = struct.pack(f"<{len(short_digests)}I", *sorted(short_digests))
-        self.add(cache_sightings, [{"seq": seq, "digests": packed}])
+        self.add(cache_line_digests, [{"seq": seq, "digests": packed}])
 
-    def sightings(self) -> Iterator[tuple[int, tuple[int, ...]]]:
+    def line_digests(self) -> Iterator[tuple[int, tuple[int, ...]]]:
         """The first seq after each checkpoint, with the short digests of the lines until the next."""
-        query = select(cache_sightings.c.seq, cache_sightings.c.digests).filter_by(run=self._run)
-        for seq, packed in self._store.execute(query.order_by(cache_sightings.c.seq)):
+        query = select(cache_line_digests.c.seq, cache_line_digests.c.digests).filter_by(
+            run=self._run
+        )
+        for seq, packed in self._store.execute(query.order_by(cache_line_digests.c.seq)):
             yield seq, struct.unpack_from(f"<{len(packed) // 4}I", packed)
 
     def lines(self) -> Iterator[tuple[int, str]]:
@@ -134,30 +126,17 @@ class Cache:
         return [tuple(row) for row in self._store.execute(query)]
 
 
-def stale_runs(store: StoreFile, stamps: Mapping[CachePart, str]) -> list[StoredRecording]:
-    runs, events, stamped = schema.log_runs.c, schema.log_events.c, cache_stamps.c
-    last_seq = select(func.max(events.seq)).where(events.run == stamped.run).scalar_subquery()
-    current = (sql.and_(stamped.part == part, stamped.stamp == s) for part, s in stamps.items())
-    fresh = (
-        select(stamped.run)
-        .where(sql.or_(*current), stamped.last_seq == last_seq)
-        .group_by(stamped.run)
-        .having(func.count() == len(stamps))
-    )
-    return store.recordings(runs.key.not_in(fresh))
-
-
-def holds(store: StoreFile, run: int) -> bool:
+def holds(store: Connection, run: int) -> bool:
     tables = (cache_stamps, *(table for tables in TABLES.values() for table in tables))
     return any(store.execute(select(t.c.run).filter_by(run=run).limit(1)) for t in tables)
 
 
-def drop_runs(store: StoreFile, runs: Sequence[int]) -> None:
+def drop_runs(store: Connection, runs: Sequence[int]) -> None:
     """Deleting from the search index would add tombstones that hold the text, so it is emptied."""
     search_index.empty(store)
     for run in runs:
         for part in TABLES:
-            _drop(store, run, part, -1, database.PATIENCE_SECONDS)
+            _drop(store, run, part, -1, database.LOCK_TIMEOUT)
     search_index.empty(store)  # a search may have begun to fill it meanwhile
 
 
@@ -169,15 +148,15 @@ def drop_all(store: StoreFile) -> None:
         store.execute(sql.text(schema.EMPTY_THE_SEARCH_INDEX))
 
 
-def _drop(store: StoreFile, run: int, part: CachePart, after: int, patience: float) -> None:
-    with store.writing(patience):
+def _drop(store: Connection, run: int, part: CachePart, after: int, timeout: float) -> None:
+    with store.writing(timeout):
         store.execute(sql.delete(cache_stamps).filter_by(run=run, part=part))
     for table in TABLES[part]:
         if "seq" in table.c or after < 0:
             _delete_in_steps(store, table, run, after)
 
 
-def _delete_in_steps(store: StoreFile, table: sql.Table, run: int, after: int) -> None:
+def _delete_in_steps(store: Connection, table: sql.Table, run: int, after: int) -> None:
     rowid = sql.literal_column("rowid", sql.Integer)
     # The column that may be large. A table with none goes by the number of its rows alone.
     large = [table.c[name] for name in ("text", "state", "rows") if name in table.c]

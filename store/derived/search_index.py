@@ -4,8 +4,8 @@ import sqlalchemy as sql
 from sqlalchemy import func, select
 
 from ..sqlite import database
+from ..sqlite.connection import Connection
 from ..sqlite.schema import EMPTY_THE_SEARCH_INDEX, cache_lines, cache_stamps
-from ..sqlite.store_file import StoreFile
 from .steps import ROWS_AT_A_TIME, in_steps
 
 # Two trailing spaces give every character a trigram that starts with it; see `search`.
@@ -19,17 +19,17 @@ _REFILLING = {"run": 0, "part": "search"}
 _ALL_LINES = 2**62
 
 
-def add(store: StoreFile, after: int) -> None:
+def add(store: Connection, after: int) -> None:
     """Index the lines with a higher key, inside the caller's transaction."""
     _index(store, after, _indexed_through(store))
 
 
-def remove(store: StoreFile, keys: list[int]) -> None:
+def remove(store: Connection, keys: list[int]) -> None:
     """Before these lines are deleted, inside the caller's transaction."""
     store.execute(_UNINDEX, {"keys": keys, "through": _indexed_through(store)})
 
 
-def is_whole(store: StoreFile) -> bool:
+def is_whole(store: Connection) -> bool:
     """Every character of every line starts one trigram."""
     through = _indexed_through(store)
     trigrams = "SELECT coalesce(sum(cnt), 0) FROM cache_search_terms"
@@ -37,11 +37,11 @@ def is_whole(store: StoreFile) -> bool:
     return bool(store.scalar(sql.text(f"SELECT ({trigrams}) = ({characters})")))
 
 
-def lags(store: StoreFile) -> bool:
+def lags(store: Connection) -> bool:
     return _indexed_through(store) != _ALL_LINES
 
 
-def refill(store: StoreFile) -> None:
+def refill(store: Connection) -> None:
     lines = cache_lines.c
     while lags(store):
         with store.writing():
@@ -58,7 +58,7 @@ def refill(store: StoreFile) -> None:
         database.give_way()
 
 
-def empty(store: StoreFile) -> None:
+def empty(store: Connection) -> None:
     store.execute(sql.text("PRAGMA secure_delete = FAST"))  # zeroing all its pages would take long
     try:
         with store.writing():
@@ -69,11 +69,11 @@ def empty(store: StoreFile) -> None:
         store.execute(sql.text("PRAGMA secure_delete = ON"))
 
 
-def _indexed_through(store: StoreFile) -> int:
+def _indexed_through(store: Connection) -> int:
     through = store.scalar(select(cache_stamps.c.last_seq).filter_by(**_REFILLING))
     return _ALL_LINES if through is None else through
 
 
-def _index(store: StoreFile, after: int, through: int) -> None:
+def _index(store: Connection, after: int, through: int) -> None:
     statement = sql.text(f"{_INDEX} WHERE key > :after AND key <= :through")
     store.execute(statement, {"after": after, "through": through})

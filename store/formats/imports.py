@@ -3,18 +3,14 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import chain, count
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ...base.errors import PtyscopeError
 from ...base.progress import Progress, silent
-from ...projection.sides.join import join
 from ..events import Event, RunStarted
 from ..recording import Recording, StreamedRecording
 from .file_format import Warn
 from .reader import AUTO, is_timing_file, read_recording
-
-if TYPE_CHECKING:
-    from ...audit.run import Run
 
 
 def read_files(
@@ -51,12 +47,6 @@ def name_probe_logs_apart(
         numbered = chain([stem], (f"{stem}-{number}" for number in count(2)))
         log.name = next(name for name in numbered if name not in taken)
         taken.add(log.name)
-
-
-def join_sides(pty: "Run", probe: "Run", name: str | None, trust_clocks: bool) -> Recording:
-    joined = join(pty.recording, probe.recording, trust_clocks)
-    joined.name = name or joined.name
-    return joined
 
 
 def _with_options(recording: Recording, changes: dict[str, Any]) -> Recording:

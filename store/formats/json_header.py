@@ -23,8 +23,8 @@ def required_header_of(file: InputFile) -> tuple[int, dict[str, Any]]:
 
 def _json_header(source: Source, may_be_raw: bool) -> tuple[int, dict[str, Any]] | None:
     """The first object and its line, if it heads one of the JSON formats."""
-    start = source.read(0, 4096).replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
-    if not start.startswith((b"{", b"[", b"#", b"//")) and (start or source.size < 4096):
+    start = source.text().read(4096).lstrip("\0\ufeff \t\n")
+    if not start.startswith(("{", "[", "#", "//")) and (start or source.size < 4096):
         return None
     try:
         number, line = next(source.lines(), (1, ""))

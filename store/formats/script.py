@@ -38,8 +38,8 @@ def _has_an_opening(source: Source) -> bool:
 
 
 def is_timing(source: Source) -> bool:
-    first = source.read(0, 200).removeprefix(b"\xef\xbb\xbf")
-    return bool(re.match(rb"([OISH] [0-9]+\.[0-9]+ .*|[0-9]+\.[0-9]+ [0-9]+)\r?\n", first))
+    first = source.text().readline(200)
+    return bool(re.match(r"([OISH] [0-9]+\.[0-9]+ .*|[0-9]+\.[0-9]+ [0-9]+)\n", first))
 
 
 def read(file: InputFile) -> Iterator[Event]:

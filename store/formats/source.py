@@ -66,15 +66,16 @@ class Source:
         end = self.size if end is None else end
         return (self.read(at, min(CHUNK, end - at)) for at in range(start, end, CHUNK))
 
+    def text(self) -> io.TextIOWrapper:
+        """From the start. Bytes that are not UTF-8 are escaped, so that output keeps them."""
+        encoding = json.detect_encoding(self.read(0, 4))
+        errors = "surrogateescape" if encoding.startswith("utf-8") else "replace"
+        return io.TextIOWrapper(io.BufferedReader(_Cursor(self), CHUNK), encoding, errors)
+
     def lines(self, longest: int = 0) -> Iterator[tuple[int, str]]:
-        """Numbered lines, less blank ones and comments. Bytes that are not UTF-8 are escaped."""
+        """Numbered lines, less blank ones and comments."""
         longest = longest or LONGEST_LINE
-        utf16 = self.read(0, 2) in (b"\xff\xfe", b"\xfe\xff")
-        text = io.TextIOWrapper(
-            io.BufferedReader(_Cursor(self), CHUNK),
-            encoding="utf-16" if utf16 else "utf-8-sig",
-            errors="replace" if utf16 else "surrogateescape",
-        )
+        text = self.text()
         for number, line in enumerate(iter(lambda: text.readline(longest + 1), ""), start=1):
             if len(line) > longest:
                 raise self.error(number, f"is over the line length limit of {longest >> 20} MiB")

@@ -14,3 +14,4 @@ FORMATS = (
 )
 READABLE = {each.name: each for each in FORMATS if each.read}
 WRITABLE = {each.name: each for each in FORMATS if each.write}
+ARTIFACTS = "artifacts"  # a folder of states, which only `export` writes

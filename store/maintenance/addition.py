@@ -67,7 +67,7 @@ def _add_hidden(store: StoreFile, recording: Recording, job: str) -> dict[str, o
 
 def _is_taken(store: StoreFile, run_id: str) -> bool:
     jobs = store.execute(select(hidden_runs.c.job).where(hidden_runs.c.id == run_id))
-    being_added = any(liveness.job_is_running(store.path, job) for (job,) in jobs)
+    being_added = any(liveness.is_alive(store.path, job) for (job,) in jobs)
     return being_added or bool(store.execute(select(log_runs.c.key).filter_by(id=run_id)))
 
 

@@ -81,7 +81,7 @@ def merge(store: StoreFile, source: StoreFile, progress: Progress = silent) -> M
             )
             if run_id != run.id:
                 merged.renamed[run.id] = run_id
-        elif ours.last_seq < run.last_seq and not liveness.is_live(store.path, run_id):
+        elif ours.last_seq < run.last_seq and not liveness.is_alive(store.path, run_id):
             addition.extend(ours, run)
             merged.extended += store.recordings(log_runs.c.key == ours.key)
         else:

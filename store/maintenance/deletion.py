@@ -15,6 +15,7 @@ from sqlalchemy import func, select
 from ...base.errors import DiskFullError, PtyscopeError, StoreError
 from ..derived import cache
 from ..sqlite import database, liveness
+from ..sqlite.disk_space import free_bytes
 from ..sqlite.failures import failures, sqlite_code
 from ..sqlite.schema import heartbeats, hidden_runs, log_commits, log_events, log_images, log_runs
 from ..sqlite.store_file import StoreFile
@@ -30,11 +31,11 @@ _AMPLE_ROOM = 32 << 20  # for any step, with the largest event in it
 def prune(store: StoreFile, runs: Sequence[StoredRecording]) -> bool:
     """Returns whether the file was also rewritten, which `_may_rewrite` decides."""
     for run in runs:
-        if liveness.is_live(store.path, run.id):
+        if liveness.is_alive(store.path, run.id):
             raise PtyscopeError(f"{run.label} is being recorded; prune it once it has ended")
 
     # A store is read-only here if it had no room to be opened for writing.
-    if store.read_only or database.free_bytes(store.path) < _LEAST_ROOM:
+    if store.read_only or free_bytes(store.path) < _LEAST_ROOM:
         raise _no_room(store, "so nothing was deleted")
     outcome = "so nothing was deleted"
     store.raw.execute("PRAGMA temp_store = MEMORY")  # the temporary folder may be full too
@@ -79,20 +80,20 @@ def _no_room(store: StoreFile, outcome: str) -> DiskFullError:
 
 
 def _step_bytes(store: StoreFile) -> int:
-    return min(_LARGEST_STEP, database.free_bytes(store.path) // 8)
+    return min(_LARGEST_STEP, free_bytes(store.path) // 8)
 
 
 def _give_way(store: StoreFile) -> None:
     """Between two steps. If room is short, the WAL gives back what it has taken."""
-    if database.free_bytes(store.path) < _AMPLE_ROOM:
-        with database.commit_lock(store.path, database.PATIENCE_SECONDS):
+    if free_bytes(store.path) < _AMPLE_ROOM:
+        with database.commit_lock(store.path, database.LOCK_TIMEOUT):
             _try_to_empty_the_wal(store)
     database.give_way()
 
 
 def _abandoned_jobs(store: StoreFile) -> list[str]:
     jobs = store.execute(select(hidden_runs.c.job).distinct())
-    return [job for (job,) in jobs if not liveness.job_is_running(store.path, job)]
+    return [job for (job,) in jobs if not liveness.is_alive(store.path, job)]
 
 
 def _delete_hidden(store: StoreFile, job: str) -> None:
@@ -140,7 +141,7 @@ def _shrink(store: StoreFile) -> None:
     with failures(store.path):
         while database.pragma(raw, "auto_vacuum") and database.pragma(raw, "freelist_count"):
             pages = _step_bytes(store) // database.pragma(raw, "page_size") + 1
-            with database.commit_lock(store.path, database.PATIENCE_SECONDS):
+            with database.commit_lock(store.path, database.LOCK_TIMEOUT):
                 # `execute` would stop after the first page.
                 raw.executescript(f"PRAGMA incremental_vacuum({pages})")
             _give_way(store)
@@ -162,7 +163,7 @@ def _rewrite(store: StoreFile) -> bool:
     if not _is_small(store):
         raw.execute("PRAGMA temp_store = DEFAULT")  # VACUUM builds the whole new file there
         raw.set_progress_handler(lambda: liveness.anyone_is_recording(store.path), 20_000)
-    with failures(store.path), database.commit_lock(store.path, database.PATIENCE_SECONDS):
+    with failures(store.path), database.commit_lock(store.path, database.LOCK_TIMEOUT):
         try:
             raw.execute("PRAGMA auto_vacuum = INCREMENTAL")
             raw.execute("VACUUM")
@@ -182,8 +183,8 @@ def _rewrite(store: StoreFile) -> bool:
 def _empty_the_wal(store: StoreFile) -> None:
     """It waits for readers in short turns, since no recorder can commit while it does."""
     with failures(store.path):
-        for _ in range(int(database.PATIENCE_SECONDS * 4)):
-            with database.commit_lock(store.path, database.PATIENCE_SECONDS):
+        for _ in range(int(database.LOCK_TIMEOUT * 4)):
+            with database.commit_lock(store.path, database.LOCK_TIMEOUT):
                 if _try_to_empty_the_wal(store):
                     return
             database.give_way()
@@ -198,4 +199,4 @@ def _try_to_empty_the_wal(store: StoreFile) -> bool:
     try:
         return not database.pragma(store.raw, "wal_checkpoint(TRUNCATE)")
     finally:
-        store.raw.execute(f"PRAGMA busy_timeout = {int(database.PATIENCE_SECONDS * 1000)}")
+        store.raw.execute(f"PRAGMA busy_timeout = {int(database.LOCK_TIMEOUT * 1000)}")

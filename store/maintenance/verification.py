@@ -15,7 +15,9 @@ from sqlalchemy import select
 from ...base.errors import StoreDamagedError, StoreError
 from ...base.progress import Progress, silent
 from ..derived import search_index
-from ..sqlite.schema import log_commits, log_events, log_runs
+from ..sqlite import appender
+from ..sqlite.connection import Connection
+from ..sqlite.schema import log_commits, log_events
 from ..sqlite.store_file import StoreFile
 from ..sqlite.stored_recording import StoredRecording
 
@@ -32,7 +34,7 @@ class Verified(NamedTuple):
         return self.problem in (None, UNVERIFIED)
 
 
-def check_file(store: StoreFile) -> Iterator[str]:
+def check_file(store: Connection) -> Iterator[str]:
     try:
         rows = store.execute(sql.text("PRAGMA integrity_check(20)"))
     except StoreDamagedError:
@@ -42,7 +44,7 @@ def check_file(store: StoreFile) -> Iterator[str]:
     yield from (f"SQLite: {line}" for line in lines if line != "ok" and not line.startswith("***"))
     try:
         if not search_index.is_whole(store):
-            yield "the search index does not match the lines; `store rebuild` mends that"
+            yield "the search index does not match the lines; `store rebuild` fixes that"
     except StoreError:
         yield "the search index cannot be read"
 
@@ -64,7 +66,7 @@ def list_runs(store: StoreFile) -> list[StoredRecording]:
 def verify(run: StoredRecording, progress: Progress = silent) -> Verified:
     """A killed run is verified up to its last commit. Read the run through what this returns."""
     try:
-        (run,) = run.store.recordings(log_runs.c.key == run.key)
+        run = run.as_it_is_now()
         return Verified(run, _problem_of(run, progress))
     except StoreDamagedError:
         pass
@@ -77,7 +79,7 @@ def verify(run: StoredRecording, progress: Progress = silent) -> Verified:
 
 def _problem_of(run: StoredRecording, progress: Progress) -> str | None:
     commits = _commits(run)
-    checksum, start, expected = hashlib.sha256(commits.first_checksum(run.id, run.name)), 0, 0
+    checksum, start, expected = hashlib.sha256(appender.first_checksum(run.id, run.name)), 0, 0
     for record in progress(run.records(), run.last_seq, f"verifying {run.label}"):
         if record.seq != expected:
             return f"seq {expected} is missing"
@@ -85,7 +87,7 @@ def _problem_of(run: StoredRecording, progress: Progress) -> str | None:
             png = run.image(record.image)
             if not isinstance(png, bytes) or hashlib.sha256(png).hexdigest() != record.image:
                 return f"the screenshot at seq {record.seq} is missing, or does not match its hash"
-        checksum.update(commits.fingerprint(record))
+        checksum.update(appender.fingerprint(record))
         checksum.update(
             record.data if isinstance(record.data, bytes) else str(record.data or "").encode()
         )
@@ -145,7 +147,7 @@ class _Salvaged(StoredRecording):
         return self._select(log_events.c.key.in_(self._keys[first : last + 1]))
 
 
-def _first_readable(store: StoreFile, first: str, second: str, **values: int) -> Sequence[Any]:
+def _first_readable(store: Connection, first: str, second: str, **values: int) -> Sequence[Any]:
     try:
         return store.execute(sql.text(first), values)
     except StoreDamagedError:

@@ -9,10 +9,10 @@ import json
 import os
 import sqlite3
 from collections.abc import Iterable, Iterator
-from datetime import UTC, datetime
 from itertools import chain, islice
 from typing import NamedTuple
 
+from ...base.clock import now
 from ..events import PAYLOAD_VERSION, Event, Output, Screenshot, split_payload
 
 # One transaction takes this much at most, so that no other writer waits long for it.
@@ -48,10 +48,6 @@ class Tip(NamedTuple):
 
 def new_run_id() -> str:
     return os.urandom(16).hex()
-
-
-def now() -> str:
-    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%S.%f")[:-3] + "Z"
 
 
 def first_checksum(run_id: str, name: str | None) -> bytes:

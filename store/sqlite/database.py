@@ -1,11 +1,10 @@
 """Opens a store's file: refuses what is not ours untouched, creates it private, migrates it.
 
-Only the standard library is imported here, because the recorder opens a store before it starts
+Nothing heavy is imported here, because the recorder opens a store before it starts
 its child.
 """
 
 import os
-import shutil
 import sqlite3
 import sys
 import time
@@ -13,16 +12,17 @@ from collections.abc import Generator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
+from filelock import FileLock, Timeout
+
 from ... import migrations
 from ...base.errors import DiskFullError, StoreError, StoreLockedError
 from ...base.paths import expand_home, real_path
-from .failures import FULL, LOCKED, as_store_error, failures
+from . import disk_space
+from .failures import LOCKED, as_store_error, failures
 
 DEFAULT_PATH = Path(".ptyscope/store.db")
-PATIENCE_SECONDS = 30.0
-INDEXED_AT_ONCE = 4 << 20  # a run with more output is indexed when it is first asked for
+LOCK_TIMEOUT = 30.0
 _APPLICATION_ID = int.from_bytes(b"PTYS")
-_SPARE_BYTES = 1 << 20  # left on the disk, for opening the store and deleting from it
 _DURABLE = ("synchronous = FULL", "fullfsync = ON")  # macOS flushes the drive only with the second
 _OLDEST_SQLITE = (3, 34)  # for the trigram tokenizer
 
@@ -93,7 +93,7 @@ def _open(real: Path, parameter: str, *pragmas: str) -> sqlite3.Connection:
     database = sqlite3.connect(
         f"{without_a_host(real.as_uri())}?{parameter}",
         uri=True,
-        timeout=PATIENCE_SECONDS,
+        timeout=LOCK_TIMEOUT,
         isolation_level=None,
         check_same_thread=False,
     )
@@ -128,7 +128,7 @@ def prepare(path: Path) -> None:
             return
         if revision is None:
             path.chmod(0o600)
-        with commit_lock(path, PATIENCE_SECONDS):
+        with commit_lock(path, LOCK_TIMEOUT):
             real, *beside = files_of(path)
             if not real.stat().st_size:
                 for leftover in beside:  # of a deleted store, which a recorder may still have open
@@ -184,52 +184,36 @@ def create_private(path: Path) -> None:
 
 
 @contextmanager
-def commit_lock(path: Path, patience: float) -> Generator[None]:
+def commit_lock(path: Path, timeout: float) -> Generator[None]:
     """SQLite up to 3.51.2 has a race between several writing processes; this keeps them apart."""
-    if sys.platform == "win32":
-        yield
-        return
-    import fcntl
-
     live_folder(path).mkdir(mode=0o700, exist_ok=True)
-    descriptor = os.open(live_folder(path), os.O_RDONLY)
-    deadline = time.monotonic() + patience
     try:
-        while True:
-            try:
-                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                break
-            except BlockingIOError:
-                if time.monotonic() >= deadline:
-                    raise StoreLockedError(f"{path}: {LOCKED}") from None
-                time.sleep(0.002)
-        try:
+        with FileLock(live_folder(path) / "commit", timeout).acquire(poll_interval=0.002):
             yield
-        finally:
-            fcntl.flock(descriptor, fcntl.LOCK_UN)  # a forked child may hold a copy
-    finally:
-        os.close(descriptor)
+    except Timeout:
+        raise StoreLockedError(f"{path}: {LOCKED}") from None
 
 
 @contextmanager
 def transaction(
-    database: sqlite3.Connection, path: Path | None, patience: float = PATIENCE_SECONDS
+    database: sqlite3.Connection, path: Path | None, timeout: float = LOCK_TIMEOUT
 ) -> Generator[None]:
     """One write, whole or not at all. `path` is None for a private copy, which needs no lock."""
     with ExitStack() as stack:
         if path:
-            stack.enter_context(commit_lock(path, patience))
-        database.execute(f"PRAGMA busy_timeout = {int(patience * 1000)}")
+            stack.enter_context(commit_lock(path, timeout))
+        database.execute(f"PRAGMA busy_timeout = {int(timeout * 1000)}")
         try:
             database.execute("BEGIN IMMEDIATE")
             pages = pragma(database, "page_count")
             yield
-            if path:
-                _require_room(database, path, pages)
+            if path and (now := pragma(database, "page_count")) > pages:
+                page_size = pragma(database, "page_size")
+                disk_space.require_room(path, pages * page_size, now * page_size)
             database.execute("COMMIT")
         finally:
             database.rollback()
-            database.execute(f"PRAGMA busy_timeout = {int(PATIENCE_SECONDS * 1000)}")
+            database.execute(f"PRAGMA busy_timeout = {int(LOCK_TIMEOUT * 1000)}")
 
 
 def give_way() -> None:
@@ -239,33 +223,6 @@ def give_way() -> None:
 
 def pragma(database: sqlite3.Connection, name: str) -> int:
     return database.execute(f"PRAGMA {name}").fetchone()[0]
-
-
-def _require_room(database: sqlite3.Connection, path: Path, pages_before: int) -> None:
-    """Refuse to grow unless the file can take all that is in the WAL.
-
-    Once it cannot, the WAL can never be emptied, and not even a deletion can be written.
-    """
-    pages = pragma(database, "page_count")
-    if pages <= pages_before:
-        return
-    page_size = pragma(database, "page_size")
-    into_the_wal = (pages - pages_before) * page_size
-    into_the_file = pages * page_size - path.stat().st_size
-    if free_bytes(path) < into_the_wal + into_the_file + _SPARE_BYTES:
-        raise DiskFullError(f"{path}: {FULL}")
-
-
-def free_bytes(path: Path) -> int:
-    disk = shutil.disk_usage(real_path(path).parent)
-    if not disk.total:  # some file systems do not say
-        return sys.maxsize
-    return disk.total - disk.used if _may_use_the_reserve() else disk.free
-
-
-def _may_use_the_reserve() -> bool:
-    """File systems keep some blocks for root."""
-    return sys.platform != "win32" and os.geteuid() == 0
 
 
 def _read_revision(database: sqlite3.Connection, path: Path) -> str | None:

@@ -41,7 +41,7 @@ class Destination:
     def commit(self, events: list[Event], last: bool) -> None:
         """Also leaves a sign of life, or takes it away with the last commit."""
         connection = self._connected()
-        with failures(self._path), database.transaction(connection, self._path, patience=0.4):
+        with failures(self._path), database.transaction(connection, self._path, timeout=0.4):
             tip = self._tip or appender.start_run(connection, self._run_id, self._name)
             tip = appender.append(connection, tip, events)
             if last:

@@ -133,7 +133,7 @@ cache_audits = Table(
     Column("run", Integer, primary_key=True),
     Column("audit", LargeBinary, nullable=False),
 )
-cache_sightings = Table(
+cache_line_digests = Table(
     "cache_sightings",
     metadata,
     Column("run", Integer, primary_key=True),

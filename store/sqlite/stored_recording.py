@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import sqlalchemy as sql
 from sqlalchemy import func, select
@@ -12,11 +12,9 @@ from ..events import Event, Output
 from ..payloads import build_payload
 from ..recording import Recording
 from .appender import Record
+from .connection import Connection
 from .failures import failures
 from .schema import log_events, log_images
-
-if TYPE_CHECKING:
-    from .store_file import StoreFile
 
 _PAGE = 512  # events read at a time, so that no read transaction stays open for long
 _ROWS = (
@@ -38,7 +36,7 @@ class StoredRecording(Recording):
     """A run as far as it had got when it was looked up."""
 
     def __init__(
-        self, store: "StoreFile", key: int, run_id: str, name: str | None, last: int
+        self, store: Connection, key: int, run_id: str, name: str | None, last: int
     ) -> None:
         self.store, self.key, self.name, self.last_seq = store, key, name, last
         self.id: str = run_id  # pyright: ignore[reportIncompatibleVariableOverride]
@@ -47,6 +45,10 @@ class StoredRecording(Recording):
         last = self.last_seq if last is None else min(last, self.last_seq)
         for start in range(first, last + 1, _PAGE):
             yield from self._events_of(self._rows(start, min(start + _PAGE - 1, last)))
+
+    def as_it_is_now(self) -> "StoredRecording":
+        last_seq = self.store.scalar(select(func.max(log_events.c.seq)).filter_by(run=self.key))
+        return StoredRecording(self.store, self.key, self.id, self.name, last_seq)
 
     def records(self) -> Iterator[Record]:
         """The events as they are stored."""

@@ -18,7 +18,8 @@ from ..events import Event, Output, Payload
 from . import appender, database
 from .destination import Destination
 from .failures import failures
-from .liveness import Mailbox
+from .liveness import WriterLock
+from .mailbox import Mailbox
 
 _COMMIT_EVERY = 0.025
 _HEARTBEAT_EVERY = 2.0
@@ -27,7 +28,7 @@ _LARGEST_JOINED = 1 << 16
 _EVENT_BYTES = 200  # what an event takes beside its data, roughly
 _FLOOD_BYTES = 1 << 20
 _MOST_WAITING_BYTES = 128 << 20
-_LAST_PATIENCE = 10.0
+_LAST_TIMEOUT = 10.0
 _WORTH_MENTIONING = 2.0
 
 
@@ -45,6 +46,7 @@ class Writer:
         self.path, self.name = path.absolute(), name
         self.run_id = appender.new_run_id()
         with failures(path):
+            self._writer_lock = WriterLock(path, self.run_id)
             self.mailbox = Mailbox(path, self.run_id)
         self.last_seq = -1
         self._warn = warn
@@ -101,7 +103,7 @@ class Writer:
     def at_rest(self) -> Generator[None]:
         """For a process that is about to stop: it must not do so with the store locked."""
         with suppress(StoreError):
-            self.flush(patience=0.5)
+            self.flush(timeout=0.5)
         with self._committing:
             yield
 
@@ -109,25 +111,30 @@ class Writer:
         """Have `close` wait no longer for a locked store."""
         self._deadline = time.monotonic()
 
-    def flush(self, patience: float = _LAST_PATIENCE) -> None:
+    def flush(self, timeout: float = _LAST_TIMEOUT) -> None:
         """Wait until all that was appended is in the store."""
         with self._lock:
             target = self.last_seq
             self._wake.set()
             self._progress.wait_for(
-                lambda: self._committed_seq >= target or self._abandoned, patience
+                lambda: self._committed_seq >= target or self._abandoned, timeout
             )
             if self._committed_seq < target:
                 raise StoreError(self._loss())
 
     def close(self) -> None:
         if self._thread.is_alive():
-            self._deadline = self._deadline or time.monotonic() + _LAST_PATIENCE
+            self._deadline = self._deadline or time.monotonic() + _LAST_TIMEOUT
             self._wake.set()
             self._thread.join()
-        self.mailbox.close()
+        self.let_go()
         if self._committed_seq < self.last_seq or self._abandoned:
             raise UnsavedEventsError(self._loss(), self._waiting)
+
+    def let_go(self) -> None:
+        """From here on, others see that no one is writing this run."""
+        self.mailbox.close()
+        self._writer_lock.close()
 
     def _loss(self) -> str:
         kept = f"up to seq {self._committed_seq}" if self._committed_seq >= 0 else "nothing"
@@ -217,6 +224,7 @@ class Writer:
             held = destination.open()
             self._note_stored(held - self._committed_seq)
         with suppress(OSError):  # the run is recorded without it, and takes no marks from outside
+            self._writer_lock.renew()
             self.mailbox.renew()
 
     def _note_stored(self, count: int) -> None:

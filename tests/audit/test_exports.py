@@ -11,8 +11,8 @@ import pytest
 import zstandard
 
 from ptyscope.api import PtyscopeError, Run, Store, load_run, open_store
-from ptyscope.audit.explain import shrink_budget
 from ptyscope.audit.explain.scrub import scrubber
+from ptyscope.audit.explain.shrink.search import shrink
 from ptyscope.audit.exports import export, format_for
 from ptyscope.audit.options import DEFAULTS, AuditOptions
 from ptyscope.base.credentials import masked_command
@@ -167,14 +167,14 @@ def test_a_scrubbed_file_of_an_earlier_release_still_fails():
 def test_a_shrunk_file_carries_the_marker_that_its_finding_needs():
     run = Run(recording("ROW-1\r\nROW-2\r\n", Mark("m"), "more\r\nROW-1\r\n"))
     assert failing(run) == set()
-    small = shrink_budget.shrink(run, None, None, AuditOptions(r"ROW-\d"), 20).run
+    small = shrink(run, None, None, AuditOptions(r"ROW-\d"), 20).run
     assert failing(received(small)) == {"rows-duplicated"}
 
 
 @pytest.mark.slow
 def test_shrinking_and_scrubbing_add_no_fault():
     run = load_run(AGENTS / "claude-2.1.358-inline-resize.cast.gz")
-    small, kept, *_ = shrink_budget.shrink(run, None, None, DEFAULTS, 60)
+    small, kept, *_ = shrink(run, None, None, DEFAULTS, 60)
     scrubbed = scrubber.scrub_the_shrunk(small, run, kept, DEFAULTS, 60, pytest.fail)
     for file in (small, scrubbed):
         assert {found.rule for found in received(file).audit().findings} == {"rows-duplicated"}

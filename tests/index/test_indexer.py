@@ -4,7 +4,7 @@ from contextlib import closing
 import pytest
 
 from ptyscope.api import Run, Session, open_store
-from ptyscope.index import indexer
+from ptyscope.index import staleness
 from ptyscope.projection import checkpoints
 from ptyscope.projection.replay import Replay
 from ptyscope.store.events import Mark
@@ -71,7 +71,7 @@ def test_a_stale_cache_is_rebuilt_before_it_is_read(store, monkeypatch):
     with open_store() as opened:
         opened.add(recording("gone", "\r\x1b[Khere", Mark("m")))
         tamper(store, "UPDATE cache_states SET text = 'wrong'")
-        monkeypatch.setitem(indexer.STAMPS, "projection", "a later version")
+        monkeypatch.setitem(staleness.STAMPS, "projection", "a later version")
         assert opened.sql("SELECT trim(text, char(10)) AS t FROM states") == [{"t": "here"}]
         assert [row["text"] for row in opened.sql("SELECT text FROM lines ORDER BY seq")] == [
             "gone",

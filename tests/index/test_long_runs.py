@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 from ptyscope.api import PtyscopeError, Run, load_run, open_store
-from ptyscope.audit.explain import shrink_budget
 from ptyscope.audit.explain.blame import Life
+from ptyscope.audit.explain.shrink.search import shrink
 from ptyscope.audit.options import DEFAULTS
 from ptyscope.index import blame
 from ptyscope.projection import checkpoints
@@ -43,7 +43,8 @@ def test_a_finished_run_is_audited_once_and_keeps_all_of_its_verdict(opened, mon
         replayed.counts,
     )
     assert (
-        kept.findings[0].strikes[0].lines[0].text == replayed.findings[0].strikes[0].lines[0].text
+        kept.findings[0].occurrences[0].lines[0].text
+        == replayed.findings[0].occurrences[0].lines[0].text
     )
 
 
@@ -231,7 +232,7 @@ def test_a_shrink_that_cut_nothing_says_so_and_fails():
 def test_out_of_time_shrink_gives_the_best_so_far(monkeypatch):
     clock = iter(range(10**9))
     monkeypatch.setattr("time.monotonic", lambda: next(clock))
-    shrunk = shrink_budget.shrink(load_run(CLAUDE), None, None, DEFAULTS, budget=600)
+    shrunk = shrink(load_run(CLAUDE), None, None, DEFAULTS, budget=600)
     monkeypatch.undo()
     assert (shrunk.is_minimal, shrunk.has_cut) == (False, True)
     assert shrunk.run.audit().findings[0].rule == "rows-duplicated"

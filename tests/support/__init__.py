@@ -38,9 +38,10 @@ def need(*programs):
 
 
 def public_data():
+    """Other people's recordings, which are not ours to commit. No clone needs them."""
     folder = ROOT.parent / "shared/data/public"
     if not folder.is_dir():
-        lacking("the public recordings in ../shared/data/public")
+        pytest.skip("needs the public recordings in ../shared/data/public")
     return folder
 
 

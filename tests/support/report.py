@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ptyscope.api import Run, load_run
 from ptyscope.audit.configuration import Configuration
-from ptyscope.audit.explain.scrub import scrubber
+from ptyscope.audit.reports import html
 from ptyscope.projection.sides.join import join
 from support import AGENTS, HOSTS, wait_until
 
@@ -21,7 +21,7 @@ _numbers = count()
 
 def report_on(run, scrubbed=False, **configuration):
     run = run if isinstance(run, Run) else load_run(run) if isinstance(run, Path) else Run(run)
-    return scrubber.report(run, Configuration(**configuration), scrubbed=scrubbed)
+    return html.report(run, Configuration(**configuration), scrubbed=scrubbed)
 
 
 def data_of(html):

@@ -1,38 +1,33 @@
-"""Lists what other programs can rely on: commands, flags, JSON keys, view columns and API names.
+"""Lists what users were told of: the commands and flags of `--help`, and the JSON keys, view columns
+and API names that the manual shows. A name that the manual does not show is free to change.
 
-It uses only that surface itself, so it runs on any release. To add a new release's to the list:
+At a release, write that release's list:
 
-    uv run python -P tests/support/surface.py | sort -u -o tests/data/surface.txt - tests/data/surface.txt
+    uv run python -P tests/support/surface.py > tests/data/surface.txt
 """
 
 import gzip
 import inspect
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
+from pydantic import BaseModel
 from typer.main import get_command
 
 from ptyscope import api
 from ptyscope.cli.main import COMMANDS, build
 
 DATA = Path(__file__).parents[1] / "data"
+DOCS = Path(__file__).parents[2] / "docs"
+VERDICTS = ("Audit", "Check", "Finding")
 CLAUDE = DATA / "agents/claude-2.1.358-inline-states.cast.gz"
 VIEWS = ("runs", "events", "states", "lines", "screenshots", "checks", "findings")
-# The members that docs/python.md promises. Those of a class that is not here are all its fields.
-MEMBERS = {
-    "Store": "runs run import_file sql search close",
-    "Run": "id name events marks screen audit with_options",
-    "Session": "__init__ send resize mark screen wait_for wait_until_settled wait_for_exit exit_status run audit assert_clean close",
-    "Screen": "text lines screen history columns rows buffer cursor title seq seconds",
-    "Event": "seq micros seconds payload",
-    "TerminalOptions": "scrollback unicode reflow_cursor_line scroll_on_erase",
-}
-FOR_THE_LAB_ALONE = ("started", "host", "renderer")
 WITH_JSON = [
     "runs",
     "import lost.cast",
@@ -106,10 +101,13 @@ def outputs(folder):
 
 def parameters(name, function):
     """A parameter's place counts too, unless it can only be given by name."""
-    for place, parameter in enumerate(inspect.signature(function).parameters.values()):
+    named = (
+        each for each in inspect.signature(function).parameters.values() if each.name != "self"
+    )
+    for place, parameter in enumerate(named):
         if parameter.kind == parameter.POSITIONAL_OR_KEYWORD:
             yield f"api {name}({place}: {parameter.name})"
-        elif parameter.kind == parameter.KEYWORD_ONLY and parameter.name not in FOR_THE_LAB_ALONE:
+        elif parameter.kind == parameter.KEYWORD_ONLY:
             yield f"api {name}({parameter.name}=)"
 
 
@@ -117,19 +115,36 @@ def names():
     for name in api.__all__:
         yield f"api {name}"
         thing = getattr(api, name)
-        if inspect.isfunction(thing):
+        if inspect.isfunction(thing) or name == "Session":
             yield from parameters(name, thing)
-        for member in MEMBERS.get(name, "").split():
-            if inspect.isfunction(found := getattr(thing, member)):
-                yield from parameters(f"{name}.{member}", found)
-            yield f"api {name}.{member}"
-        yield from (f"api {name}.{field}" for field in getattr(thing, "model_fields", ()))
+        if inspect.isclass(thing) and not issubclass(thing, Exception):
+            fields = [*getattr(thing, "model_fields", ()), *getattr(thing, "__annotations__", ())]
+            for member in {*fields, *dir(thing)} - {*dir(BaseModel), *dir(tuple)}:
+                yield f"api {name}.{member}"
+                if inspect.isfunction(found := inspect.getattr_static(thing, member, None)):
+                    yield from parameters(f"{name}.{member}", found)
 
 
 def in_the_code():
     return {*commands(get_command(build(list(COMMANDS)))), *names()}
 
 
+def words_in_code_font(*pages):
+    text = "\n".join(page.read_text() for page in pages)
+    return set(re.findall(r"\w+", " ".join(re.findall(r"```.*?```|`[^`]*`", text, re.S))))
+
+
+def documented(lines):
+    manual = words_in_code_font(*DOCS.glob("*.md"))
+    of_the_api = words_in_code_font(DOCS / "python.md")
+    fields = words_in_code_font(DOCS / "python.md", DOCS / "rules.md")
+    for line in lines:
+        kind, *words = re.findall(r"[A-Za-z_]\w*", line)
+        known = manual if kind != "api" else fields if words[0] in VERDICTS else of_the_api
+        if kind in ("command", "flag") or known.issuperset(words):
+            yield line
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        print(*sorted({*in_the_code(), *outputs(Path(scratch))}), sep="\n")
+        print(*sorted(documented({*in_the_code(), *outputs(Path(scratch))})), sep="\n")

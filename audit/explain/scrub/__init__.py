@@ -7,10 +7,3 @@ copies of one passage: a line and its successor in the ledger, or a stale line a
 It takes two passes. The tracer follows an audit, and sorts the characters into such classes. Then the
 bytes are written again with a stand-in for each class. Events keep their numbers and their times.
 """
-
-from .messages import masked, without_recorded_text
-from .rewriter import Scrubbed, rewrite
-from .stand_ins import StandIns
-from .tracer import trace
-
-__all__ = ["Scrubbed", "StandIns", "masked", "rewrite", "trace", "without_recorded_text"]

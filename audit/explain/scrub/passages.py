@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 from itertools import accumulate
 from typing import NamedTuple
 
-from ....projection.ledger import SHORTEST_PART
+from ....projection.ledger.alignment import SHORTEST_PART
 
 NO_NUMBER = -1
 Pairs = Iterator[tuple[int, int]]

@@ -1,11 +1,12 @@
 """Writes a run again with a stand-in for each private character."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from ....base.terminal_queries import QUERY
 from ....projection.effects import apply
+from ....projection.playback import Track
 from ....projection.replay import new_terminal
 from ....projection.sequences import SequenceReader, take_apart
 from ....store import events
@@ -36,7 +37,7 @@ def rewrite(
     options: TerminalOptions,
     original: Audit,
     stand_ins: StandIns,
-    track: Callable[[Iterable[Event]], Iterable[Event]] = iter,
+    track: Track = iter,
 ) -> Scrubbed:
     started = recording.started
     known = started.provider_version is not None  # else the provider is a command's name
@@ -63,7 +64,7 @@ class _Rewriter:
         self._queries = {f.seq for f in found if f.rule in (QueryUnanswered.name, ReplyLeaked.name)}
         self._keeps_endings = keeps_keys or any(f.rule == ModesLeftOn.name for f in found)
         self._keeps_keys, self.keeps_mark_names = keeps_keys, False
-        self._wanted = sorted({s.gone_at for f in found for s in f.strikes if s.gone_at})[::-1]
+        self._wanted = sorted({s.gone_at for f in found for s in f.occurrences if s.gone_at})[::-1]
         self.moved: dict[Byte, Byte] = {}
         self._garbled = False
 

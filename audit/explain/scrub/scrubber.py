@@ -1,45 +1,34 @@
-"""Files that can be shared: a scrubbed recording, and the HTML report."""
+"""Scrubs a whole run, and sees to it that the result has the same verdict."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 
 from ....base.errors import RefusedError
-from ....store.events import Event
-from ...configuration import Configuration
+from ....projection.sides.translation import sides_of
 from ...options import DEFAULTS, AuditOptions
 from ...origin import differences, with_notes
-from ...reports.contents import Contents, Track, sides_of
-from ...reports.html import to_html
-from ...run import Run, judge
+from ...run import Run
 from ...verdict import Audit, Finding
-from ..shrink_budget import shrink
-from . import Scrubbed, StandIns, rewrite, trace
+from ..shrink.search import shrink
+from .rewriter import Scrubbed, rewrite
+from .stand_ins import StandIns
+from .tracer import trace
 
 # Whether each attempt uses clues. Chance can spoil one, when a short stand-in equals its neighbour.
 _ATTEMPTS = (False, True, True)
 
 
-def report(
-    run: Run, configuration: Configuration, chosen: AuditOptions = DEFAULTS, scrubbed: bool = False
-) -> bytes:
-    audit = configuration.apply(judge(run, chosen))
-    sides = _scrub_each_side(run, chosen, audit) if scrubbed else []
-    contents = Contents(run.recording, run.options, audit, sides)
-    reasons = {known.rule: known.reason for known in configuration.accepted_in(audit)}
-    return to_html(contents.gather(_tracker(run, "drawing"), reasons))
-
-
 def scrub(run: Run, warn: Callable[[str], None], chosen: AuditOptions = DEFAULTS) -> Run:
     """It keeps as little as still gives the same findings."""
-    original, track = judge(run, chosen), _tracker(run, "scrubbing")
-    traced = trace(run.recording, run.options, chosen, original, _tracker(run, "tracing copies in"))
+    original, track = run.judge(chosen), run.tracker("scrubbing")
+    traced = trace(run.recording, run.options, chosen, original, run.tracker("tracing copies in"))
     attempts: list[tuple[int, Run, Audit]] = []
     for with_clues in _ATTEMPTS:
         stand_ins = StandIns(traced, with_clues)
         scrubbed = Run(rewrite(run.recording, run.options, original, stand_ins, track).recording)
-        audit = judge(scrubbed, replace(chosen, marker=None))
+        audit = scrubbed.judge(replace(chosen, marker=None))
         attempts.append((_differing_findings(audit, original), scrubbed, audit))
         if not attempts[-1][0]:
             break
@@ -76,8 +65,8 @@ def scrub_the_shrunk(
     return scrubbed
 
 
-def _scrub_each_side(run: Run, chosen: AuditOptions, audit: Audit) -> list[Scrubbed]:
-    sides, track = sides_of(run.recording), _tracker(run, "scrubbing")
+def scrub_each_side(run: Run, chosen: AuditOptions, audit: Audit) -> list[Scrubbed]:
+    sides, track = sides_of(run.recording), run.tracker("scrubbing")
     scrubbed: list[Scrubbed] = []
     of_the_pty: StandIns | None = None
     for side in sides:
@@ -88,13 +77,6 @@ def _scrub_each_side(run: Run, chosen: AuditOptions, audit: Audit) -> list[Scrub
         scrubbed.append(rewrite(side, options, audit, stand_ins, track))
         of_the_pty = stand_ins
     return scrubbed
-
-
-def _tracker(run: Run, doing: str) -> Track:
-    def track(events: Iterable[Event]) -> Iterable[Event]:
-        return run.tracked(events, doing)
-
-    return track
 
 
 def _differing_findings(one: Audit, other: Audit) -> int:

@@ -8,7 +8,8 @@ import re
 from collections import deque
 
 from ....projection.effects import apply
-from ....projection.ledger import Copy, Ledger
+from ....projection.ledger.ledger import Ledger
+from ....projection.ledger.records import Copy
 from ....projection.replay import Follower, Replay, new_terminal
 from ....projection.sequences import SequenceReader
 from ....projection.terminal import Terminal

@@ -1,11 +1,13 @@
 """Follows an audit, and notes which characters are copies of which."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from ....projection.ledger import Alignment, Copy, Paint, align
-from ....store.events import Event, TerminalOptions
+from ....projection.ledger.alignment import Alignment, align
+from ....projection.ledger.records import Copy, Paint
+from ....projection.playback import Track
+from ....store.events import TerminalOptions
 from ....store.recording import Recording
 from ...auditor import audit
 from ...models.commands import Commands
@@ -38,7 +40,7 @@ def trace(
     options: TerminalOptions,
     chosen: AuditOptions,
     original: Audit,
-    track: Callable[[Iterable[Event]], Iterable[Event]] = iter,
+    track: Track = iter,
     keep_lines: bool = False,
 ) -> Trace:
     traced = Trace(pictures=find_pictures(recording.events(), options.unicode))

@@ -78,7 +78,7 @@ function drawPicture(picture, problem) {
     make('div', { className: 'pair', style: `--least:${least}px` }, figures));
 }
 
-// Where a cause struck several times, there is a picture of each of the first few.
+// Where a cause occurred several times, there is a picture of each of the first few.
 function drawPictures(problem) {
   const { pictures } = problem;
   if (pictures.length < 2) return pictures.map((picture) => drawPicture(picture, problem));
@@ -90,5 +90,5 @@ function drawPictures(problem) {
   }
   choose(0);
   const which = pictures.length < problem.repeats ? `Of the first ${pictures.length}, show` : 'Show';
-  return [make('p', { className: 'strikes' }, `It struck ${counted(problem.repeats, 'time')}. ${which} time `, buttons), place];
+  return [make('p', { className: 'occurrences' }, `It happened ${counted(problem.repeats, 'time')}. ${which} time `, buttons), place];
 }

@@ -31,7 +31,7 @@ function drawCardBody(problem) {
     isOfALag && drawLags(data.lags.filter((lag) => lag.check)),
     problem.of_a_state && !isOfALag && states[0] && drawEvidence(states[0], problem),
     drawBytes(problem),
-    problem.advice && make('p', {}, make('b', {}, 'To mend it: '), problem.advice),
+    problem.advice && make('p', {}, make('b', {}, 'To fix it: '), problem.advice),
     make('p', { className: 'links' }, joined([
       link(`${problem.address}&seq=${problem.shown_seq}`, 'Show its frame in the replay'),
       states.length > 0 && make('span', {}, states.length > 1 ? 'States: ' : 'State: ', joined(states.slice(0, 30).map(linkToState), ', '), states.length > 30 && ', …'),

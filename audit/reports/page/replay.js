@@ -4,10 +4,10 @@ const HISTORY_IN_VIEW = 4; // rows, which show that there is more to scroll to
 
 class Replay {
   constructor() {
-    const rows = Math.max(...films.map((film) => film.layouts.reduce((most, layout) => Math.max(most, layout[2]), 0))) + HISTORY_IN_VIEW;
-    this.screens = films.map((_, side) => new Screen(side, { rows, onSelect: (screen) => this.selectIn(screen) }));
+    const rows = Math.max(...timelines.map((timeline) => timeline.layouts.reduce((most, layout) => Math.max(most, layout[2]), 0))) + HISTORY_IN_VIEW;
+    this.screens = timelines.map((_, side) => new Screen(side, { rows, onSelect: (screen) => this.selectIn(screen) }));
     this.search = new Search();
-    this.timeline = new Timeline((millis) => this.step(() => this.goToTime(millis)));
+    this.seekBar = new SeekBar((millis) => this.step(() => this.goToTime(millis)));
     Object.assign(this, { seq: 0, millis: 0, problem: null, line: null, playing: null });
     fill(byId('screens'), this.screens.map((screen) => screen.figure));
     byId('skip').checked = data.millis > 300000;
@@ -28,10 +28,10 @@ class Replay {
   // From an address. It names a moment, and may name a finding, a line and a search.
   open(address, problem) {
     this.pause();
-    const side = +(address.get('side') === 'renderer' && films.length > 1);
+    const side = +(address.get('side') === 'renderer' && timelines.length > 1);
     const life = Number.parseInt(address.get('line'), 10);
     this.problem = problem;
-    this.line = films[side].lives[life] ? { side, life } : null;
+    this.line = timelines[side].lives[life] ? { side, life } : null;
     this.search.find((byId('query').value = address.get('q') ?? this.search.query));
     if (address.has('t')) this.goToTime(1000 * (Number.parseFloat(address.get('t')) || 0));
     else if (address.has('seq')) this.goTo(Number.parseInt(address.get('seq'), 10) || 0);
@@ -79,7 +79,7 @@ class Replay {
   }
 
   pressOnTheTrack(event) {
-    const tenth = this.timeline.span / 10;
+    const tenth = this.seekBar.span / 10;
     const moves = {
       ArrowLeft: () => this.stepByFrame(-1),
       ArrowRight: () => this.stepByFrame(1),
@@ -120,9 +120,9 @@ class Replay {
 
   // The runs of rows that the finding marks in the frame that a side shows.
   marksOn(screen) {
-    const frame = screen.film.frameAt(this.seq);
+    const frame = screen.timeline.frameAt(this.seq);
     const panels = this.problem?.pictures.flat() ?? [];
-    return panels.filter((panel) => panel.side === screen.side && screen.film.frameAt(panel.seq) === frame).flatMap((panel) => panel.marks);
+    return panels.filter((panel) => panel.side === screen.side && screen.timeline.frameAt(panel.seq) === frame).flatMap((panel) => panel.marks);
   }
 
   revealTheMarks() {
@@ -145,12 +145,12 @@ class Replay {
         const mark = marks.find(([first, count]) => y >= first && y < first + count);
         return search.isHit(screen.side, row.entry) ? 'role-hit' : mark && `role-${mark[2]}`;
       };
-      screen.show(screen.film.frameAt(seq));
+      screen.show(screen.timeline.frameAt(seq));
     }
     const time = data.millis ? `${clock(millis)} of ${clock(data.millis)}` : 'The recording has no times';
     const position = `${time} · frame ${number(momentAt(seq) + 1)} of ${number(moments.seqs.length)} · seq ${seq}`;
     byId('position').textContent = position;
-    this.timeline.moveTo(millis, position);
+    this.seekBar.moveTo(millis, position);
     if (seq === this.toldOf && this.playing) return;
     this.toldOf = seq;
     const here = Object.values(STOPS).flatMap((stops) => stops.filter((stop) => stop.seq === seq));

@@ -5,7 +5,7 @@ const ROWS_BEYOND = 6;
 class Screen {
   // `rows` is the height to make room for, which stays while the terminal is resized.
   constructor(side, { rows, onSelect = null }) {
-    Object.assign(this, { side, film: films[side], wantedRows: rows, onSelect });
+    Object.assign(this, { side, timeline: timelines[side], wantedRows: rows, onSelect });
     this.sheet = make('div', { className: 'sheet' });
     this.element = make('div', { className: 'screen', tabIndex: 0, role: 'listbox', 'aria-label': SIDES[side] || 'Screen and history' }, this.sheet);
     this.caption = make('figcaption');
@@ -28,7 +28,7 @@ class Screen {
   show(index) {
     if (this.view?.index !== index) {
       const life = this.selected == null ? NO_LIFE : this.view.rowAt(this.selected).life;
-      this.view = this.film.view(index);
+      this.view = this.timeline.view(index);
       this.selected = life === NO_LIFE ? null : this.view.rowOfLife(life);
     }
     const { columns, rows, alternate, historyRows } = this.view;

@@ -3,21 +3,21 @@ const MOST_HITS = 100;
 
 // A hit is a line that was printed, or a row that only some frames have, such as one of a counter.
 function hitsOf(side, query) {
-  const film = films[side];
+  const timeline = timelines[side];
   const wanted = withoutLayout(query).toLowerCase();
-  const hits = (wanted ? occurrencesOf(film, wanted) : []).map((lives) => ({
-    side, lives, entries: [], seq: Math.max(...lives.map((life) => film.lives[life][1])),
-    text: lives.map((life) => plainText(film.texts[film.lives[life][0]]).trim()).join(' '),
+  const hits = (wanted ? occurrencesOf(timeline, wanted) : []).map((lives) => ({
+    side, lives, entries: [], seq: Math.max(...lives.map((life) => timeline.lives[life][1])),
+    text: lives.map((life) => plainText(timeline.texts[timeline.lives[life][0]]).trim()).join(' '),
   }));
   const lives = new Set(hits.flatMap((hit) => hit.lives));
   const others = new Map();
-  film.searchable ??= film.texts.map((text) => withoutLayout(text).toLowerCase());
-  film.entries.forEach(([text, life], entry) => {
-    const holdsIt = wanted ? film.searchable[text].includes(wanted) : film.texts[text].includes(query.trim());
-    if (!holdsIt || lives.has(life) || film.firstFrames[entry] < 0) return;
+  timeline.searchable ??= timeline.texts.map((text) => withoutLayout(text).toLowerCase());
+  timeline.entries.forEach(([text, life], entry) => {
+    const holdsIt = wanted ? timeline.searchable[text].includes(wanted) : timeline.texts[text].includes(query.trim());
+    if (!holdsIt || lives.has(life) || timeline.firstFrames[entry] < 0) return;
     const key = life === NO_LIFE ? `text ${text}` : life;
-    const seq = film.seqs[film.firstFrames[entry]];
-    if (!others.has(key)) others.set(key, { side, lives: [], entries: [], life, seq, text: plainText(film.texts[text]).trim() });
+    const seq = timeline.seqs[timeline.firstFrames[entry]];
+    if (!others.has(key)) others.set(key, { side, lives: [], entries: [], life, seq, text: plainText(timeline.texts[text]).trim() });
     others.get(key).entries.push(entry);
   });
   return [...hits, ...others.values()].sort((one, other) => one.seq - other.seq);
@@ -27,13 +27,13 @@ class Search {
   constructor() {
     this.query = '';
     this.hits = [];
-    this.found = films.map(() => ({ lives: new Set(), entries: new Set() }));
+    this.found = timelines.map(() => ({ lives: new Set(), entries: new Set() }));
   }
 
   find(query) {
     if (query === this.query) return;
     this.query = query;
-    const bySide = films.map((_, side) => (query.trim() ? hitsOf(side, query) : []));
+    const bySide = timelines.map((_, side) => (query.trim() ? hitsOf(side, query) : []));
     this.hits = bySide.flat();
     this.found = bySide.map((hits) => ({ lives: new Set(hits.flatMap((hit) => hit.lives)), entries: new Set(hits.flatMap((hit) => hit.entries)) }));
     this.count = make('p', { className: 'quiet' });
@@ -45,17 +45,17 @@ class Search {
   }
 
   isHit(side, entry) {
-    return this.found[side].entries.has(entry) || this.found[side].lives.has(films[side].entries[entry]?.[1]);
+    return this.found[side].entries.has(entry) || this.found[side].lives.has(timelines[side].entries[entry]?.[1]);
   }
 
   listMore() {
     const items = this.hits.slice(this.listed, (this.listed += MOST_HITS)).map((hit) => {
-      const film = films[hit.side];
+      const timeline = timelines[hit.side];
       const life = hit.lives[0] ?? hit.life;
       const address = life === NO_LIFE ? `seq=${hit.seq}` : addressOfLine(hit.side, life, hit.seq);
       const at = Math.max(hit.text.toLowerCase().indexOf(this.query.trim().toLowerCase()) - 20, 0);
       return make('li', {}, link(`${address}&q=${encodeURIComponent(this.query)}`,
-        make('span', { className: 'quiet' }, `${clock(film.millisAt(hit.seq))}${hit.side ? ' renderer' : ''} `), at > 0 && '…', hit.text.slice(at, at + 160)));
+        make('span', { className: 'quiet' }, `${clock(timeline.millisAt(hit.seq))}${hit.side ? ' renderer' : ''} `), at > 0 && '…', hit.text.slice(at, at + 160)));
     });
     this.list.append(...items);
     this.more.hidden = this.listed >= this.hits.length;

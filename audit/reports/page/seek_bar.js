@@ -5,14 +5,14 @@ const MOST_LISTED = 200;
 
 // The frames of all sides, in order. A recording with no times gets ten frames to the second.
 const moments = (() => {
-  const times = new Map(films.flatMap((film) => film.seqs.map((seq, index) => [seq, film.millis[index]])));
-  const seqs = films.length > 1 ? [...times.keys()].sort((one, other) => one - other) : films[0].seqs;
+  const times = new Map(timelines.flatMap((timeline) => timeline.seqs.map((seq, index) => [seq, timeline.millis[index]])));
+  const seqs = timelines.length > 1 ? [...times.keys()].sort((one, other) => one - other) : timelines[0].seqs;
   const millis = seqs.map((seq, index) => (data.millis ? times.get(seq) : 100 * index));
   return { seqs, millis, end: Math.max(data.millis, millis.at(-1), 1) };
 })();
-const knownTimes = new Map([...data.states.map((state) => [state.seq, state.millis]), ...films.flatMap((film) => film.resizes)]);
+const knownTimes = new Map([...data.states.map((state) => [state.seq, state.millis]), ...timelines.flatMap((timeline) => timeline.resizes)]);
 const momentAt = (seq) => Math.max(lastAtMost(moments.seqs, seq), 0);
-const millisAt = (seq) => (data.millis ? (knownTimes.get(seq) ?? films[0].timeOf.get(seq)) : null) ?? moments.millis[momentAt(seq)];
+const millisAt = (seq) => (data.millis ? (knownTimes.get(seq) ?? timelines[0].timeOf.get(seq)) : null) ?? moments.millis[momentAt(seq)];
 
 const bySeq = (stops) => stops.map((stop) => ({ ...stop, millis: millisAt(stop.seq) })).sort((one, other) => one.seq - other.seq);
 const STOPS = {
@@ -21,14 +21,14 @@ const STOPS = {
     name: `${problem.accepted ? 'accepted ' : ''}${problem.severity} ${problem.rule}`, address: `${problem.address}&seq=${problem.shown_seq}`,
   }))),
   mark: bySeq(data.states.map((state) => ({ seq: state.seq, kind: 'mark', sign: '⚑', label: state.name, name: `mark ${state.name}`, address: `seq=${state.seq}`, state }))),
-  resize: bySeq(films.flatMap((film, side) => film.resizes.map(([seq, , columns, rows]) => ({
+  resize: bySeq(timelines.flatMap((timeline, side) => timeline.resizes.map(([seq, , columns, rows]) => ({
     seq, kind: 'resize', sign: '↔', label: `${columns}x${rows}`, name: `resize ${side ? 'of the renderer ' : ''}to ${columns}x${rows}`, address: `seq=${seq}`,
   })))),
 };
 
-class Timeline {
+class SeekBar {
   constructor(seek) {
-    this.element = byId('timeline');
+    this.element = byId('seek-bar');
     this.track = byId('track');
     this.track.ariaValueMax = moments.end / 1000;
     [this.start, this.span, this.now] = [0, moments.end, 0];

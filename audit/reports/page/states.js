@@ -57,7 +57,7 @@ function drawBoxes({ screen, cell, columns, rows, container, card }, rule) {
 function drawMeasures(state) {
   const { columns, rows, scrolled_back: back, visible, screen, cell, container, columns_before: before } = state.measured;
   const pixels = (box) => box && `${+Number(box.width).toFixed(2)}x${+Number(box.height).toFixed(2)} px`;
-  const [, ptyColumns, ptyRows] = films[0].layoutOf(films[0].frameAt(state.seq));
+  const [, ptyColumns, ptyRows] = timelines[0].layoutOf(timelines[0].frameAt(state.seq));
   const facts = [
     ['PTY', `${ptyColumns}x${ptyRows}`], ['renderer', `${columns}x${rows}`], ['columns before the step', before],
     ['screen', pixels(screen)], ['cell', pixels(cell)], ['container', pixels(container)],
@@ -67,13 +67,13 @@ function drawMeasures(state) {
 }
 
 function drawEvidence(state, problem = null) {
-  const sides = problem?.pictures.length ? [] : problem ? [films.length - 1] : [...films.keys()];
+  const sides = problem?.pictures.length ? [] : problem ? [timelines.length - 1] : [...timelines.keys()];
   const screens = sides.map((side) => {
-    const index = films[side].frameAt(state.seq);
-    const screen = new Screen(side, { rows: films[side].layoutOf(index)[2] });
+    const index = timelines[side].frameAt(state.seq);
+    const screen = new Screen(side, { rows: timelines[side].layoutOf(index)[2] });
     screen.show(index);
     if (!SIDES[side]) screen.caption.prepend(make('b', {}, 'What the bytes make '));
-    const back = side === films.length - 1 ? state.measured?.scrolled_back : 0;
+    const back = side === timelines.length - 1 ? state.measured?.scrolled_back : 0;
     if (back) screen.reveal(-back, true);
     return screen.figure;
   });

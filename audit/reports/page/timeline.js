@@ -1,4 +1,4 @@
-// Reads a film. projection/film says what its tables mean.
+// Reads a timeline. projection/timeline says what its tables mean.
 const KEYFRAME = 128;
 const NO_LIFE = -1;
 const MOST_HISTORY = 500000; // rows; a browser cannot scroll much further
@@ -19,7 +19,7 @@ function rowStarts(text, columns) {
   return starts;
 }
 
-class Film {
+class Timeline {
   constructor(tables) {
     Object.assign(this, tables);
     this.seqs = [];
@@ -97,11 +97,11 @@ class Film {
 
 // One frame with its history. The screen's first row is 0, and those of history are below it.
 class View {
-  constructor(film, index, screen) {
-    const [, columns, rows, list] = film.layoutOf(index);
-    const [, , , x, y, entries, historyRows] = film.frames[index];
-    Object.assign(this, { film, index, screen, columns, rows, alternate: list < 0, cursor: y < 0 ? null : [x, y] });
-    this.history = list < 0 ? null : film.historyList(list, columns);
+  constructor(timeline, index, screen) {
+    const [, columns, rows, list] = timeline.layoutOf(index);
+    const [, , , x, y, entries, historyRows] = timeline.frames[index];
+    Object.assign(this, { timeline, index, screen, columns, rows, alternate: list < 0, cursor: y < 0 ? null : [x, y] });
+    this.history = list < 0 ? null : timeline.historyList(list, columns);
     this.historyEntries = entries;
     this.historyRows = Math.min(historyRows, MOST_HISTORY);
     this.bottom = this.history?.tops[entries] ?? 0;
@@ -117,10 +117,10 @@ class View {
   rowAt(y) {
     const [entry, part] = this.entryAt(y);
     if (entry < 0) return { key: 'left out', leftOut: true, life: NO_LIFE };
-    const [text, life, ...runs] = this.film.entries[entry];
-    const starts = rowStarts(this.film.texts[text], this.columns);
+    const [text, life, ...runs] = this.timeline.entries[entry];
+    const starts = rowStarts(this.timeline.texts[text], this.columns);
     const end = starts[part + 1] ?? starts[part] + this.columns;
-    return { key: `${entry}/${part}`, entry, life, text: this.film.texts[text], runs, start: starts[part], end };
+    return { key: `${entry}/${part}`, entry, life, text: this.timeline.texts[text], runs, start: starts[part], end };
   }
 
   // The first row of each entry that passes a test, from the bottom up.
@@ -134,9 +134,9 @@ class View {
   }
 
   rowOfLife(life) {
-    return [...this.rowsWhere((entry) => this.film.entries[entry][1] === life)].at(-1) ?? null;
+    return [...this.rowsWhere((entry) => this.timeline.entries[entry][1] === life)].at(-1) ?? null;
   }
 }
 
-const films = data.films.map((tables) => new Film(tables));
-const SIDES = films.length > 1 ? ['What the PTY gave out', 'What the renderer got'] : [''];
+const timelines = data.timelines.map((tables) => new Timeline(tables));
+const SIDES = timelines.length > 1 ? ['What the PTY gave out', 'What the renderer got'] : [''];

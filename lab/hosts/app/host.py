@@ -137,7 +137,7 @@ class App(PageHost):
         self.log.terminal, self._tap = self._start.pair(self._page)
         self.browser.evaluate(f"ptyscopeLab.choose({json.dumps(self.log.terminal)})")
         self.resize(self.setup.settings.cells("size"))
-        deadline = time.monotonic() + self.patience
+        deadline = time.monotonic() + self.lag_timeout
         while not self._is_fitted() and time.monotonic() < deadline:  # or else a rule will fail
             time.sleep(0.05)
 

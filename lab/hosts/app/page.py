@@ -7,10 +7,10 @@ from contextlib import suppress
 from typing import Any, TypeVar
 
 from ....base.errors import PtyscopeError
+from ..app_profile import Action, Move
 from ..devtools import BrowserError, DevTools
 from ..page_host import PAGE
-from .keys import as_typed, key_event, read_chord
-from .profile import Action, Move
+from ..page_keys import as_typed, key_event, read_chord
 
 Found = TypeVar("Found")
 # The middle of the first element for a selector that can be seen, and is not moving.

@@ -14,7 +14,7 @@ from ....base.errors import PtyscopeError
 from ....recorder.pty.child import find_program
 from ....recorder.pty.processes import kill_session
 
-_WARDEN = [sys.executable, "-I", str(Path(__file__).with_name("watchdog.py"))]
+_WATCHDOG = [sys.executable, "-I", str(Path(__file__).with_name("watchdog.py"))]
 
 
 def free_port() -> int:
@@ -30,8 +30,8 @@ class AppProcess:
         find_program(command, environment, folder)
         self._said = tempfile.TemporaryFile()  # noqa: SIM115
         self._status: int | None = None
-        self._warden = subprocess.Popen(
-            [*_WARDEN, *command],
+        self._watchdog = subprocess.Popen(
+            [*_WATCHDOG, *command],
             cwd=folder,
             env=environment,
             stdin=subprocess.PIPE,
@@ -42,9 +42,9 @@ class AppProcess:
 
     def check(self) -> None:
         """A launcher may exit with 0 and leave the app running."""
-        assert self._warden.stdout
-        if self._status is None and select.select([self._warden.stdout], [], [], 0)[0]:
-            self._status = int(self._warden.stdout.readline() or 1)
+        assert self._watchdog.stdout
+        if self._status is None and select.select([self._watchdog.stdout], [], [], 0)[0]:
+            self._status = int(self._watchdog.stdout.readline() or 1)
         if self._status:
             raise PtyscopeError(f"the app exited with {self._status}{self.last_words()}")
 
@@ -56,8 +56,8 @@ class AppProcess:
 
     def close(self) -> None:
         with suppress(subprocess.TimeoutExpired):
-            self._warden.communicate(timeout=10)
-        if self._warden.returncode is None:
-            kill_session(self._warden.pid)
-            self._warden.wait()
+            self._watchdog.communicate(timeout=10)
+        if self._watchdog.returncode is None:
+            kill_session(self._watchdog.pid)
+            self._watchdog.wait()
         self._said.close()

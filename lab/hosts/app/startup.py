@@ -13,12 +13,12 @@ from urllib.parse import urlsplit
 
 from ....base.errors import PtyscopeError
 from ...providers.launch import fill
+from ..app_profile import AppProfile
 from ..browser import Browser
 from ..devtools import DevTools
 from ..host import HostSetup
 from .page import AppPage, wait_until
 from .process import AppProcess, free_port
-from .profile import AppProfile
 from .taps import Tap, Taps
 
 _A_SHELLS_PROMPT = re.compile(r"[$#%➜❯] ?$")
@@ -43,7 +43,7 @@ class Start:
         self._process: AppProcess | None = None
         self.browser: DevTools | None = None
         # Where the user has to run the program, that takes longer.
-        self._patience = profile.timeout if profile.command else setup.settings.ready_timeout
+        self._timeout = profile.timeout if profile.command else setup.settings.ready_timeout
 
     def check(self) -> None:
         if self._process:
@@ -71,7 +71,7 @@ class Start:
 
     def pair(self, page: AppPage) -> tuple[str, Tap]:
         """A page may have several terminals, and run several taps. So type in one, and see who gets it."""
-        selector, seconds = self._profile.terminal, self._patience
+        selector, seconds = self._profile.terminal, self._timeout
         within = f" in {selector}" if selector else ""
         wait_until(
             lambda: page.terminals(selector),
@@ -145,7 +145,7 @@ class Start:
                     page.type(f"{self._taps.program}\r")
             return self._taps.alive()
 
-        seconds = self._patience
+        seconds = self._timeout
         wait_until(look, lambda: f"the app did not run ${{program}} within {seconds:g} s", seconds)
 
     def _tap_behind(self, page: AppPage, terminal: str, word: str) -> Tap | None:

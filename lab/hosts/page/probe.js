@@ -50,7 +50,7 @@ function containerOf(element) {
   return { x: x + left, y: y + top, width: room(width, left, right, screen.width), height: room(height, top, bottom, screen.height) };
 }
 
-/** Toasts, menus and the like. One that takes half of the screen or more is no excuse for it. */
+/** Toasts, menus and the like. One that takes half of the screen or more is no exemption. */
 function coversOf(screen) {
   const area = rectangle(screen);
   const covers = [];

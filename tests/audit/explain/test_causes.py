@@ -4,8 +4,10 @@ from pathlib import Path
 import pytest
 
 from ptyscope.api import Run, load_run, open_store
-from ptyscope.audit.explain import shrink_budget
+from ptyscope.audit.explain.diff import diff
+from ptyscope.audit.explain.shrink.search import shrink
 from ptyscope.audit.options import AuditOptions
+from ptyscope.index.blame import blame
 from ptyscope.projection.identity import letters
 from ptyscope.store.events import Reset
 from support import AGENTS, FAULTS, PROGRAMS, cli, cli_json, public_data, recording, write_cast
@@ -23,7 +25,7 @@ def test_blame_tells_a_lines_life():
         "\r\nthe long\r\n  needle",
         "\x1b[1J\x1b[3J",
     ]
-    life = shrink_budget.blame(Run(recording(*steps, size=(30, 3))), "long needle")
+    life = blame(Run(recording(*steps, size=(30, 3))), "long needle")
     assert [(h.what, h.copy, h.seq, h.offset, h.sequence) for h in life] == [
         ("printed", 1, 1, 3, 'text "the long needle"'),
         ("scrolled into history", 1, 3, 3, "CR LF"),
@@ -42,7 +44,7 @@ def test_blame_names_the_scroll_that_dropped_a_line_and_folds_repaints():
         2,
         "CSI 2 S",
     )
-    life = shrink_budget.blame(Run(recording(*["\r\x1b[Kbusy"] * 9)), "busy")
+    life = blame(Run(recording(*["\r\x1b[Kbusy"] * 9)), "busy")
     assert [(h.what, h.repeats) for h in life] == [("printed", 1), ("repainted in place", 8)]
     assert (
         "never showed" in cli("blame", FAULTS / "region-scroll-up.cast", "absent", status=1).stderr
@@ -52,7 +54,7 @@ def test_blame_names_the_scroll_that_dropped_a_line_and_folds_repaints():
 def test_blames_count_of_copies_is_the_buffers():
     run = load_run(CLAUDE)
     copies = sum(line.count("SCROLL-020") for line in run.screen().lines)
-    assert shrink_budget.blame(run, "SCROLL-020")[-1].copies == copies > 3
+    assert blame(run, "SCROLL-020")[-1].copies == copies > 3
 
 
 def test_events_decode_names_each_sequence_with_its_offset():
@@ -65,7 +67,7 @@ def test_events_decode_names_each_sequence_with_its_offset():
 )
 def test_shrinking_keeps_the_rule_and_the_kind_of_cause(name):
     before = load_run(FAULTS / f"{name}.cast")
-    small, kept, minimal, _ = shrink_budget.shrink(before, None, None, AuditOptions(), 100)
+    small, kept, minimal, _ = shrink(before, None, None, AuditOptions(), 100)
     assert minimal
     assert (kept.rule, kept.kind) in [(f.rule, f.kind) for f in small.audit().findings]
     assert small.recording.output_size() < before.recording.output_size()
@@ -125,7 +127,7 @@ def test_diff_shows_rows_geometry_and_findings_and_can_ignore_clocks():
     ids=["colour", "cursor", "history", "a colour with no ink", "an ignored clock"],
 )  # fmt: skip
 def test_diff_sees_what_a_user_would(one, other, rows, geometry):
-    found = shrink_budget.diff(Run(recording(one)), Run(recording(other)), [r"\d+:\d+"])
+    found = diff(Run(recording(one)), Run(recording(other)), [r"\d+:\d+"])
     assert (found.states[0].rows, found.states[0].geometry) == (rows, geometry)
     assert found.same == (not rows and not geometry)
 
@@ -156,7 +158,7 @@ def test_many_runs_are_audited_in_the_order_given():
 
 def test_shrinking_keeps_the_resize_and_the_erase_that_made_the_fault():
     before = load_run(PROGRAMS / "rich-panel-narrow.cast")
-    small, kept, *_ = shrink_budget.shrink(before, None, None, AuditOptions(), 100)
+    small, kept, *_ = shrink(before, None, None, AuditOptions(), 100)
     (found,) = small.audit().findings
     assert (found.sequence, found.resize_seq is not None) == (kept.sequence, True)
     unresized = [event.payload for event in small.events() if event.payload.kind == "output"]
@@ -170,7 +172,7 @@ def test_a_doubled_line_still_stands_twice_in_what_is_left():
     lines = [" ".join(words).format(name, name[::-1]) for name in names]
     paint = "\r\n".join(line.replace(" ", "\x1b[C") for line in lines)
     before = Run(recording(paint, (70, 3), f"\x1b[H\x1b[J{paint}", size=(80, 3)))
-    small, *_ = shrink_budget.shrink(before, None, None, AuditOptions(), 100)
+    small, *_ = shrink(before, None, None, AuditOptions(), 100)
     shown = letters("".join(small.screen().lines))
     (found,) = [found for found in small.audit().findings if found.rule == "rows-duplicated"]
     assert any(shown.count(letters(line)) == 2 for line in found.lines)
@@ -182,7 +184,7 @@ def test_a_mode_left_on_survives_shrinking_and_scrubbing():
 
 
 def test_blame_names_the_byte_of_a_text_that_was_written_cell_by_cell():
-    life = shrink_budget.blame(Run(recording("a needly", "\x1b[31m\x1b[8Ge")), "needle")
+    life = blame(Run(recording("a needly", "\x1b[31m\x1b[8Ge")), "needle")
     assert [(h.what, h.seq, h.offset) for h in life] == [("printed", 2, 9)]
 
 
@@ -198,5 +200,5 @@ def test_blame_names_the_byte_of_a_text_that_was_written_cell_by_cell():
     ],
 )
 def test_blame_tells_each_way_that_a_line_can_end(steps, ending):
-    last = shrink_budget.blame(Run(recording(*steps, scrollback=3)), "needle")[-1]
+    last = blame(Run(recording(*steps, scrollback=3)), "needle")[-1]
     assert (last.what, last.seq, last.copies) == (ending, 2, 0)

@@ -101,7 +101,7 @@ def test_a_scrubbed_report_has_the_same_verdict_and_no_word_of_the_run(folder):
     ours = our_own_words()
     for run in (run for run in runs if run.audit().findings):
         plain, scrubbed = (data_of(report_on(run, flag)) for flag in (False, True))
-        shown = words_in([film["texts"] for film in plain["films"]])
+        shown = words_in([timeline["texts"] for timeline in plain["timelines"]])
         assert {word for word in shown & words_in(scrubbed) if word.lower() not in ours} == set()
         for key in ("rule", "severity", "seq"):
             assert [p[key] for p in scrubbed["problems"]] == [p[key] for p in plain["problems"]]

@@ -90,7 +90,7 @@ def test_text_that_was_written_over_is_shown_beside_what_stood_there():
 )
 def test_a_hosts_fault_shows_both_sides(bug, side, role):
     data = data_of(report_on(both_sides(bug)))
-    assert len(data["films"]) == 2
+    assert len(data["timelines"]) == 2
     picture = next(p["pictures"][0] for p in data["problems"] if p.get("party") == "host")
     assert [panel["side"] for panel in picture] == [0, 1]
     assert rows_with(role, picture[side])

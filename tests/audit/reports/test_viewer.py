@@ -11,7 +11,7 @@ import pytest
 from PIL import Image
 
 from ptyscope.api import Run, load_run
-from ptyscope.audit.explain import shrink_budget
+from ptyscope.index.blame import blame
 from ptyscope.lab.hosts.browser import Browser
 from ptyscope.store.events import Mark, Screenshot
 from support import AGENTS, FAULTS, cli, need, public_data, recording, wait_until
@@ -96,8 +96,8 @@ def test_each_finding_of_a_real_run_is_drawn_at_both_widths_and_leads_to_its_fra
 )
 def test_every_frame_has_the_screen_and_the_history_that_the_emulator_had(browser, path):
     run = load_run(path)
-    frames = Page(browser, report_on(run)).value("""films[0].seqs.map((seq, index) => {
-        const view = films[0].view(index), rows = [];
+    frames = Page(browser, report_on(run)).value("""timelines[0].seqs.map((seq, index) => {
+        const view = timelines[0].view(index), rows = [];
         for (let y = -view.historyRows; y < view.rows; y += 1) {
             const { text, start, end } = view.rowAt(y);
             rows.push(cellsOf(text).slice(start, end).join('').trimEnd());
@@ -116,7 +116,7 @@ def test_every_frame_has_the_screen_and_the_history_that_the_emulator_had(browse
 def test_a_hit_leads_to_where_the_line_was_printed_and_tells_its_life_as_blame_does(
     browser, claude
 ):
-    life = shrink_budget.blame(load_run(CLAUDE), "SCROLL-020")
+    life = blame(load_run(CLAUDE), "SCROLL-020")
     printings = [each for each in life if each.what.startswith("printed")]
     page = Page(browser, claude, "replay")
     page.press("/", *"scroll-020")

@@ -6,7 +6,6 @@ from ptyscope.api import Run, Session
 from ptyscope.store.events import (
     Foreground,
     Input,
-    LineDiscipline,
     Mark,
     ProcessEnded,
     ProcessStarted,
@@ -116,7 +115,7 @@ def test_only_a_live_program_that_could_have_tidied_up_is_blamed(ending, rules):
     assert [found.rule for found in session.audit().findings] == rules
 
 
-def test_a_shells_jobs_and_the_line_discipline_are_events():
+def test_a_shells_jobs_are_events():
     need("bash")
     command = ["env", "PS1=go ", "bash", "--norc", "--noprofile"]
     with Session(command) as session:
@@ -127,7 +126,6 @@ def test_a_shells_jobs_and_the_line_discipline_are_events():
         session.wait_for("waitinggo")
     payloads = [event.payload for event in session.run().events()]
     assert [p.is_a_job for p in payloads if isinstance(p, Foreground)] == [True, False]
-    assert LineDiscipline(echo=False, canonical=True, onlcr=True) in payloads
     assert [found.kind for found in session.audit().findings] == ["cursor-hidden"]
 
 
@@ -167,7 +165,7 @@ def test_a_size_with_no_room_is_the_hosts_fault(size, bad):
     )
 
 
-def test_a_cause_that_strikes_again_fails_the_later_state_too():
+def test_a_cause_that_occurs_again_fails_the_later_state_too():
     audit = Run(recording("Hi", (2, 1), Mark("a"), (40, 8), Mark("b"), (2, 1))).audit()
     outcomes = [check.outcome for check in audit.checks if check.rule == "size-degenerate"]
     assert (outcomes, len(audit.findings)) == (["fail", "pass", "fail"], 1)

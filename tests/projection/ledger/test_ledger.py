@@ -1,4 +1,4 @@
-from ptyscope.projection.ledger import Ledger
+from ptyscope.projection.ledger.ledger import Ledger
 from ptyscope.projection.replay import Replay
 from support import recording
 

@@ -6,8 +6,8 @@ from itertools import product
 import pytest
 
 from ptyscope.api import PtyscopeError
-from ptyscope.lab.hosts.app.keys import key_event
 from ptyscope.lab.hosts.browser import Browser
+from ptyscope.lab.hosts.page_keys import key_event
 from ptyscope.projection.engines.npm import find_package, xterm_modules
 from ptyscope.projection.terminal import Terminal
 from ptyscope.recorder.input import keyboard, mouse

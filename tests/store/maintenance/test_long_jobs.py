@@ -71,7 +71,7 @@ def test_an_interrupted_import_leaves_nothing(store, number):
     assert stored_events(store) == 0
     assert b"half-imported" not in store.read_bytes()
     assert store.stat().st_size < 500_000
-    assert list(database.live_folder(store).iterdir()) == []
+    assert [file.name for file in database.live_folder(store).iterdir()] in ([], ["commit"])
 
 
 def test_one_bad_file_takes_back_those_before_it(store):

@@ -45,7 +45,7 @@ def filled(store):
 
 
 @pytest.mark.parametrize(
-    ("damage", "problem", "mended"),
+    ("damage", "problem", "fixed"),
     [
         ("UPDATE log_events SET data = x'41' WHERE seq = 1", "do not match their checksum", False),
         ("UPDATE log_events SET micros = 7 WHERE seq = 3", "do not match their checksum", False),
@@ -59,13 +59,13 @@ def filled(store):
     ],
 )
 @pytest.mark.slow
-def test_check_finds_damage_and_rebuild_mends_what_is_derived(filled, damage, problem, mended):
+def test_check_finds_damage_and_rebuild_fixes_what_is_derived(filled, damage, problem, fixed):
     with open_store() as opened:
         assert maintenance.check(opened)[:2] == (2, [])
         tamper(filled, damage)
         assert problem in maintenance.check(opened)[1][0]
         maintenance.rebuild(opened)
-        assert (maintenance.check(opened)[1] == []) == mended
+        assert (maintenance.check(opened)[1] == []) == fixed
 
 
 @pytest.mark.slow

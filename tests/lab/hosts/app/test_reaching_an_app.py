@@ -18,7 +18,7 @@ from ptyscope.api import PtyscopeError
 from ptyscope.lab.hosts.app.attached import Attached, pages_at
 from ptyscope.lab.hosts.app.page import wait_until
 from ptyscope.lab.hosts.app.process import free_port
-from ptyscope.lab.hosts.app.profile import load_app
+from ptyscope.lab.hosts.app_profile import load_app
 from ptyscope.lab.hosts.browser import find_chromium
 from ptyscope.recorder.pty.processes import kill_session
 from support import PTYSCOPE, ROOT, cli, cli_json, need

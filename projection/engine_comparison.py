@@ -5,12 +5,12 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from ...audit.run import Run
-from ...base.errors import PtyscopeError
-from ...store.events import TerminalOptions
-from .disagreement import Disagreement, first_disagreement
-from .engine import MissingEngineError
-from .table import ENGINES, Setup
+from ..base.errors import PtyscopeError
+from ..store.events import TerminalOptions
+from .engines.disagreement import Disagreement, first_disagreement
+from .engines.engine import MissingEngineError
+from .engines.table import ENGINES, Setup
+from .playback import Playback
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,7 +22,7 @@ class Comparison:
 
 
 def compare_engines(
-    run: Run, engines: Sequence[str], changes: dict[str, Any], xterm: Path | None
+    run: Playback, engines: Sequence[str], changes: dict[str, Any], xterm: Path | None
 ) -> Iterator[Comparison]:
     """The first setup against each of the others. With nothing chosen, against all there are."""
     recorded = run.options

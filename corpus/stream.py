@@ -4,9 +4,9 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from ...base.errors import PtyscopeError
-from ...base.validation import is_object
-from ..tools import CorpusTools
+from ..base.errors import PtyscopeError
+from ..base.validation import is_object
+from .tools import CorpusTools
 
 
 def answers(

@@ -9,10 +9,10 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from ...base.errors import RefusedError
-from ...projection.identity import key_of, outline_of
-from ...projection.sequences import SequenceReader
-from ...store.events import (
+from ....base.errors import RefusedError
+from ....projection.identity import key_of, outline_of
+from ....projection.sequences import SequenceReader
+from ....store.events import (
     Event,
     Foreground,
     Input,
@@ -28,12 +28,12 @@ from ...store.events import (
     RunStarted,
     TerminalOptions,
 )
-from ...store.formats.timed_events import numbered
-from ...store.recording import ListRecording, Recording
-from ..auditor import audit
-from ..options import AuditOptions
-from ..origin import with_notes
-from ..verdict import Finding
+from ....store.formats.timed_events import numbered
+from ....store.recording import ListRecording, Recording
+from ...auditor import audit
+from ...options import AuditOptions
+from ...origin import with_notes
+from ...verdict import Finding
 
 _LEAD_IN = 100_000
 _LONG_RUN, _FIRST_WINDOW = 2000, 32  # in events
@@ -217,7 +217,9 @@ def _mechanism(found: Finding) -> tuple[object, ...]:
 
 def _has_a_whole_copy(found: Finding) -> bool:
     """The audit knows a doubled line by a part of it. The reader of a result must see it twice."""
-    again = "".join(key_of(place.text) for strike in found.strikes for place in strike.again)
+    again = "".join(
+        key_of(place.text) for occurrence in found.occurrences for place in occurrence.again
+    )
     return any(key in again for key in map(key_of, found.lines) if key)
 
 

@@ -1,26 +1,19 @@
-"""From "it looks wrong" to the byte that did it."""
+"""Finds the finding to keep and shrinks a run to it, both within a time budget."""
 
 import math
 import time
-from collections.abc import Sequence
 from dataclasses import replace
 from itertools import count
 from typing import NamedTuple
 
-from ...base.errors import RefusedError
-from ...base.progress import Progress, silent
-from ...index import indexer
-from ...index.blame import blame
-from ...projection.identity import CLOCKS_AND_SPINNERS
-from ..auditor import audit
-from ..options import DEFAULTS, AuditOptions
-from ..rules.table import OF_A_RENDERER
-from ..run import Run, judge
-from ..verdict import Finding, Sign, gravest
-from . import diff as diffing
-from .shrink import NotInACastError, OutOfTimeError, Shrinker
-
-__all__ = ["CLOCKS_AND_SPINNERS", "AuditOptions", "blame", "diff", "shrink"]
+from ....base.errors import RefusedError
+from ....base.progress import Progress, silent
+from ...auditor import audit
+from ...options import DEFAULTS, AuditOptions
+from ...rules.table import OF_A_RENDERER
+from ...run import Run
+from ...verdict import Finding, Sign, gravest
+from .shrinker import NotInACastError, OutOfTimeError, Shrinker
 
 
 class Shrunk(NamedTuple):
@@ -94,12 +87,12 @@ def _finding_to_keep(
         is_late = time.monotonic() >= deadline
         return looks_since > 1 or is_late
 
-    known = indexer.kept_audit(run.stored) if run.stored and chosen == DEFAULTS else None
+    known = run.kept_audit() if chosen == DEFAULTS else None
     result = known or audit(
         run.recording,
         run.options,
         chosen,
-        lambda events: run.tracked(events, "auditing"),
+        run.tracker("auditing"),
         until=has_seen_enough,
     )
     if is_late:
@@ -112,12 +105,3 @@ def _finding_to_keep(
             f"{run.recording.label} has no such finding to keep; see `ptyscope audit`"
         )
     return gravest(findings), result.findings
-
-
-def diff(
-    a: Run, b: Run, ignore: Sequence[str], chosen: AuditOptions = DEFAULTS
-) -> diffing.Difference:
-    first, second = (
-        diffing.Side(run.states(with_end=True, in_full=True), judge(run, chosen)) for run in (a, b)
-    )
-    return diffing.diff(first, second, ignore)

@@ -8,13 +8,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from ...base.errors import PtyscopeError
-from ...index.stores import Store
-from ...store.sqlite import liveness
-from ...store.sqlite.appender import now
-from ..tools import CorpusTools
-from .debouncer import Debouncer
-from .tmux_panes import Tmux, TmuxError, commands_under
+from ..base.clock import now
+from ..base.errors import PtyscopeError
+from ..projection.playback import Playback
+from ..projection.terminal import View
+from .detect.debouncer import Debouncer
+from .detect.tmux_panes import Tmux, TmuxError, commands_under
+from .tools import CorpusTools
 
 ENDED = "ended"
 _BETWEEN_LOOKS = 0.1
@@ -56,32 +56,17 @@ def watch_panes(
 
 
 def watch_run(
-    store: Store, reference: str, agent: str | None, tools: CorpusTools, debounce: float
+    run: Playback, views: Iterator[View], agent: str | None, tools: CorpusTools, debounce: float
 ) -> Iterator[Change]:
-    run = store.run(reference)
-    run_id, started = run.id or "", run.recording.started
+    """`views` gives its screen as it is now, for as long as it is being recorded."""
+    started, label = run.recording.started, run.recording.label
     named = started.provider if (started.provider or "") in tools.book else None
     with suppress(ValueError):
         named = named or tools.book.agent_of(shlex.split(started.command or ""))
     if not (agent := agent or named):
-        raise PtyscopeError(f"{run.recording.label} does not say which agent it runs; give --agent")
-    if not liveness.is_live(store.path, run_id):
-        raise PtyscopeError(
-            f"{run.recording.label} is not being recorded; `detect --timeline` reads a finished run"
-        )
-
-    def looks() -> Iterator[list[_Look]]:
-        replay = run.seek(run.recording.last_seq, history=False)
-        seen, view = run.recording.last_seq, replay.terminal.view(history=False)
-        while liveness.is_live(store.path, run_id):
-            recording = store.run(run_id).recording
-            replay.play(recording.events(seen + 1))
-            seen = recording.last_seq
-            if not replay.terminal.synchronized:
-                view = replay.terminal.view(history=False)
-            yield [_Look(run_id, run.name or run_id[:8], agent, view.text, view.title)]
-
-    return _changes(looks(), tools, debounce)
+        raise PtyscopeError(f"{label} does not say which agent it runs; give --agent")
+    looks = ([_Look(run.id or "", label, agent, view.text, view.title)] for view in views)
+    return _changes(looks, tools, debounce)
 
 
 def _looks_at_panes(

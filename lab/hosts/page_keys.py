@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from ....recorder.input import keyboard
+from ...base.control_sequences import CSI
+from ...recorder.input import keyboard
 
 _MODIFIERS = {"Alt": 1, "Control": 2, "Ctrl": 2, "Meta": 4, "Shift": 8}
 _CODES = {
@@ -23,7 +24,7 @@ _CHORDS = {
     **{"\r": "Enter", "\t": "Tab", "\x7f": "Backspace", "\x1b": "Escape", "\x1b[Z": "Shift+Tab"},
     **{"\x1b[A": "ArrowUp", "\x1b[B": "ArrowDown", "\x1b[C": "ArrowRight", "\x1b[D": "ArrowLeft"},
 }
-_PIECES = re.compile(r"\x1b\[[ -?]*[@-~]|[\x01-\x1b\x7f]|[^\x01-\x1b\x7f]+")
+_PIECES = re.compile(rf"{CSI}|[\x01-\x1b\x7f]|[^\x01-\x1b\x7f]+")
 
 
 def read_chord(chord: str) -> dict[str, Any]:

@@ -6,9 +6,9 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field, model_validator
 
-from ....base.text_files import read_toml
-from ....base.validation import Strict, validate
-from .keys import read_chord
+from ...base.text_files import read_toml
+from ...base.validation import Strict, validate
+from .page_keys import read_chord
 
 
 def _is_an_address(text: str) -> str:

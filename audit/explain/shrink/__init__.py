@@ -1,0 +1,1 @@
+"""Cuts a recording down to the least that still has one finding."""
