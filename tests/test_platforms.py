@@ -31,11 +31,11 @@ for name in "SIGWINCH SIGHUP SIGKILL SIGSTOP SIGPIPE SIGCHLD SIGTSTP pthread_sig
 del select.poll
 shutil._rmtree_impl = shutil._rmtree_unsafe  # which the standard library picks on Windows
 import ptyscope.store.sqlite.database as a, ptyscope.store.sqlite.liveness as b, ptyscope.base.processes as c
-import ptyscope.cli.options as d, ptyscope.lab.doctor as e, types
+import ptyscope.cli.options as d, ptyscope.lab.doctor as e, ptyscope.store.sqlite.disk_space as f, types
 class Named(types.ModuleType):
     def __init__(self, real, **values): self.__dict__.update(values, real=real)
     def __getattr__(self, name): return getattr(self.real, name)
-for module in (a, b, c, d, e):
+for module in (a, b, c, d, e, f):
     module.sys, module.os = Named(sys, platform="win32"), Named(os, name="nt")
 from ptyscope.api import check_corpus, detect, load_run, open_store
 from ptyscope.cli.main import main

@@ -123,12 +123,6 @@ class Glyphs:
                 covered = self.cell_width(cell) == 2
         return "".join(text)
 
-    def to_lines(self, rows: list[str]) -> list[str]:
-        """`to_text` for many rows, without their trailing spaces."""
-        joined = "\n".join(rows)
-        texts = self.to_text(joined).split("\n") if joined.isascii() else map(self.to_text, rows)
-        return [text.rstrip(" ") for text in texts]
-
     def written_length(self, cells: str) -> int:
         """The cells up to the end of the last printed character."""
         length = len(cells.rstrip("\x00\x01"))

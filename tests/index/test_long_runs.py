@@ -14,6 +14,7 @@ from ptyscope.audit.explain.shrink.search import shrink
 from ptyscope.audit.options import DEFAULTS
 from ptyscope.index import blame
 from ptyscope.projection import checkpoints
+from ptyscope.projection.sequences import plain_text
 from ptyscope.store.events import Mark, Reset
 from ptyscope.store.formats.reader import read_recording
 from ptyscope.store.recording import StreamedRecording
@@ -241,7 +242,7 @@ def test_out_of_time_shrink_gives_the_best_so_far(monkeypatch):
 @pytest.mark.slow
 def test_long_commands_show_progress_and_leave_no_trace_of_it(store):
     working_day("day.cast", "12")
-    at_once = "import ptyscope.cli.progress_bar as b; b._APPEARS_AFTER = 0; b._DRAWN_EVERY = 0.001; from ptyscope.cli.main import main; main()"
+    at_once = "import ptyscope.cli.progress_bar as b; b._APPEARS_AFTER = 0; from ptyscope.cli.main import main; main()"
     for command, label in (
         ("import day.cast", "reading day.cast"),
         ("export last -o a.cast", "exporting day"),
@@ -251,5 +252,5 @@ def test_long_commands_show_progress_and_leave_no_trace_of_it(store):
     ):
         with Tmux([PTYSCOPE[0], "-c", at_once, *command.split()], (70, 20)) as tmux:
             tmux.wait()
-            assert re.search(rf"{label} [━─]+ +\d+% 0:", tmux.received.decode()), command
+            assert re.search(rf"{label} +[━╸╺ ]+\d+% 0:", plain_text(tmux.received)), command
             assert "%" not in tmux.screen()
