@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, TypeVar
 from ..base.wording import printable
 
 if TYPE_CHECKING:
+    from rich.console import RenderableType
     from rich.progress import Progress
 
 Item = TypeVar("Item")
@@ -49,7 +50,13 @@ def _bars() -> "Progress":
     from rich import progress
     from rich.console import Console
 
-    return progress.Progress(
+    class OneBar(progress.Progress):
+        def get_renderables(self) -> Iterable["RenderableType"]:
+            """Jobs nest, and the innermost that has lasted tells most."""
+            lasting = [task for task in self.tasks if (task.elapsed or 0) >= _APPEARS_AFTER]
+            yield self.make_tasks_table(lasting[-1:] or self.tasks[:1])
+
+    return OneBar(
         progress.TextColumn("{task.description}", markup=False),
         progress.BarColumn(),
         progress.TaskProgressColumn(),
@@ -76,6 +83,7 @@ def _tracked(items: Iterable[Item], total: int, label: str) -> Iterator[Item]:
         yield from bars.track(items, total, task_id=task)
     finally:
         delay.cancel()
-        bars.remove_task(task)
-        if not bars.tasks:
-            hide()
+        with _showing:
+            if len(bars.tasks) == 1:
+                hide()
+            bars.remove_task(task)
