@@ -6,16 +6,17 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ..audit.run import Run
-from ..audit.verdict import Audit
+from ..audit.verdict import REFERENCES, Audit
 from ..base.errors import PtyscopeError
 from ..base.wording import counted, printable
 from ..index.stores import load_run
 from ..projection.conversation import count_copies
 from ..projection.identity import without_layout
+from ..recorder.redraw import redraw
 from ..recorder.user import UserSession
 
 _LINES_SHOWN = 5
-_FIRST_REPAINT = 1.5
+_FIRST_REPAINT, _AT_REST = 1.5, 0.25
 
 
 class Session(UserSession):
@@ -41,9 +42,15 @@ class Session(UserSession):
             raise AssertionError("\n".join(["the audit fails", *describe_failures(audit)]))
 
     def assert_survives_resizes(self, marker: str | None = None, **options: Any) -> None:
-        """Go through narrow, wide, short, tall and a burst, with a mark at each; then `assert_clean`."""
+        """Go through narrow, wide, short, tall and a burst, with a mark at each; then `assert_clean`.
+
+        On the alternate screen, each mark is also held to a redraw.
+        """
         __tracebackhide__ = True
         self._let_it_repaint()
+        if self.screen(history=False).buffer == "alternate":
+            self.mark("as-it-was")
+            redraw(self, self.resize, _AT_REST, _FIRST_REPAINT, _FIRST_REPAINT)
         columns, rows = self._size.columns, self._size.rows
         narrow, wide = max(columns * 5 // 8, min(20, columns - 1)), columns * 3 // 2
         short, tall = max(rows // 2, min(5, rows - 1)), rows * 3 // 2
@@ -68,6 +75,7 @@ class Session(UserSession):
                 ending = f'the program ended at "{name}", with status {self.exit_status}'
                 raise AssertionError(f"{ending}. The screen:\n{self.screen().dump()}")
             self.mark(name)
+            redraw(self, self.resize, _AT_REST, _FIRST_REPAINT, _FIRST_REPAINT)
         self.assert_clean(marker, **options)
 
     def assert_once(self, lines: str | Iterable[str]) -> None:
@@ -95,8 +103,13 @@ def describe_failures(audit: Audit) -> Iterator[str]:
         before = "" if found.state == "end" else f' (before "{printable(found.state)}")'
         yield f"{found.rule} at {found.place}{before}: {printable(found.explanation)}"
         yield from _the_first_of(
-            [f"  │ {printable(line)}" for line in found.lines], _LINES_SHOWN, "  │ "
+            [f"  │ {printable(line)}" for line in found.shown or found.lines],
+            max(_LINES_SHOWN, len(found.shown)),
+            "  │ ",
         )
+        if found.expected:
+            yield f"  {REFERENCES[found.proof or '']}:"
+            yield from (f"  │ {printable(line)}" for line in found.expected)
     yield from (
         f"advice: {advice}" for advice in dict.fromkeys(f.advice for f in findings) if advice
     )

@@ -17,13 +17,14 @@ from ..store.events import Event, LabPlan, RunStarted, TerminalOptions
 from ..store.recording import Recording
 from .assumptions import soften_what_rests_on_assumptions
 from .evidence import Evidence
+from .exact.references import References
 from .models.rows import Rows
 from .models.sizes import Sizes
 from .options import DEFAULTS, AuditOptions
 from .origin import follow_the_notes
 from .rule import Context, Rule
 from .rules import table
-from .verdict import OUTCOMES, Audit, Check, Finding, Judgement, MarkerCount, Sign, gravest
+from .verdict import OUTCOMES, Audit, Check, Finding, Judgement, MarkerCount, Proof, Sign, gravest
 from .witness import RendererWitness
 
 _NOW_AND_THEN = 512  # events
@@ -51,6 +52,10 @@ def audit(
         return other.run(track(changed.events(last=auditor.seq)), enough)
 
     soften_what_rests_on_assumptions(result, recording, options, audit_as)
+    for found in result.findings:
+        found.proof = (
+            (found.proof or auditor.proof_of(found)) if found.severity == "error" else None
+        )
     follow_the_notes(result, recording.started, chosen.ignore)
     return result
 
@@ -81,6 +86,7 @@ class _Auditor:
         self._chosen = chosen
         self._rules = [rule(context) for rule in table.RULES if rule.name not in chosen.ignore]
         replay.follow(*self._rules)
+        self._references = context.shared(References)
         self._witness = RendererWitness(context)
         self._sizes, self._two_sided = context.shared(Sizes), context.two_sided
         if has_reports(recording):
@@ -112,7 +118,8 @@ class _Auditor:
         self._replay.play(events)
         self._replay.finish()
         self._reach(self._states.state(END), last=True)
-        findings = self.findings
+        advice = {rule.name: rule.advice for rule in table.RULES}
+        findings = self._references.merge_with(self.findings, advice)
         findings.sort(key=lambda found: (found.seq, found.offset, found.rule))
         for found in findings:
             self._settle_the_party(found)
@@ -130,6 +137,12 @@ class _Auditor:
             findings=findings,
             strict=self._chosen.strict,
         )
+
+    def proof_of(self, found: Finding) -> Proof:
+        """For an error that no reference has proved."""
+        if found.rule in table.OF_A_RENDERER or found.kind in ("state", "pty-size"):
+            return "sides"
+        return "marker" if found.markers and not found.markers_guessed else "mechanism"
 
     def _settle_the_party(self, found: Finding) -> None:
         """The PTY's side holds the program's own bytes. But it may have drawn them for a wrong size."""
@@ -185,6 +198,10 @@ class _Auditor:
     def _checks(self, findings: list[Finding]) -> list[Check]:
         """A finding belongs to the first state after its cause, though it may be known only later."""
         seqs = [state.seq for state in self._judged]
+        for (seq, rule), exact in self._references.judgements().items():
+            judgements = self._judged[bisect_left(seqs, seq)].judgements
+            if OUTCOMES.index(exact.outcome) >= OUTCOMES.index(judgements[rule].outcome):
+                judgements[rule] = exact._replace(skipped=judgements[rule].skipped)
         arising: dict[tuple[int, str], list[Finding]] = defaultdict(list)
         for found in findings:
             index = min(bisect_left(seqs, found.seq), len(seqs) - 1)

@@ -10,6 +10,13 @@ from pydantic import BaseModel, ConfigDict, Field, computed_field
 Outcome = Literal["pass", "fail", "warn", "not-applicable"]
 Severity = Literal["error", "warning"]
 Party = Literal["program", "host", "unknown"]
+# What shows that a fault is one: a reference, a line that --marker names, or the bytes themselves.
+Proof = Literal["document", "redraw", "twin", "sides", "marker", "mechanism"]
+REFERENCES = {
+    "document": "What the model sent",
+    "redraw": "What a redraw shows",
+    "twin": "What a roomy terminal shows",
+}
 # From the least grave to the most.
 OUTCOMES: tuple[Outcome, ...] = ("not-applicable", "pass", "warn", "fail")
 
@@ -83,6 +90,12 @@ class Finding(_Model):
     offset: int
     sequence: str
     explanation: str
+    proof: Proof | None = None  # every error has one
+    shown: list[str] = []  # with a reference: what stands,
+    expected: list[str] = []  # and what should stand there
+    rows: list[
+        int
+    ] = []  # that are wrong at `shown_seq`. The screen's first is 0, and history is above
     party: Party = "unknown"
     advice: str = ""
     state: str = ""  # the first that follows the cause

@@ -23,7 +23,7 @@ GROUPS = {
     "Record": ("record", "mark", "import", "export"),
     "Look at a run": ("runs", "show", "events", "replay", "search", "sql"),
     "Find a fault and its cause": ("audit", "blame", "shrink", "report", "diff", "compare-engines"),
-    "Put a program or an app to the test": ("lab", "bisect", "outside", "probe", "join"),
+    "Put a program or an app to the test": ("hunt", "lab", "bisect", "outside", "probe", "join"),
     "Read an agent's state": ("detect", "watch", "fixture", "corpus"),
     "Look after a store": ("store",),
 }

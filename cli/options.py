@@ -123,6 +123,14 @@ class TerminalFlags(OptionGroup):
         }
         self.changes: dict[str, Any] = {k: v for k, v in given.items() if v is not None}
 
+    def as_flags(self) -> list[str]:
+        flags = {name.replace("_", "-"): value for name, value in self.changes.items()}
+        switches = {True: "--{}", False: "--no-{}"}
+        return [
+            switches[value].format(flag) if isinstance(value, bool) else f"--{flag}={value}"
+            for flag, value in flags.items()
+        ]
+
     def for_a_new_run(self) -> TerminalOptions:
         return TerminalOptions().changed(**self.changes)
 

@@ -79,10 +79,14 @@ def print_audit(audit: "Audit", verbose: bool = False) -> None:
 
 
 def print_finding(found: "Finding", verbose: bool) -> None:
+    from ..audit.verdict import REFERENCES
+
     label = paint(found.severity, "red" if found.severity == "error" else "yellow")
     notes = [] if found.party == "unknown" else [f"the {found.party}'s fault"]
     if found.state != "end":
         notes.append(f"before {printable(found.state)}")
+    if found.proof in REFERENCES:
+        notes.append(f"proved by the {found.proof}")
     if found.repeats > 1:
         notes.append(counted(found.repeats, "time"))
     if found.accepted:
@@ -90,6 +94,10 @@ def print_finding(found: "Finding", verbose: bool) -> None:
     aside = f" ({', '.join(notes)})" if notes else ""
     print(f"\n  {label} {found.rule} at {found.place}{aside}")
     print(folded(printable(found.explanation), "    "))
+    if found.proof in REFERENCES:
+        print_rows("What stands", found.shown)
+        print_rows(REFERENCES[found.proof], found.expected)
+        return
     shown = (
         found.lines
         if verbose or len(found.lines) <= _LINES_SHOWN + 1
@@ -99,6 +107,12 @@ def print_finding(found: "Finding", verbose: bool) -> None:
         print(paint("    │", "dim"), printable(line if verbose else line[:100]))
     if len(shown) < len(found.lines):
         print(paint(f"    │ … and {len(found.lines) - len(shown)} more (--verbose)", "dim"))
+
+
+def print_rows(title: str, rows: list[str]) -> None:
+    print(paint(f"    {title}:", "dim"))
+    for row in rows:
+        print(paint("    │", "dim"), printable(row))
 
 
 def _worth_listing(audit: "Audit") -> list["Check"]:

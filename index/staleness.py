@@ -19,7 +19,7 @@ from ..store.sqlite.stored_recording import StoredRecording
 def _digest_of_the_rules() -> str:
     """`audit` answers from the cache, and must not do so to someone who has just edited a rule."""
     digest = hashlib.sha256()
-    for folder in ("rules", "models"):
+    for folder in ("rules", "models", "exact"):
         for path in sorted((Path(audit_package.__file__).parent / folder).glob("*.*")):
             digest.update(path.read_bytes().replace(b"\r\n", b"\n"))
     return digest.hexdigest()[:12]

@@ -3,33 +3,32 @@
 import re
 import signal
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 
 from ..base.errors import PtyscopeError
 from ..projection.conversation import count_responses
-from ..projection.identity import letters
-from ..recorder.input.keyboard import ESC, key_bytes
 from ..recorder.live_run import WaitError
+from ..recorder.rest import await_output, let_it_rest
 from ..store.events import StepEnded, StepStarted, parse_size
 from .confirmer import Confirmer
 from .hosts.host import Command, Host
 from .model.scripted import ScriptedModel
 from .providers.launch import Launch, fill
 from .providers.profiles import Move
+from .references import References, Twin
 from .replies import Replies
-from .scenario import Scenario, Step
+from .scenario import OF_THE_WINDOW, Scenario, Step
 from .settings import PREFIXES
+from .typist import Typist
 
 _NEW_WIDTH = {"resize", "burst", "maximize-card", "restore-card", "maximize"}
 _RESIZING = _NEW_WIDTH | {"minimize", "restore"}
 _DISRUPTIVE = _RESIZING | {"clear", "pause", "resume"}
-_BEFORE_SUBMITTING = 0.3  # sooner than this, a CLI takes the key for part of a paste
-_TRIES_AT_TYPING, _ECHO_WITHIN, _TAKING_IT_IN = 3, 8.0, 2.0
-_ERASE_THE_LINE = "\x15"
 _WITHIN_A_BURST = 0.03
 _TO_CONFIRM = 20.0
+_BREAKS = re.compile(r"[\s│┃║]+")
 _PREFIX_OF = dict[str, str](
     zip(
         ("clear", "submit-resizing", "submit-scrolled-back", "submit-hidden"),
@@ -41,11 +40,18 @@ _PREFIX_OF = dict[str, str](
 
 class Driver:
     def __init__(
-        self, scenario: Scenario, launch: Launch, host: Host, model: ScriptedModel | None
+        self,
+        scenario: Scenario,
+        launch: Launch,
+        host: Host,
+        model: ScriptedModel | None,
+        twins: Sequence[Twin] = (),
     ) -> None:
         self._scenario, self._settings, self._profile = scenario, scenario.settings, launch.profile
         self._launch, self._run, self._host = launch, host.run, host
         self._replies = Replies(model, launch) if model else None
+        self._references = References(scenario, host, self._replies, twins)
+        self._typist = Typist(host, self._settings, checks_the_echo=bool(self._profile.ready))
         self._acted_at = 0.0
         self._quiet = self._settings.quiet_ms / 1000
         self._prefix = PREFIXES[0]
@@ -56,6 +62,8 @@ class Driver:
     def take(self, step: Step) -> None:
         """Act, settle and log the state. If the step fails, its state is still logged."""
         run, host = self._run, self._host
+        if step.action in _RESIZING and run.exit_status is not None and not self._paused:
+            step = Step(state=step.state, action="wait")  # a program that has ended is not resized
         host.scroll("bottom")
         before = run.screen(history=False)
         self._prefix = _PREFIX_OF.get(step.action, self._prefix)
@@ -76,8 +84,10 @@ class Driver:
             failure = error
         run.append(StepEnded(step.state, headline(failure) if failure else doubt))
         try:
+            self._references.before_settling(step)
             if not failure and step.settle:
                 self._settle(step, (before.columns, before.rows))
+                self._references.before_the_mark()
             host.check()
         except PtyscopeError as error:
             failure = failure or error
@@ -85,10 +95,30 @@ class Driver:
         run.mark(step.state)
         if failure:
             raise failure
-        if not self._paused:
+        if not (self._paused or self._may_have_ended(step)):
             run.require_running(f"go on from {step.state}")
+        if step.settle and not (self._paused or self._is_under_way):
+            self._references.after_the_mark()
         if self._looks_back(step) and run.screen(history=False).history_rows:
             self._look_back(step.state)
+
+    @property
+    def _is_under_way(self) -> bool:
+        return bool(self._replies and self._replies.is_under_way)
+
+    def _will_be_under_way(self, step: Step) -> bool:
+        """The rows then never rest, since a spinner turns."""
+        if step.until:
+            return step.until in ("held", "asked", "running")
+        return self._is_under_way
+
+    def _may_have_ended(self, step: Step) -> bool:
+        """If it was meant to, or has ended well, and no later step needs it."""
+        steps = self._scenario.steps
+        later = steps[[each.state for each in steps].index(step.state) + 1 :]
+        needing = [each.action for each in later if each.action not in ("wait", *OF_THE_WINDOW)]
+        is_meant = self._run.exit_status == 0 or any(each.until == "exited" for each in steps)
+        return is_meant and needing[:1] in ([], ["start"])
 
     def _announcement(self, step: Step, columns: int) -> StepStarted:
         sizes = list(self._sizes(step))
@@ -98,7 +128,7 @@ class Driver:
             action=step.action,
             resizes=step.action in _RESIZING,
             expects_new_width=changes or (step.action == "restore" and self._maximized),
-            settles=step.settle,
+            settles=step.settle and not self._will_be_under_way(step),
             looks_back=self._looks_back(step),
             input=self._input,
             marker=self._marker,
@@ -123,17 +153,14 @@ class Driver:
                 host.reattach()
             case "clear":
                 if self._profile.clear:
-                    self._enter(self._profile.clear)
+                    self._forget_the_conversation()
+                    self._typist.enter(self._profile.clear)
                     host.settle(self._quiet, self._settings.settle_timeout)
                 self._submit(step)
             case "type" | "keys":
                 self._press(step)
             case "press":
-                for key in step.keys:
-                    host.press(key)
-                    time.sleep(
-                        2 * _BEFORE_SUBMITTING if key_bytes(key, ()) == ESC else _WITHIN_A_BURST
-                    )
+                self._typist.press(step.keys)
             case "release":
                 self._scripted().release()
             case "resize" | "burst":
@@ -159,6 +186,7 @@ class Driver:
             case "resume":
                 self._paused = False
                 if self._profile.resume:
+                    self._forget_the_conversation()
                     self._restart(None, resume=True)
                     self._await_ready()
                     self._await_conversation()
@@ -171,8 +199,7 @@ class Driver:
         if self._started:
             self._restart(step.variant, resume=False)
             self._input = self._marker = None
-            if self._replies:
-                self._replies.forget()
+            self._forget_the_conversation()
         self._started = True
         if self._move(step).keys or not self._patterns(step):
             self._await_ready()
@@ -180,13 +207,15 @@ class Driver:
             self._host.settle(self._quiet, self._settings.settle_timeout)
             self._press(step)
 
+    def _forget_the_conversation(self) -> None:
+        if self._replies:
+            self._replies.forget()
+
     def _press(self, step: Step) -> None:
         for keys in self._move(step).keys or [step.text or ""]:
-            if step.action == "type":
-                self._type(keys)
-            else:
-                self._host.send(keys)
-            time.sleep(2 * _BEFORE_SUBMITTING)
+            (self._typist.type if step.action == "type" else self._typist.send)(keys)
+        if step.move == "interrupt" and self._replies:
+            self._replies.interrupt()
 
     def _restart(self, variant: str | None, resume: bool) -> None:
         self._kill()
@@ -200,7 +229,7 @@ class Driver:
         ready, timeout = self._profile.ready, self._settings.ready_timeout
         if ready:
             self._pass_the_greetings(ready)
-            self._run.wait_for(re.compile(ready), timeout)
+            self._await_the_pattern(ready, timeout)
         else:
             with suppress(WaitError):  # it may well print nothing until it is asked
                 self._run.wait_for(re.compile(r"\S"), min(timeout, 5))
@@ -210,7 +239,7 @@ class Driver:
         left = list(self._profile.greetings)
 
         def shows(pattern: str | None) -> bool:
-            return bool(re.search(pattern or "", self._run.screen(history=False).text))
+            return self._shows(pattern or "")
 
         while left:
             self._wait(
@@ -224,8 +253,7 @@ class Driver:
                 return
             left.remove(greeting)
             for keys in greeting.keys:
-                self._host.send(keys)
-                time.sleep(2 * _BEFORE_SUBMITTING)
+                self._typist.send(keys)
 
     def _await_conversation(self) -> None:
         """A CLI may take input before it has loaded the old turns. If they never come, a rule fails."""
@@ -260,7 +288,7 @@ class Driver:
             return now > earlier or (now > 0 and run.rows_since > entered and rested)
 
         earlier = responses(marker) if marker else 0
-        self._acted_at = entered = self._enter(text, before_it_answers)
+        self._acted_at = entered = self._typist.enter(text, before_it_answers)
         if while_it_streams:
             first = f"{self._prefix}-001" if self._prefix in (marker or "") else None
             self._wait(
@@ -273,48 +301,10 @@ class Driver:
         if marker:
             self._wait(has_answered, f'the response marker "{marker}" did not appear')
 
-    def _enter(self, text: str, meanwhile: Callable[[], None] | None = None) -> float:
-        """Returns when it was submitted."""
-        self._type(text)
-        with suppress(WaitError):  # a busy CLI is still taking the text in when its end first shows
-            self._run.wait_until_settled(_BEFORE_SUBMITTING, _TAKING_IT_IN)
-        entered = time.monotonic()
-        if meanwhile:
-            self._host.send_and_meanwhile(self._settings.submit, meanwhile)
-        else:
-            self._host.send(self._settings.submit)
-        return entered
-
-    def _type(self, text: str) -> None:
-        """A CLI that is still starting drops keys. So wait for the echo, and else type again."""
-        run, tail = self._run, letters(text)[-12:]
-
-        def echoes() -> int:
-            return letters(run.screen(history=False).text).count(tail)
-
-        if not (self._profile.ready and tail):
-            self._host.send(text)
-            return
-        before, drawn = echoes(), run.last_output_at
-        timeout = min(_ECHO_WITHIN, self._settings.response_timeout)
-        for attempt in range(_TRIES_AT_TYPING):
-            self._host.send(text if attempt == 0 else _ERASE_THE_LINE + text)
-            began = time.monotonic()
-            while time.monotonic() < began + timeout:
-                # The echo may have pushed an earlier one off the screen, or may be yet to come.
-                is_overdue = time.monotonic() - began > min(_TAKING_IT_IN, timeout / 2)
-                may_be_it = before and echoes() and run.last_output_at > drawn
-                if echoes() > before or (may_be_it and is_overdue):
-                    return
-                run.require_running("type to")
-                time.sleep(0.03)
-        raise WaitError(
-            f"the input was typed {_TRIES_AT_TYPING} times and never showed on screen; "
-            "a program that does not echo needs a profile with no `ready`"
-        )
-
     def _wait_for_the_script(self, step: Step) -> None:
-        if phase := step.until:
+        if step.until == "exited":
+            self._run.wait_for_exit(self._settings.response_timeout)
+        elif phase := step.until:
             replies = self._scripted()
 
             def reached() -> bool:
@@ -326,7 +316,7 @@ class Driver:
 
     def _wait_as_told(self, step: Step) -> None:
         for pattern in self._patterns(step):
-            self._run.wait_for(re.compile(pattern), self._settings.response_timeout)
+            self._await_the_pattern(pattern, self._settings.response_timeout)
         time.sleep(step.wait_ms / 1000)
 
     def _confirm(self, step: Step) -> str | None:
@@ -349,6 +339,17 @@ class Driver:
             return f"not confirmed: {error.what}"
         return None
 
+    def _shows(self, pattern: str) -> bool:
+        """Also if a narrow window has made the program break the text over rows."""
+        text = self._run.screen(history=False).text
+        return bool(re.search(pattern, text) or re.search(pattern, _BREAKS.sub(" ", text)))
+
+    def _await_the_pattern(self, pattern: str, timeout: float) -> None:
+        shown = repr(pattern)
+        self._run.wait_until(
+            lambda: self._shows(pattern), timeout, f"{shown} appeared", f"{shown} did not appear"
+        )
+
     def _patterns(self, step: Step) -> list[str]:
         return [pattern for pattern in (step.wait_for, self._move(step).wait_for) if pattern]
 
@@ -360,20 +361,28 @@ class Driver:
             self._host.check()
             if time.monotonic() > deadline:
                 raise WaitError(f"{failure} within {timeout:g} s")
-            time.sleep(0.05)
+            time.sleep(0.02)
 
     def _settle(self, step: Step, old_size: tuple[int, int]) -> None:
-        run, began = self._run, time.monotonic()
-        self._host.settle(self._quiet, self._settings.settle_timeout)
+        run, settings = self._run, self._settings
+        has_ended = run.exit_status is not None and not self._paused
+        if has_ended and "observations" not in self._host.abilities:
+            return  # all its output has been read
+
+        def rest() -> None:
+            if self._is_under_way:
+                let_it_rest(run, self._quiet, settings.settle_timeout, only_words=True)
+            else:
+                self._host.settle(self._quiet, settings.settle_timeout)
+
+        rest()
         now = run.screen(history=False)
         # A repaint that is later than the quiet time is still waited for, so that its lag is known.
-        if step.action in _RESIZING and (now.columns, now.rows) != old_size:
-            deadline = began + 2.5 * self._settings.resize_lag_ms / 1000
-            if run.last_output_at < run.last_resize_at:
-                while run.last_output_at < run.last_resize_at and time.monotonic() < deadline:
-                    time.sleep(0.02)
-                if run.last_output_at > run.last_resize_at:
-                    self._host.settle(self._quiet, self._settings.settle_timeout)
+        was_resized = step.action in _RESIZING and (now.columns, now.rows) != old_size
+        if was_resized and run.last_output_at < run.last_resize_at:
+            late = 2.5 * settings.resize_lag_ms / 1000 - self._quiet
+            if await_output(run, run.last_resize_at, late):
+                rest()
 
     def _looks_back(self, step: Step) -> bool:
         return (

@@ -1,8 +1,9 @@
 """One provider's run through a scenario, from the first event to the last, however it ends."""
 
 import shlex
+import tempfile
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -20,6 +21,8 @@ from ..store.events import (
     StepStarted,
     TerminalOptions,
 )
+from ..store.recording import ListRecording, Recording
+from ..store.sqlite.store_file import StoreFile
 from .driver import Driver, headline
 from .hosts.app_profile import AppProfile
 from .hosts.host import Command, Host, HostError, HostSetup
@@ -30,6 +33,7 @@ from .providers import sample_agent
 from .providers.installer import Program
 from .providers.launch import Launch
 from .providers.profiles import Provider
+from .references import Twin
 from .scenario import Scenario, Step
 from .settings import PREFIXES
 
@@ -51,6 +55,7 @@ class Conditions:
     faults: Sequence[str] = ()
     renderer: str = "dom"
     app: AppProfile | None = None
+    twins: Sequence[Twin] = ()  # if they have been run already
 
 
 class Outcome(NamedTuple):
@@ -59,6 +64,7 @@ class Outcome(NamedTuple):
     last_screen: str
     skipped: list[str]  # the states that need a move that the host lacks
     screenshot: bytes | None = None  # of a host that could not be brought up
+    failed_at: str | None = None  # the state
 
 
 def run_experiment(
@@ -71,11 +77,15 @@ def run_experiment(
 ) -> Outcome:
     profile, scenario = provider.profile, conditions.scenario
     settings, kind = scenario.settings, host_named(conditions.host)
-    is_scripted = conditions.scripted and profile.account
-    model = ScriptedModel(turns_have_tools=bool(profile.tools)) if is_scripted else None
+    # The sample agent needs no model, and takes one where the scenario has replies.
+    is_scripted = (
+        conditions.scripted if profile.account else profile.scripted and scenario.has_replies
+    )
+    model = ScriptedModel(bool(profile.tools), settings.pace) if is_scripted else None
+    isolated = conditions.isolated and profile.account
     switches = [f"--fault={fault}" for fault in conditions.faults if fault in sample_agent.FAULTS]
     with ExitStack() as stack:
-        launch = Launch(provider, program, model, settings.model, conditions.isolated, switches)
+        launch = Launch(provider, program, model, settings.model, isolated, switches)
         stack.callback(launch.close)
         profile = launch.profile
         wanted = steps_for(scenario, provider._replace(profile=profile))
@@ -114,7 +124,7 @@ def run_experiment(
             model.log_to(partial(_log_if_open, run))
         failure, reason, state = None, "interrupted", steps[0].state
         try:
-            driver = Driver(scenario, launch, host, model)
+            driver = Driver(scenario.with_steps(steps), launch, host, model, conditions.twins)
             for step in track(steps):
                 state = step.state
                 driver.take(step)
@@ -130,7 +140,19 @@ def run_experiment(
             last_screen = run.screen(history=False).text.rstrip()
             run.close(reason)
     skipped = [step.state for step in wanted if step not in steps]
-    return Outcome(run.run_id, failure, last_screen, skipped)
+    return Outcome(run.run_id, failure, last_screen, skipped, failed_at=failure and state)
+
+
+def run_apart(
+    provider: Provider, program: Program, conditions: Conditions
+) -> tuple[Outcome, Recording]:
+    """A run that is in no store afterwards."""
+    with tempfile.TemporaryDirectory(prefix="trial-") as folder:
+        path = Path(folder, "store.db")
+        apart = replace(conditions, store=path)
+        outcome = run_experiment(provider, program, provider.label, apart, say=lambda _: None)
+        with closing(StoreFile(path)) as store:
+            return outcome, ListRecording(store.recordings()[0].events(), provider.label)
 
 
 def _log_if_open(run: LiveRun, request: ModelRequest) -> None:

@@ -28,12 +28,30 @@ def steps_for(scenario: Scenario, provider: Provider) -> list[Step]:
     moves = [name for name, move in profile.moves.items() if move.mode in (None, provider.mode)]
     has = {None: True, "shell": "shell" in profile.tools, "queue": profile.queues}
     return [
-        step
+        each
         for step in scenario.steps
         if step.move in (None, *moves)
         and step.variant in (None, *profile.variants)
-        and has[step.needs]
+        and has["shell" if step.approve else step.needs]
+        for each in _through_its_dialog(step, "approve" in moves)
     ]
+
+
+def _through_its_dialog(step: Step, has_a_dialog: bool) -> list[Step]:
+    """A step that approves a tool is two: one to the dialog, and one from there to the end."""
+    until = step.until or "finished"
+    if not (step.approve and has_a_dialog):
+        return [step.model_copy(update={"until": until}) if step.approve else step]
+    to_the_dialog = Step(
+        state=f"{step.state}-dialog",
+        action=step.action,
+        text=step.text,
+        reply=step.reply,
+        until="asked",
+        move="permission",
+    )
+    approval = {"action": "keys", "move": "approve", "text": None, "reply": None, "until": until}
+    return [to_the_dialog, step.model_copy(update=approval)]
 
 
 def can_take(host: Host, step: Step) -> bool:

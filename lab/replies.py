@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from ..base.errors import PtyscopeError
 from ..projection.conversation import count_responses
 from ..projection.identity import letters
-from .model.protocols.protocol import Call
+from ..store.events import DocumentSent
+from .model.protocols.protocol import Call, Piece, Thought
 from .model.scripted import HOLD, ScriptedModel
 from .providers.launch import Launch, fill, fill_within
 from .scenario import ReplyPart
@@ -38,7 +39,18 @@ class Replies:
     def forget(self) -> None:
         """The program starts afresh."""
         self.release()
-        self.last_words = ""
+        self.last_words, self._model.sent = "", []
+
+    def interrupt(self) -> None:
+        self._model.interrupt()
+
+    def document(self) -> DocumentSent:
+        return DocumentSent(tuple(self._model.sent), may_be_covered=self._model.phase == "asked")
+
+    @property
+    def is_under_way(self) -> bool:
+        """The CLI then shows a spinner or a dialog."""
+        return self._model.phase in ("held", "asked") or self._running.exists()
 
     def release(self) -> None:
         self._running.unlink(missing_ok=True)
@@ -51,7 +63,9 @@ class Replies:
     def keeps_the_program_waiting(self) -> bool:
         return self._model.is_holding or self._running.exists()
 
-    def _pieces(self, part: ReplyPart, prefix: str) -> Iterator[str | Call | None]:
+    def _pieces(self, part: ReplyPart, prefix: str) -> Iterator[Piece | None]:
+        if part.think:
+            yield Thought(part.think)
         if part.say:
             yield fill(part.say, {"prefix": prefix})
         if part.hold:

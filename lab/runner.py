@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from ..audit.configuration import Configuration
@@ -17,9 +17,10 @@ from ..recorder.pty.child import find_program
 from .experiment import Conditions, Outcome, run_experiment
 from .hosts.table import HOSTS, host_named
 from .providers import sample_agent
-from .providers.installer import Program, locate
+from .providers.installer import Program, locate, require_runtimes
 from .providers.launch import why_no_namespace
-from .providers.profiles import SAMPLE, Provider, choose, for_command, load_profiles
+from .providers.profiles import ON_PATH, SAMPLE, Provider, choose, for_command, load_profiles
+from .twin import twins_of
 
 DEFAULT_PROVIDERS = ("codex", "claude")
 
@@ -48,7 +49,7 @@ def run_lab(
     say: Callable[[str], None],
     progress: Progress = silent,
 ) -> Iterator[Result]:
-    planned = _plan(choice, conditions, configuration, say)
+    planned = plan_runs(choice, conditions, configuration, say)
     for provider, program in planned:
         label = provider.label + (f"@{provider.version}" if provider.version else "")
         name = f"{choice.name}-{label}" if choice.name and planned[1:] else choice.name or label
@@ -57,11 +58,13 @@ def run_lab(
             if provider.profile.tried
             else f"running {name} (this profile is untried)"
         )
+        wants_twins = "twin" in conditions.scenario.references
+        twins = twins_of(provider, program, conditions) if wants_twins else ()
         outcome = run_experiment(
             provider,
             program,
             name,
-            conditions,
+            replace(conditions, twins=twins),
             lambda steps, name=name: progress(steps, len(steps), name),
             say,
         )
@@ -78,7 +81,7 @@ def run_lab(
         yield Result(outcome, configuration.apply(audit))
 
 
-def _plan(
+def plan_runs(
     choice: Choice, conditions: Conditions, configuration: Configuration, say: Callable[[str], None]
 ) -> list[tuple[Provider, Program]]:
     profiles = load_profiles(configuration.providers)
@@ -97,6 +100,16 @@ def _plan(
             raise PtyscopeError(f"{fault} is a fault of the {of_hosts[fault]}, and there is none")
         if fault in sample_agent.FAULTS and any(p.profile.name != SAMPLE for p in providers):
             raise PtyscopeError(f"{fault} is a fault of the sample agent; use --provider {SAMPLE}")
+    if "document" in conditions.scenario.references:
+        for each in providers:
+            if not (conditions.scripted if each.profile.account else each.profile.scripted):
+                raise PtyscopeError(
+                    f'the reference "document" needs the scripted model, which {each.label} is not on'
+                )
+    if conditions.scripted:  # all that is lacking is said before anything is fetched
+        for each in providers:
+            if each.profile.install and each.version != ON_PATH:
+                require_runtimes(each.profile.name, each.profile.install)
     return [(p, locate(p, conditions.scripted, choice.install, say)) for p in providers]
 
 

@@ -1,6 +1,6 @@
 """The lab's settings. A flag beats ptyscope.toml, which beats the scenario's own."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field
 
@@ -8,6 +8,7 @@ from ..base.errors import PtyscopeError
 from ..base.validation import Strict
 from ..recorder.input.keyboard import key_bytes
 from ..store.events import parse_size
+from .model.scripted import USUAL_PACE
 
 
 def _is_a_size(text: str) -> str:
@@ -51,7 +52,13 @@ class Settings(Strict):
     ready_timeout: float = Field(default=90, gt=0, le=86_400)
     response_timeout: float = Field(default=120, gt=0, le=86_400)
     resize_lag_ms: int = Field(default=1000, gt=0)
+    pace: float = Field(default=USUAL_PACE, ge=1)
     model: str | None = None
+
+    @property
+    def changed(self) -> dict[str, Any]:
+        """Those that are not the default."""
+        return self.model_dump(mode="json", exclude_defaults=True)
 
     def cells(self, name: Literal["size", "narrow", "wide"]) -> tuple[int, int]:
         return parse_size(getattr(self, name))

@@ -89,6 +89,15 @@ class LiveRun:
         return exit_status(self._ended) if self._ended else None
 
     @property
+    def is_busy(self) -> bool:
+        """Whether the program is at work, or has written what has not been read yet."""
+        return False
+
+    def fingerprint(self) -> list[str]:
+        with self._changed:
+            return self._terminal.fingerprint()
+
+    @property
     def private_modes(self) -> frozenset[int]:
         with self._changed:
             return self._terminal.private_modes
@@ -116,7 +125,7 @@ class LiveRun:
             return bool(pattern.search("\n".join(self._terminal.view(history).lines)))
 
         shown = quoted(text)
-        return self._wait(is_there, timeout, f"{shown} appeared", f"{shown} did not appear")
+        return self.wait_until(is_there, timeout, f"{shown} appeared", f"{shown} did not appear")
 
     def wait_until_settled(self, quiet: float = 0.25, timeout: float = 10) -> Screen:
         """Wait until the rows have stayed the same for `quiet` seconds. Silence is not needed."""
@@ -169,7 +178,9 @@ class LiveRun:
         if self._ended:
             raise PtyscopeError(f"there is nothing to {action}: {describe_end(self._ended)}")
 
-    def _wait(self, is_met: Callable[[], object], timeout: float, met: str, not_met: str) -> Screen:
+    def wait_until(
+        self, is_met: Callable[[], object], timeout: float, met: str, not_met: str
+    ) -> Screen:
         deadline = time.monotonic() + timeout
         while True:
             with self._changed:

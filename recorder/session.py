@@ -20,7 +20,7 @@ from ..store.sqlite.database import store_path
 from .live_run import LiveRun, Renderer
 from .pty.child import Child, allowed, find_program
 from .pty.keys import KeysKept, input_event
-from .pty.processes import kill_session
+from .pty.processes import is_busy, kill_session
 
 
 def _words(command: Sequence[str | os.PathLike[str]]) -> list[str]:
@@ -89,7 +89,7 @@ class PtySession(LiveRun):
         started = replace(started, options=options or started.options)
         self._size = Resize(columns, rows, started.pixel_width, started.pixel_height)
         self._kept: KeysKept = "none" if no_input else "all" if keep_secrets else "all-but-secrets"
-        self._running = False
+        self._running, self._in_the_lab = False, bool(started.lab or renderer)
         super().__init__(started, store_path(store), name, renderer)
         try:
             if renderer:
@@ -99,6 +99,16 @@ class PtySession(LiveRun):
             self._writer.let_go()
             raise
         self.begin_committing()
+
+    @property
+    def is_busy(self) -> bool:
+        with self._changed:
+            if not self._running:
+                return False
+            child = self._child
+            return bool(child.unsent or _wait_for_any([child.descriptor], [], 0)) or is_busy(
+                child.pid
+            )
 
     def send(self, keys: str | bytes) -> None:
         """Type. Enter is "\\r"."""
@@ -111,7 +121,7 @@ class PtySession(LiveRun):
 
     def resize(self, columns: int, rows: int, pixels: tuple[int, int] = (0, 0)) -> None:
         with self._changed:
-            if self._renderer is None:  # resizing a dead process would succeed, and mean nothing
+            if not self._in_the_lab:  # resizing a dead process would succeed, and mean nothing
                 self.require_running("resize")
             self._size = Resize(*events.checked_size(columns, rows), *pixels)
             self.append(self._size)

@@ -169,12 +169,12 @@ class UserSession(PtySession):
             is_drawing = time.monotonic() - self.last_output_at < min(_LONGEST_UPDATE, timeout / 2)
             return not (self._terminal.synchronized and is_drawing and not self._ended) and is_met()
 
-        return self._wait(is_seen, timeout, met, not_met)
+        return self.wait_until(is_seen, timeout, met, not_met)
 
     def _await(self, is_met: Callable[[], object], timeout: float) -> None:
         """For what may never come."""
         with suppress(WaitError):
-            self._wait(is_met, timeout, "", "")
+            self.wait_until(is_met, timeout, "", "")
 
     def _begin_an_input(self) -> None:
         self._new_text = NewText(self._terminal.view(), self.options.scrollback)

@@ -362,6 +362,40 @@ class ModelRequest:
 
 
 @dataclass(frozen=True, slots=True)
+class Message:
+    """What the scripted model has said between a prompt or a tool's result and its next stop."""
+
+    text: str
+    status: Literal["streaming", "finished", "interrupted"] = "finished"
+
+
+@dataclass(frozen=True, slots=True)
+class DocumentSent:
+    """A reference for the next mark: all that the model has sent in this conversation."""
+
+    kind: ClassVar[str] = "document-sent"
+    messages: tuple[Message, ...]
+    may_be_covered: bool = False  # by a dialog
+
+
+@dataclass(frozen=True, slots=True)
+class TwinShown:
+    """A reference for the next mark: what the same steps led to in a roomy terminal."""
+
+    kind: ClassVar[str] = "twin-shown"
+    lines: tuple[str, ...]  # history and screen
+    erased: tuple[str, ...] = ()  # what it had shown before, and has taken away or replaced
+
+
+@dataclass(frozen=True, slots=True)
+class Redraw:
+    """The terminal is about to be made one column wider and put back, or that is `done`."""
+
+    kind: ClassVar[str] = "redraw"
+    done: bool = False
+
+
+@dataclass(frozen=True, slots=True)
 class Mark:
     """A name for this moment."""
 
@@ -415,6 +449,9 @@ Payload = (
     | StepStarted
     | StepEnded
     | ModelRequest
+    | DocumentSent
+    | TwinShown
+    | Redraw
     | Mark
     | ProcessEnded
     | RunEnded

@@ -2,6 +2,7 @@
 
 from ..evidence import Evidence
 from ..rule import Context
+from .borders import Borders
 from .cut_sequences import CutSequences
 from .excuses import Excuses
 from .faults import Faults
@@ -26,6 +27,7 @@ class Rows:
             Shifts,
             Garbling,
             CutSequences,
+            Borders,
         ):  # a slip may explain what follows
             context.shared(finder)
         self._numbering, self._ledger = context.shared(Numbering), context.ledger

@@ -157,7 +157,7 @@ class Contents:
         most_lines = 0 if self._scrubbed else MOST_LINES if place < _MOST_IN_FULL else 3
         return listed | {
             **found.model_dump(
-                include={"advice", "party", "seq", "offset", "shown_seq", "repeats"}
+                include={"advice", "party", "seq", "offset", "shown_seq", "repeats", "proof"}
             ),
             "explanation": self._said(found.explanation),
             "sequence": self._said(found.sequence),

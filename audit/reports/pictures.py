@@ -4,6 +4,8 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import zip_longest
 
+from rich.cells import chop_cells
+
 from ...projection.terminal import Terminal
 from ...projection.timeline.encoding import Styles
 from ...store.events import Observation
@@ -13,7 +15,7 @@ from ..rules.full_repaints import Flicker, ScrollJump
 from ..rules.history import HistoryKept
 from ..rules.size import SizeDegenerate
 from ..rules.viewport import ScrollKept
-from ..verdict import Finding, Occurrence, Place
+from ..verdict import REFERENCES, Finding, Occurrence, Place
 from .locations import lines_of, rows_of, squeezed
 from .losses import Loss
 from .panel import Panel, Role, has_text
@@ -34,8 +36,12 @@ class Pictures:
 
     def of(self, found: Finding, state_seq: int) -> list[Picture]:
         """One for each occurrence. There is none if the evidence is that of a whole state."""
+        due = [self._of_what_is_due(found)] if found.expected else []
         if found.occurrences:
-            return [self._of_an_occurrence(found, occurrence) for occurrence in found.occurrences]
+            first, *others = (self._of_an_occurrence(found, each) for each in found.occurrences)
+            return [[*first, *due], *others]
+        if due:
+            return [[self._of_its_rows(found), *due]]
         if found.kind == "state":
             return []
         if found.rule in (BytesDelivered.name, HistoryKept.name):
@@ -66,6 +72,22 @@ class Pictures:
             self._take(panel)
         self.panels += ours, theirs
         return [ours, theirs]
+
+    def _of_its_rows(self, found: Finding) -> Panel:
+        def plan(panel: Panel, terminal: Terminal) -> None:
+            panel.mark(found.rows, "neighbour" if found.rule == faults.LOST else "wrong")
+            panel.frame(terminal)
+
+        return self._panel("What stands", Moment(found.shown_seq), plan)
+
+    def _of_what_is_due(self, found: Finding) -> Panel:
+        def plan(panel: Panel, terminal: Terminal) -> None:
+            panel.given = [
+                row for line in found.expected for row in chop_cells(line, terminal.columns) or [""]
+            ]
+            panel.frame(terminal)
+
+        return self._panel(REFERENCES[found.proof or ""], Moment(found.shown_seq), plan)
 
     def _of_an_occurrence(self, found: Finding, occurrence: Occurrence) -> Picture:
         before, after = Moment(occurrence.seq - 1), Moment(occurrence.shown_seq)

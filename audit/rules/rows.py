@@ -187,6 +187,8 @@ class RowsGarbled(_OnRows):
     - Lines step to the right like a staircase, since line feeds came with no carriage return.
     - A row of a box that is repainted, or is as wide as the terminal, was padded by its characters and not
       by its cells.
+    - A box's border is pushed aside on a row with wide text, in the lab or while the cursor is hidden.
+    - With a reference: a redraw corrects cells, or the model's words are cut, glued or no longer indented.
     - The stream begins with the tail of a style sequence, which shows as text.
     - The cursor came to rest one row off, so a renderer that writes only changes has lost its place.
     """
@@ -201,7 +203,8 @@ class RowsGarbled(_OnRows):
 class RowsOutOfOrder(_OnRows):
     """A marker line stands below one with a higher number (a warning).
 
-    It is judged only for the lines that `--marker` names. A list that counts down is no fault.
+    It is judged for the lines that `--marker` names. A list that counts down is no fault. With the
+    reference `document` it is judged for the model's words too, and there it is an error.
     """
 
     name = faults.OUT_OF_ORDER

@@ -79,7 +79,9 @@ def command(
     allow_network: Annotated[
         bool, typer.Option("--allow-network", help="Run --scripted with no network namespace.")
     ] = False,
-    scenario: Annotated[str, _text("NAME|FILE", "default, resize, or your own.")] = "default",
+    scenario: Annotated[
+        str, _text("NAME|FILE", "default, resize, document, or your own.")
+    ] = "default",
     window: Annotated[bool, typer.Option(help="--no-window is --host projection.")] = True,
     host: Annotated[
         str | None, one_of(HOSTS, "The terminal to run it in. [default: window]")

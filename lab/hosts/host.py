@@ -2,14 +2,14 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar, Literal
 
 from ...base.errors import PtyscopeError
 from ...recorder.input.keyboard import key_bytes
-from ...recorder.live_run import LiveRun, Renderer, WaitError
+from ...recorder.live_run import LiveRun, Renderer
+from ...recorder.rest import let_it_rest
 from ...recorder.session import PtySession
 from ...store.events import Reset, RunStarted, TerminalOptions
 from ..settings import Settings
@@ -117,8 +117,7 @@ class Host(ABC):
 
     def settle(self, quiet: float, timeout: float) -> None:
         """Return once the rows have stayed the same for `quiet` seconds, or at the timeout."""
-        with suppress(WaitError):  # the audit reads that from the log
-            self.run.wait_until_settled(quiet, timeout)
+        let_it_rest(self.run, quiet, timeout)
 
     def check(self) -> None:  # noqa: B027
         """Raise an error if the run cannot go on, as when the window has gone."""

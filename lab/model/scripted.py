@@ -10,19 +10,21 @@ import socket
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import count
+from random import Random
 from typing import Literal, NamedTuple
 
-from ...store.events import ModelRequest
-from .protocols.protocol import Answer, Call, Json, Protocol
+from ...store.events import Message, ModelRequest
+from .protocols.protocol import Answer, Call, Json, Piece, Protocol, Thought
 from .server import ModelServer
 from .side_requests import side_answer
 
 HOLD = None
-Reply = Sequence[str | Call | None]  # text to stream, a tool to ask for, or HOLD
+Reply = Sequence[Piece | None]  # text or a thought to stream, a tool to ask for, or HOLD
 Phase = Literal["waiting", "streaming", "asked", "held", "finished"]
-_BETWEEN_LINES = 0.015
+USUAL_PACE = 6000  # characters a second
+_LONGEST_CHUNK = 40
 _UNSCRIPTED = "Done."
 _ASKS_ABOUT_THE_CONVERSATION = re.compile(r"(?i)\b(title|summari[sz]e)\b")
 
@@ -51,11 +53,13 @@ class _Place(NamedTuple):
 
 
 class ScriptedModel:
-    def __init__(self, turns_have_tools: bool = False) -> None:
+    def __init__(self, turns_have_tools: bool = False, pace: float = USUAL_PACE) -> None:
         """`turns_have_tools`: this CLI is known to offer its tools with each turn."""
         self.phase: Phase = "waiting"  # of the reply that was scripted last
         self.is_holding = False  # any reply
-        self._turns_have_tools = turns_have_tools
+        self.sent: list[Message] = []  # of the conversation, and not of a sub-agent
+        self._turns_have_tools, self._pace = turns_have_tools, pace
+        self._asides: set[str] = set()
         self._scripts: dict[str, _Script] = {}
         self._latest = ""
         self._released = threading.Event()
@@ -72,6 +76,14 @@ class ScriptedModel:
     def expect_aside(self, prompt: str, reply: Reply) -> None:
         """The same for a sub-agent, whose turn does not count as the conversation's."""
         self._scripts[prompt] = _Script(reply)
+        self._asides.add(prompt)
+
+    def interrupt(self) -> None:
+        """The user has told the CLI to stop. What is being sent ends where it is."""
+        if self.sent and self.sent[-1].status == "streaming":
+            self.sent[-1] = Message(self.sent[-1].text, "interrupted")
+            self.release()
+            self.phase = "finished"
 
     def release(self) -> None:
         held, self._released = self._released, threading.Event()
@@ -97,7 +109,7 @@ class ScriptedModel:
     def answer(self, protocol: Protocol, request: Json) -> tuple[Answer, str]:
         """The answer, and what the request was taken for."""
         place = self._place(protocol, protocol.history(request))
-        pieces: Iterable[str | Call]
+        pieces: Iterable[Piece]
         if self._is_a_side_request(protocol, request, place):
             pieces, taken_for = [side_answer(protocol.schema(request))], "side"
         elif place is None or place.answered:
@@ -140,23 +152,30 @@ class ScriptedModel:
             results += text.count(protocol.tool_result)
         return None
 
-    def _perform(self, script: _Script, place: _Place) -> Iterator[str | Call]:
+    def _perform(self, script: _Script, place: _Place) -> Iterator[Piece]:
         self._enter(place.prompt, "streaming")
-        for part in script.leg(place.results):
-            if isinstance(part, Call):
-                script.legs_given.add(place.results)
-                self._enter(place.prompt, "asked")
-                yield part
-                return
-            if part is HOLD:
+        sent = [] if place.prompt in self._asides else self.sent
+        sent.append(Message("", "streaming"))
+        own, call = len(sent) - 1, None
+        for piece in _in_chunks(script.leg(place.results)):
+            if piece is HOLD:
                 released = self._released
                 self.phase, self.is_holding = "held", True  # even a sub-agent's
                 released.wait()
-            for line in (part or "").splitlines(keepends=True):
-                yield line
-                time.sleep(_BETWEEN_LINES)
+            if sent[own].status == "interrupted":
+                return
+            if isinstance(piece, Call):
+                call = piece
+            elif piece:
+                if isinstance(piece, str):
+                    sent[own] = replace(sent[own], text=sent[own].text + piece)
+                yield piece
+                time.sleep(len(piece if isinstance(piece, str) else piece.text) / self._pace)
         script.legs_given.add(place.results)
-        self._enter(place.prompt, "finished")
+        sent[own] = replace(sent[own], status="finished")
+        self._enter(place.prompt, "asked" if call else "finished")
+        if call:
+            yield call
 
     def _enter(self, prompt: str, phase: Phase) -> None:
         if prompt == self._latest and self.phase != "held":
@@ -165,6 +184,19 @@ class ScriptedModel:
     def _log(self, request: ModelRequest) -> None:
         with self._logging:
             self._write(request)
+
+
+def _in_chunks(reply: Reply) -> Iterator[Piece | None]:
+    """A chunk ends anywhere, as a real model's does, and at the same places in each run."""
+    for part in reply:
+        if part is None or isinstance(part, Call):
+            yield part
+            continue
+        text = part if isinstance(part, str) else part.text
+        random, start = Random(len(text)), 0
+        while start < len(text):
+            chunk = text[start : (start := start + random.randint(1, _LONGEST_CHUNK))]
+            yield chunk if isinstance(part, str) else Thought(chunk)
 
 
 def _as_in_json(text: str) -> str:

@@ -83,9 +83,14 @@ def ask_version(command: list[str], environment: dict[str, str] | None = None) -
 
 
 def require_runtimes(name: str, recipe: Install) -> None:
-    for program, title, oldest, address in (
-        ("node", "Node.js", recipe.node, "https://nodejs.org"),
-        ("bun", "Bun", recipe.bun, "https://bun.sh"),
+    for program, title, oldest, remedy in (
+        (
+            "node",
+            "Node.js",
+            recipe.node,
+            "`nvm install --lts`, conda-forge's nodejs, or nodejs.org",
+        ),
+        ("bun", "Bun", recipe.bun, "`npm install -g bun`, or bun.sh"),
     ):
         if oldest is None:
             continue
@@ -93,7 +98,7 @@ def require_runtimes(name: str, recipe: Install) -> None:
         if present is None or version_order(present) < version_order(oldest):
             raise PtyscopeError(
                 f"{name} needs {title} {oldest} or later on PATH, where there is "
-                f"{present or 'none'}: {address}"
+                f"{present or 'none'}. Get it with {remedy}"
             )
 
 

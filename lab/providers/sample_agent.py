@@ -1,7 +1,7 @@
 """A small chat program that draws as agent CLIs do. Its rendering faults are switches.
 
-Ask it for "20 lines like ROW-NNN" and it streams them. It knows /clear and /quit. It runs as a
-script with the standard library alone.
+Ask it for "20 lines like ROW-NNN" and it streams them. With --model it streams what the scripted
+model says, as plain lines. It knows /clear and /quit. It runs as a script with the standard library alone.
 """
 
 import argparse
@@ -13,7 +13,9 @@ import select
 import signal
 import sys
 import textwrap
+import threading
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 FAULTS = {
@@ -44,9 +46,35 @@ def command(faults: list[str] | None = None) -> list[str]:
     return [sys.executable, "-I", __file__, *(f"--fault={fault}" for fault in faults or [])]
 
 
+def wrap(line: str, cells: int) -> list[str]:
+    """No row takes more cells than that, however wide the terminal draws its emoji."""
+    for width in range(cells, 1, -1):
+        rows = textwrap.wrap(line, width, tabsize=4)
+        if all(len(row) + sum(sign >= "\u2300" for sign in row) <= cells for row in rows):
+            return rows or [""]
+    return list(line)
+
+
+def answer_of(model: str, message: str) -> Iterator[str]:
+    """Line by line, from a server of OpenAI's Chat Completions."""
+    import http.client
+
+    connection = http.client.HTTPConnection(model.removeprefix("http://"))
+    request = {"stream": True, "messages": [{"role": "user", "content": message}]}
+    connection.request("POST", "/v1/chat/completions", json.dumps(request))
+    unended = ""
+    for event in connection.getresponse():
+        if event.startswith(b"data: {"):
+            unended += json.loads(event[6:])["choices"][0]["delta"].get("content", "")
+            *lines, unended = unended.split("\n")
+            yield from lines
+    yield unended
+
+
 class Agent:
-    def __init__(self, faults: set[str], alternate: bool, saved: Path | None) -> None:
-        self.faults, self.alternate, self.saved = faults, alternate, saved
+    def __init__(self, faults: set[str], alternate: bool, saved: Path | None, model: str) -> None:
+        self.faults, self.alternate, self.saved, self.model = faults, alternate, saved, model
+        self.news, self.notify = os.pipe()  # "r" for a resize, and "m" for a line of the model's
         self.transcript = [BANNER]
         self.unsaid: list[str] = []
         self.draft = ""
@@ -61,8 +89,7 @@ class Agent:
         sys.stdout.buffer.flush()
 
     def wrapped(self, lines: list[str]) -> list[str]:
-        width = max(self.columns - 1, 4)
-        return [row for line in lines for row in textwrap.wrap(line, width) or [""]]
+        return [row for line in lines for row in wrap(line, max(self.columns - 1, 4))]
 
     def composer(self) -> list[str]:
         status = "Working" if self.unsaid else READY
@@ -126,6 +153,9 @@ class Agent:
         if message == "/clear":
             self.transcript, self.unsaid = [BANNER], []
             self.repaint_all()
+        elif message and self.model:
+            self.say("", f"> {message}", "")
+            threading.Thread(target=self.listen, args=[message], daemon=True).start()
         elif message:
             count, prefix = re.search(r"\d+", message), re.search(r"([A-Z]+)-N+", message)
             words = _WORDS.split() * 2
@@ -134,6 +164,11 @@ class Agent:
                 for n in range(1, min(int(count[0]), 999) + 1 if count else 4)
             ]
             self.say("", f"> {message}", "")
+
+    def listen(self, message: str) -> None:
+        for line in answer_of(self.model, message):
+            self.unsaid.append(line)
+            os.write(self.notify, b"m")
 
     def press(self, keys: str) -> None:
         for key in re.sub(r"\x1b\[[ -?]*[@-~]", "", keys):
@@ -148,8 +183,7 @@ class Agent:
         self.say()
 
     def run(self) -> None:
-        resizes, notify = os.pipe()
-        signal.signal(signal.SIGWINCH, lambda number, frame: os.write(notify, b"!"))
+        signal.signal(signal.SIGWINCH, lambda number, frame: os.write(self.notify, b"r"))
         if "unanswered-query" in self.faults:
             self.write("\x1b[?u", synchronized=False)
             select.select([0], [], [], 1.5)
@@ -161,16 +195,15 @@ class Agent:
         decode = codecs.getincrementaldecoder("utf-8")("replace").decode
         while True:
             idle = 0.1 if "never-settle" in self.faults else None
-            ready = select.select([0, resizes], [], [], 0.008 if self.unsaid else idle)[0]
-            if resizes in ready:
-                os.read(resizes, 512)
-                self.resized()
+            ready = select.select([0, self.news], [], [], 0.008 if self.unsaid else idle)[0]
+            if self.news in ready:
+                if b"r" in os.read(self.news, 512):
+                    self.resized()
             elif ready:
                 self.press(decode(os.read(0, 4096)) or "\x04")
             else:
                 self.ticks += 1
-                next_lines, self.unsaid = self.unsaid[:1], self.unsaid[1:]
-                self.say(*next_lines)
+                self.say(*([self.unsaid.pop(0)] if self.unsaid else []))
 
 
 def main() -> None:
@@ -182,8 +215,9 @@ def main() -> None:
     parser.add_argument("--alt", action="store_true", help="draw on the alternate screen")
     parser.add_argument("--save", type=Path, help="keep the conversation in this file")
     parser.add_argument("--resume", action="store_true", help="go on with the saved conversation")
+    parser.add_argument("--model", default="", help="the address of a model to ask")
     arguments = parser.parse_args()
-    agent = Agent(set(arguments.fault), arguments.alt, arguments.save)
+    agent = Agent(set(arguments.fault), arguments.alt, arguments.save, arguments.model)
     if arguments.resume and agent.saved and "forget-history" not in agent.faults:
         agent.transcript = json.loads(agent.saved.read_text())
     if "leak-reply" in agent.faults:

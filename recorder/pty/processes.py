@@ -57,3 +57,18 @@ def _family(leader: int) -> list[int]:
 def _send(pid: int, number: int) -> None:
     with suppress(OSError):
         os.kill(pid, number)
+
+
+def is_busy(pid: int) -> bool:
+    """Whether a thread of this process, or of one below it, is running or waits for a core or the disk.
+
+    Only Linux tells that. Elsewhere no process is busy.
+    """
+    family = [str(pid)]
+    for process in family:  # the list grows as it is read
+        with suppress(OSError):
+            for thread in Path("/proc", process, "task").iterdir():
+                if (thread / "stat").read_bytes().rpartition(b")")[2][1:2] in (b"R", b"D"):
+                    return True
+                family += (thread / "children").read_text(encoding="ascii").split()
+    return False

@@ -9,7 +9,7 @@ from support.report import data_of
 
 SUITE = """
 import sys
-from ptyscope.recorder import sample_agent
+from ptyscope.lab.providers import sample_agent
 
 def drive(ptyscope, faults):
     app = ptyscope.spawn(sample_agent.command(faults), size=(80, 20))

@@ -43,6 +43,7 @@ function drawCardBody(problem) {
 function drawCard(problem, place) {
   const facts = [
     problem.party && problem.party !== 'unknown' && `the ${problem.party}'s fault`,
+    problem.proof && `proof: ${problem.proof}`,
     problem.of_a_state ? `at ${statesByIndex.get(problem.states[0]).name}` : `at seq ${problem.seq}, byte ${problem.offset}: ${problem.sequence}`,
     clock(millisAt(problem.seq)),
     problem.repeats > 1 && counted(problem.repeats, 'time'),

@@ -3,7 +3,17 @@
 import json
 from collections.abc import Iterator
 
-from .protocol import CREATED, INPUT_TOKENS, OUTPUT_TOKENS, Answer, Call, Json, Protocol, schema_of
+from .protocol import (
+    CREATED,
+    INPUT_TOKENS,
+    OUTPUT_TOKENS,
+    Answer,
+    Call,
+    Json,
+    Protocol,
+    Thought,
+    schema_of,
+)
 
 _USAGE = {
     "prompt_tokens": INPUT_TOKENS,
@@ -41,6 +51,8 @@ def _stream(answer: Answer) -> Iterator[Json | str]:
         if isinstance(piece, Call):
             reason = "tool_calls"
             yield chunk({"tool_calls": [{"index": 0} | _tool_call(answer, piece)]})
+        elif isinstance(piece, Thought):
+            yield chunk({"reasoning_content": piece.text})
         else:
             yield chunk({"content": piece})
     yield chunk({}, reason) | {"usage": _USAGE}

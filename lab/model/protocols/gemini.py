@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from .protocol import INPUT_TOKENS, OUTPUT_TOKENS, Answer, Call, Json, Protocol, within
+from .protocol import INPUT_TOKENS, OUTPUT_TOKENS, Answer, Call, Json, Protocol, Thought, within
 
 _USAGE = {
     "promptTokenCount": INPUT_TOKENS,
@@ -36,6 +36,8 @@ def _stream(answer: Answer) -> Iterator[Json]:
     for piece in answer.pieces:
         if isinstance(piece, Call):
             last = _function_call(piece)
+        elif isinstance(piece, Thought):
+            yield _response(answer, [{"text": piece.text, "thought": True}], is_last=False)
         else:
             yield _response(answer, [{"text": piece}], is_last=False)
     yield _response(answer, [last], is_last=True)

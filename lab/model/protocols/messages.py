@@ -2,8 +2,20 @@
 
 import json
 from collections.abc import Iterator
+from itertools import groupby
 
-from .protocol import INPUT_TOKENS, OUTPUT_TOKENS, Answer, Call, Json, Protocol, schema_of, within
+from .protocol import (
+    INPUT_TOKENS,
+    OUTPUT_TOKENS,
+    Answer,
+    Call,
+    Json,
+    Piece,
+    Protocol,
+    Thought,
+    schema_of,
+    within,
+)
 
 
 def _message(answer: Answer, content: list[Json], stop_reason: str | None) -> Json:
@@ -31,24 +43,29 @@ def _whole(answer: Answer) -> Json:
     return _message(answer, content, "tool_use" if call else "end_turn")
 
 
+def _block_and_delta(answer: Answer, piece: Piece) -> tuple[Json, Json]:
+    if isinstance(piece, Call):
+        delta = {"type": "input_json_delta", "partial_json": json.dumps(piece.arguments)}
+        return _tool_use(answer, piece.name, {}), delta
+    if isinstance(piece, Thought):
+        block = {"type": "thinking", "thinking": "", "signature": ""}
+        return block, {"type": "thinking_delta", "thinking": piece.text}
+    return {"type": "text", "text": ""}, {"type": "text_delta", "text": piece}
+
+
 def _stream(answer: Answer) -> Iterator[Json]:
     yield {"type": "message_start", "message": _message(answer, [], None)}
-    index, reason = -1, "end_turn"
-    for piece in answer.pieces:
-        if isinstance(piece, Call):
-            if index >= 0:
-                yield {"type": "content_block_stop", "index": index}
-            index, reason = index + 1, "tool_use"
-            block = _tool_use(answer, piece.name, {})
-            yield {"type": "content_block_start", "index": index, "content_block": block}
-            delta = {"type": "input_json_delta", "partial_json": json.dumps(piece.arguments)}
-        else:
-            if index < 0:
-                index, block = 0, {"type": "text", "text": ""}
+    reason = "end_turn"
+    for index, (kind, pieces) in enumerate(groupby(answer.pieces, type)):
+        for number, piece in enumerate(pieces):
+            block, delta = _block_and_delta(answer, piece)
+            if number == 0:
                 yield {"type": "content_block_start", "index": index, "content_block": block}
-            delta = {"type": "text_delta", "text": piece}
-        yield {"type": "content_block_delta", "index": index, "delta": delta}
-    if index >= 0:
+            yield {"type": "content_block_delta", "index": index, "delta": delta}
+        if kind is Thought:
+            delta = {"type": "signature_delta", "signature": "c2NyaXB0ZWQ="}
+            yield {"type": "content_block_delta", "index": index, "delta": delta}
+        reason = "tool_use" if kind is Call else reason
         yield {"type": "content_block_stop", "index": index}
     yield {
         "type": "message_delta",

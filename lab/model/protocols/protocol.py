@@ -16,12 +16,22 @@ class Call(NamedTuple):
     arguments: Json
 
 
+class Thought(NamedTuple):
+    """A piece of reasoning."""
+
+    text: str
+
+
+Piece = str | Thought | Call
+
+
 class Answer(NamedTuple):
-    pieces: Iterable[str | Call]  # text, then at most one call. The next may be long in coming
+    pieces: Iterable[Piece]  # thoughts, text, then at most one call. The next may be long in coming
     id: str
     model: str
 
     def whole(self) -> tuple[str, Call | None]:
+        """Without its thoughts."""
         pieces = list(self.pieces)
         text = "".join(piece for piece in pieces if isinstance(piece, str))
         return text, next((piece for piece in pieces if isinstance(piece, Call)), None)

@@ -1,7 +1,8 @@
 """OpenAI Responses."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
+from itertools import groupby
 
 from .protocol import (
     CREATED,
@@ -11,6 +12,7 @@ from .protocol import (
     Call,
     Json,
     Protocol,
+    Thought,
     schema_of,
     within,
 )
@@ -23,6 +25,7 @@ _USAGE = {
     "total_tokens": INPUT_TOKENS + OUTPUT_TOKENS,
 }
 _BEGUN = {"status": "in_progress"}
+_ItemEvents = Generator[tuple[str, Json], None, Json]  # it returns the finished item
 
 
 def _response(answer: Answer, output: list[Json]) -> Json:
@@ -78,31 +81,54 @@ def _events(answer: Answer) -> Iterator[tuple[str, Json]]:
     yield "created", begun
     yield "in_progress", begun
     output: list[Json] = []
-    text, call = "", None
-    in_text: Json = {"item_id": f"msg_{answer.id}", "output_index": 0, "content_index": 0}
-    for piece in answer.pieces:
-        if isinstance(piece, Call):
-            call = piece
-            continue
-        if not text:
-            yield "output_item.added", {"output_index": 0, "item": _message(answer, []) | _BEGUN}
-            yield "content_part.added", in_text | {"part": _part("")}
-        text += piece
-        yield "output_text.delta", in_text | {"delta": piece, "logprobs": []}
-    if text:
-        output.append(_message(answer, [_part(text)]))
-        yield "output_text.done", in_text | {"text": text, "logprobs": []}
-        yield "content_part.done", in_text | {"part": _part(text)}
-        yield "output_item.done", {"output_index": 0, "item": output[0]}
-    if call:
-        item, place = _function_call(answer, call), {"output_index": len(output)}
-        in_call, arguments = place | {"item_id": item["id"]}, item["arguments"]
-        output.append(item)
-        yield "output_item.added", place | {"item": item | _BEGUN | {"arguments": ""}}
-        yield "function_call_arguments.delta", in_call | {"delta": arguments}
-        yield "function_call_arguments.done", in_call | {"arguments": arguments, "name": call.name}
-        yield "output_item.done", place | {"item": item}
+    for kind, pieces in groupby(answer.pieces, type):
+        place: Json = {"output_index": len(output)}
+        if kind is Call:
+            events = _of_a_call(answer, next(p for p in pieces if isinstance(p, Call)), place)
+        elif kind is Thought:
+            events = _of_thoughts(answer, (p.text for p in pieces if isinstance(p, Thought)), place)
+        else:
+            events = _of_text(answer, map(str, pieces), place)
+        output.append((yield from events))
+        yield "output_item.done", place | {"item": output[-1]}
     yield "completed", {"response": _response(answer, output)}
+
+
+def _of_text(answer: Answer, pieces: Iterator[str], place: Json) -> _ItemEvents:
+    text, inside = "", place | {"item_id": f"msg_{answer.id}", "content_index": 0}
+    yield "output_item.added", place | {"item": _message(answer, []) | _BEGUN}
+    yield "content_part.added", inside | {"part": _part("")}
+    for piece in pieces:
+        text += piece
+        yield "output_text.delta", inside | {"delta": piece, "logprobs": []}
+    yield "output_text.done", inside | {"text": text, "logprobs": []}
+    yield "content_part.done", inside | {"part": _part(text)}
+    return _message(answer, [_part(text)])
+
+
+def _of_thoughts(answer: Answer, pieces: Iterator[str], place: Json) -> _ItemEvents:
+    item: Json = {"type": "reasoning", "id": f"rs_{answer.id}", "summary": []}
+    part, inside = (
+        {"type": "summary_text", "text": ""},
+        place | {"item_id": item["id"], "summary_index": 0},
+    )
+    yield "output_item.added", place | {"item": item}
+    yield "reasoning_summary_part.added", inside | {"part": dict(part)}
+    for piece in pieces:
+        part["text"] += piece
+        yield "reasoning_summary_text.delta", inside | {"delta": piece}
+    yield "reasoning_summary_text.done", inside | {"text": part["text"]}
+    yield "reasoning_summary_part.done", inside | {"part": part}
+    return item | {"summary": [part]}
+
+
+def _of_a_call(answer: Answer, call: Call, place: Json) -> _ItemEvents:
+    item = _function_call(answer, call)
+    inside, arguments = place | {"item_id": item["id"]}, item["arguments"]
+    yield "output_item.added", place | {"item": item | _BEGUN | {"arguments": ""}}
+    yield "function_call_arguments.delta", inside | {"delta": arguments}
+    yield "function_call_arguments.done", inside | {"arguments": arguments, "name": call.name}
+    return item
 
 
 def _schema(request: Json) -> Json | None:

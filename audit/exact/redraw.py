@@ -1,0 +1,106 @@
+"""Holds the alternate screen to what the program draws after one column wider and back.
+
+A redraw that heals corrects a few cells, a border or a gap. But a program may also answer a resize by
+scrolling, by dropping a message, or with newer data, and none of that is a fault. So:
+
+- The last row is a message line, unless a border is at stake there.
+- A row whose numbers have changed, or that a second redraw changes again, is live.
+- If many rows are live, only borders are judged. If many rows have other text, or text has moved,
+  the program has chosen another view, and nothing is.
+"""
+
+import re
+from collections.abc import Callable, Sequence
+from itertools import zip_longest
+from typing import Literal
+
+from ...base.wording import counted
+from ...projection.identity import has_a_spinner, numbers_in
+from ...projection.row_cells import cells_of
+from ..models.faults import GARBLED
+from .mismatch import NOTHING, Comparison, Mismatch, excerpt
+
+Change = Literal["border", "stale", "gap", "text"]
+_BORDER = re.compile("[\u2500-\u257f]")  # with no blocks, which are scrollbars and meters
+_BLOCK = re.compile("[\u2580-\u259f]")
+_WORD = re.compile(r"\w{2,}")
+_MOST_LIVE_ROWS = 2
+_MOST_ROWS_OF_OTHER_TEXT = 3
+_SAME_FOR_EACH_OTHER = 2  # rows that stay, for each row of other text
+
+
+def compare_with_the_redraw(
+    before: Sequence[str], redrawn: Sequence[Sequence[str]], width: Callable[[str], int]
+) -> Comparison:
+    """`redrawn` has the rows after each redraw."""
+    after = redrawn[0]
+    passed = {GARBLED: "a redraw changes nothing that should have been there"}
+    differing = [y for y, row in enumerate(before) if row != after[y]]
+    live = {y for y, row in enumerate(after) if any(row != again[y] for again in redrawn)}
+    changes = {y: _changes(before[y], after[y], width) for y in differing}
+    live |= {y for y in differing if _counts_or_spins(before[y], after[y])}
+    if len(live) > _MOST_LIVE_ROWS:
+        changes = {y: kinds for y, kinds in changes.items() if kinds == {"border"}}
+    last = len(before) - 1
+    wrong = [
+        y
+        for y, kinds in changes.items()
+        if kinds and y not in live and (y < last or "border" in kinds)
+    ]
+    if not wrong:
+        return Comparison([], passed)
+    if len(redrawn) < 2 or _is_another_view(before, after, wrong, changes):
+        return NOTHING
+    kinds = set[Change]().union(*(changes[y] for y in wrong))
+    kind = next(each for each in ("border", "stale", "gap", "text") if each in kinds)
+    what = {
+        "border": "a border that is stale or broken",
+        "stale": "cells that were never erased",
+        "gap": "a gap where text belongs",
+        "text": "old text",
+    }[kind]
+    mismatch = Mismatch(
+        GARBLED,
+        "stale-cells",
+        f"The screen has {what}: made one column wider and back, the program corrects "
+        f"{counted(len(wrong), 'row')}.",
+        lines=[before[y] for y in wrong],
+        needles=[],
+        rows=wrong,
+        shown=excerpt(list(before), wrong),
+        expected=excerpt(list(after), wrong),
+    )
+    return Comparison([mismatch], passed)
+
+
+def _changes(old: str, new: str, width: Callable[[str], int]) -> set[Change]:
+    found: set[Change] = set()
+    for one, other in zip_longest(cells_of(old, width), cells_of(new, width), fillvalue=" "):
+        if one == other or _BLOCK.search(one + other):
+            continue
+        if _BORDER.search(one + other):
+            found.add("border")
+        else:
+            found.add("stale" if not other.strip() else "gap" if not one.strip() else "text")
+    return found
+
+
+def _counts_or_spins(old: str, new: str) -> bool:
+    numbers, others = numbers_in(old), numbers_in(new)
+    return bool(numbers and others and numbers != others) or has_a_spinner(old + new)
+
+
+def _is_another_view(
+    before: Sequence[str], after: Sequence[str], wrong: list[int], changes: dict[int, set[Change]]
+) -> bool:
+    with_text = [y for y in wrong if "text" in changes[y]]
+    same = sum(old == new != "" for old, new in zip(before, after, strict=True))
+    if len(with_text) > min(_MOST_ROWS_OF_OTHER_TEXT, same // _SAME_FOR_EACH_OTHER):
+        return True
+
+    def placed(rows: Sequence[str]) -> set[tuple[str, int, int]]:
+        return {(m[0], y, m.start()) for y, row in enumerate(rows) for m in _WORD.finditer(row)}
+
+    old, new = placed(before), placed(after)
+    went, came = ({word for word, _, _ in only} for only in (old - new, new - old))
+    return bool(went & came)

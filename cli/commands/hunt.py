@@ -1,0 +1,196 @@
+import re
+import shlex
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ...base.errors import PtyscopeError
+from ...base.wording import counted, printable
+from ..options import (
+    ConfigFile,
+    Json,
+    Size,
+    StoreOptions,
+    TerminalFlags,
+    end_cleanly_on_signals,
+    require_a_pty,
+)
+from ..output import paint, print_json, talk, write_bytes
+from ..progress_bar import progress
+from ..verdicts import print_finding
+
+if TYPE_CHECKING:
+    from ...lab.hunt.reports import Kept
+    from ...lab.hunt.search import Findings
+
+TAKES_A_COMMAND = True
+_USUAL_SECONDS = 60
+_UNITS = {"": 1, "s": 1, "m": 60, "h": 3600}
+
+
+def command(
+    store: StoreOptions,
+    terminal: TerminalFlags,
+    program: Annotated[
+        list[str] | None, typer.Argument(metavar="[-- CMD...]", help="Any program.")
+    ] = None,
+    provider: Annotated[
+        str | None, typer.Option(metavar="NAME[:MODE][@VERSION]", help="An agent, in place of CMD.")
+    ] = None,
+    scenario: Annotated[
+        str | None, typer.Option(metavar="NAME|FILE", help="Your keys. It varies all else.")
+    ] = None,
+    size: Size = None,
+    time: Annotated[
+        str | None, typer.Option(metavar="90s|5m", help="For the search. [default: 60s]")
+    ] = None,
+    trials: Annotated[int | None, typer.Option(min=1, metavar="N", help="At most so many.")] = None,
+    seed: Annotated[int, typer.Option(metavar="N", help="Another one gives other trials.")] = 0,
+    jobs: Annotated[
+        int | None, typer.Option(min=1, max=256, metavar="N", help="[default: one for each core]")
+    ] = None,
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            "--output", "-o", metavar="DIR", help="For the scenarios. [default: beside the store]"
+        ),
+    ] = None,
+    scripted: Annotated[bool, typer.Option("--scripted", help="Use the built-in model.")] = False,
+    install: Annotated[bool, typer.Option("--install", help="Fetch a missing CLI.")] = False,
+    allow_network: Annotated[
+        bool, typer.Option("--allow-network", help="Run --scripted with no network namespace.")
+    ] = False,
+    window: Annotated[bool, typer.Option(help="Run in xterm.js in Chromium.")] = False,
+    app: Annotated[
+        Path | None, typer.Option(metavar="FILE.toml", help="Run in your own app.")
+    ] = None,
+    fault: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Switch on a fault, as in `lab`.")
+    ] = None,
+    junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Write JUnit XML.")] = None,
+    json: Json = False,
+    config: ConfigFile = None,
+) -> None:
+    """Search for rendering faults, and shrink each to a scenario that shows it.
+
+    It runs the program many times, at other sizes and with resizes, and holds each run to what
+    should be on screen. It exits with 1 if there is a fault, and with 2 if no trial could be run.
+
+    \b
+    Examples:
+      ptyscope hunt -- python progress.py
+      ptyscope hunt --scenario keys.toml --time 5m -- node app.mjs
+      ptyscope hunt --provider codex:inline --scripted --install
+      ptyscope hunt --app app.toml --provider sample
+    """
+    require_a_pty()
+    from ...audit.configuration import load_configuration
+    from ...base.processes import usable_cores
+    from ...lab.experiment import Conditions
+    from ...lab.hosts.app_profile import load_app
+    from ...lab.hosts.table import APP, NO_WINDOW, WINDOW
+    from ...lab.hunt.reports import keep
+    from ...lab.hunt.search import Budget, Hunt
+    from ...lab.hunt.subject import first_scenario, subject_of
+    from ...lab.runner import Choice
+
+    if bool(program) == bool(provider):
+        raise PtyscopeError("name what to hunt in: either --provider NAME, or a command after --")
+    if app and (window or terminal.changes):
+        raise PtyscopeError("an app brings its own window and terminal options")
+    folder = output or store.path.with_name("hunts")
+    if folder.exists() and not folder.is_dir():
+        raise PtyscopeError(f"{folder} is a file; -o names a folder for the scenarios")
+    seconds = _seconds(time) if time else None if trials else _USUAL_SECONDS
+    configuration = load_configuration(config)
+    settings = configuration.lab | ({"size": size} if size else {})
+    conditions = Conditions(
+        scenario=first_scenario(scenario, settings, of_an_agent=bool(provider)),
+        store=store.path,
+        options=terminal.for_a_new_run(),
+        scripted=scripted,
+        isolated=not allow_network,
+        host=APP if app else WINDOW if window else NO_WINDOW,
+        app=load_app(app, None, None) if app else None,
+        faults=[name for names in fault or [] for name in names.split(",")],
+    )
+    choice = Choice([provider] if provider else (), program or (), install=install)
+    subject = subject_of(choice, conditions, configuration, talk)
+    with store.open() as opened:
+        opened.make_writable()  # or the findings would have nowhere to go
+    has_its_own_app = not (conditions.app and not conditions.app.command)
+    budget = Budget(seed, trials, seconds, jobs or (usable_cores() if has_its_own_app else 1))
+    name = shlex.join(program) if program else subject.provider.label
+    limits = [f"{seconds:g} s" if seconds else "", counted(trials, "trial") if trials else ""]
+    talk(
+        f"this runs {name} many times, {budget.jobs} at once, for {' or '.join(filter(None, limits))}"
+    )
+
+    hunt, interrupted = Hunt(subject, scenario is not None, budget, talk, progress), None
+    end_cleanly_on_signals()
+    try:
+        hunt.run()
+    except SystemExit as signalled:
+        interrupted = signalled
+        talk("interrupted; these are the findings so far")
+
+    switches = {
+        "--scripted": scripted,
+        "--allow-network": allow_network,
+        "--no-window": not (window or app),
+    }
+    for_the_lab = [flag for flag, is_on in switches.items() if is_on]
+    for_the_lab += [*terminal.as_flags(), *(f"--fault={each}" for each in conditions.faults)]
+    for_the_lab += ["--app", str(app)] if app else []
+    for_the_lab += ["--", *program] if program else ["--provider", provider or ""]
+    found = hunt.findings
+    with store.open() as opened:
+        kept = list(keep(found.faults, opened, folder, for_the_lab))
+    _report(name, found, kept, junit, json)
+    if any(not each.fault.finding.accepted for each in kept):
+        raise typer.Exit(1)
+    if interrupted:
+        raise interrupted
+    if found.discarded == found.trials:
+        raise PtyscopeError(
+            f"no trial could be taken to its end. The first stopped {found.why_discarded}"
+        )
+
+
+def _seconds(text: str) -> float:
+    match = re.fullmatch(r"([0-9]{1,6}(?:\.[0-9]+)?)([smh]?)", text.strip())
+    if not (match and float(match[1])):
+        raise PtyscopeError(f'"{text}" is not a time; give one such as 90s or 5m')
+    return float(match[1]) * _UNITS[match[2]]
+
+
+def _report(
+    name: str, found: "Findings", kept: list["Kept"], junit: Path | None, json: bool
+) -> None:
+    from ...audit.reports.junit import faults_to_junit
+
+    summary = (
+        f"{counted(found.trials, 'trial')} in {found.seconds:.0f} s, {found.discarded} discarded"
+    )
+    if junit:
+        faults = [(each.fault.finding, each.command) for each in kept]
+        write_bytes([faults_to_junit(name, summary, faults)], junit)
+    if json:
+        counts = {
+            "trials": found.trials,
+            "discarded": found.discarded,
+            "seconds": round(found.seconds, 1),
+        }
+        print_json(counts | {"faults": [each.as_json() for each in kept]})
+        return
+    verdict = paint("PASS", "green")
+    if any(not each.fault.finding.accepted for each in kept):
+        verdict = paint("FAIL", "red")
+    elif found.discarded == found.trials:
+        verdict = paint("NOTHING JUDGED", "yellow")
+    print(verdict, paint(printable(name), "bold"), f"({summary}, {counted(len(kept), 'fault')})")
+    for each in kept:
+        print_finding(each.fault.finding, verbose=False)
+        print(paint("    see it:", "bold"), f"ptyscope report {each.run[:8]} --open")
+        print(paint("    run it:", "bold"), printable(each.command))
