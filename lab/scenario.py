@@ -1,6 +1,7 @@
 """A scenario: the steps that lead from state to state, as data."""
 
 import hashlib
+import re
 from collections.abc import Iterable
 from itertools import count
 from pathlib import Path
@@ -108,6 +109,10 @@ class Step(Strict):
     variant: str | None = None
     needs: Literal["shell", "queue"] | None = None  # a shell tool; to take a prompt while it works
 
+    def without_its_number(self) -> "Step":
+        is_numbered = re.fullmatch(r"step-\d+", self.state)
+        return self.model_copy(update={"state": ""}) if is_numbered else self
+
     @model_validator(mode="after")
     def _has_what_its_action_needs(self) -> Self:
         if self.action in ("resize", "submit-resizing") and self.size is None:
@@ -144,6 +149,9 @@ class Scenario(Strict):
             named.append(step if step.state else step.model_copy(update={"state": next(free)}))
             taken.add(named[-1].state)
         return self.model_copy(update={"steps": tuple(named)})
+
+    def renumbered(self) -> "Scenario":
+        return self.with_steps(step.without_its_number() for step in self.steps)
 
     def with_settings(self, **changes: Any) -> "Scenario":
         return self.model_copy(update={"settings": self.settings.model_copy(update=changes)})

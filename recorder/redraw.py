@@ -25,11 +25,11 @@ def redraw(
         return [_without_numbers("", row) for row in run.fingerprint()]
 
     def there_and_back() -> None:
-        for columns in (screen.columns + 1, screen.columns):
+        for columns, rest in ((screen.columns + 1, quiet / 2), (screen.columns, quiet)):
             if run.exit_status is None:
                 resize(columns, screen.rows)
                 await_output(run, run.last_resize_at, lag)
-                let_it_rest(run, quiet, timeout)
+                let_it_rest(run, rest, timeout)
         run.append(Redraw(done=True))
 
     before = rows()

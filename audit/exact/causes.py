@@ -54,12 +54,16 @@ class Causes:
 
         return next((each for each in reversed(self._removals) if is_of_it(each.copy)), None)
 
-    def a_repaint_left(self, letters: str, due: int) -> bool:
-        """Whether a copy has outlived a repaint. Text that was only printed, in order, is no fault."""
+    def has_left(self, letters: str, due: int) -> bool:
+        """Whether the program has gone on, and left a copy beyond those that are due.
+
+        Text that is due may repeat by design, as a table's header does. So that takes a repaint.
+        """
         copies = self._standing(letters)
-        if not copies or (due and len({copy.paint for copy in copies}) < 2):
-            return False
-        return any(map(_is_a_repaint, self._paints_after(copies[0])))
+        later = self._paints_after(copies[0]) if copies else []
+        if not due:
+            return bool(later)
+        return len({copy.paint for copy in copies}) > 1 and any(map(_is_a_repaint, later))
 
     def blame(self, mismatch: Mismatch, since_seq: int) -> Blame | None:
         """`since_seq`: up to there the screen is known to have been right."""
@@ -85,7 +89,7 @@ class Causes:
         copies = self._standing(letters)
         later = self._paints_after(copies[0]) if copies else []
         again = [p for p in later if any(letters in letters_of(c.text) for c in p.printed)]
-        paint = next(iter(again), None) or next(filter(_is_a_repaint, later), None)
+        paint = next(iter([*again, *filter(_is_a_repaint, later), *later]), None)
         if paint is None:
             return self._blame_the_printing(copies[-1:], letters, 0)
         did = "printed that again, and left the old copy" if again else "left that standing"

@@ -23,6 +23,9 @@ from .shown_words import ShownWord, shown_words
 _SAYS_IT_FOLDS = re.compile(r"…|\.\.\.|(?i:\bhidden\b|\bmore\b|truncated|expand)|\+\d+ lines?")
 _ROWS_AT_AN_EDGE = 2  # of the alternate screen's text, which a label or the edge itself may cut
 _NARROWEST_FOR_INDENTS = 30  # columns; with fewer, an indent may have been wrapped away
+_LONGEST_SHOWN = 90  # characters of a line of the document
+# A joiner, a variation selector, a skin tone or a flag.
+_OF_DISPUTED_WIDTH = re.compile("[\u200d\ufe0f\U0001f3fb-\U0001f3ff\U0001f1e6-\U0001f1ff]")
 _LETTERS = re.compile(r"[a-z]{4,}")
 
 
@@ -67,7 +70,7 @@ class _Page:
         if twice:
             rows = sorted({place.row for word in twice for place in self.places[word.text]})
             stand = "stands" if len(twice) == 1 else "stand"
-            explanation = f"{counted(len(twice), 'word')} that the model sent once {stand} twice."
+            explanation = f"{counted(len(twice), 'word')} that the model sent once {stand} twice{_such_as(twice)}"
             yield self._mismatch(DUPLICATED, "doubled", explanation, twice, rows)
 
     def missing(self) -> Iterator[Mismatch]:
@@ -85,12 +88,12 @@ class _Page:
                     rows_of[is_cut].update((between[0], between[-1]))
         if lost:
             are = "is" if len(lost) == 1 else "are"
-            explanation = f"{counted(len(lost), 'word')} that the model sent {are} missing."
+            explanation = (
+                f"{counted(len(lost), 'word')} that the model sent {are} missing{_such_as(lost)}"
+            )
             yield self._mismatch(LOST, "missing", explanation, lost, sorted(rows_of[False]))
         if cut:
-            explanation = (
-                f'A letter is gone from {counted(len(cut), "word")}, such as "{cut[0].text}".'
-            )
+            explanation = f"Letters are gone from {counted(len(cut), 'word')}{_such_as(cut)}"
             yield self._mismatch(GARBLED, "cut", explanation, cut, sorted(rows_of[True]))
 
     def glued(self) -> Iterator[Mismatch]:
@@ -165,7 +168,9 @@ class _Page:
         self, rule: str, kind: str, explanation: str, words: list[SentWord], rows: list[int]
     ) -> Mismatch:
         lines = sorted({word.line for word in words})
-        top = len(self._view.history)
+        top, shown = len(self._view.history), excerpt(self._rows, rows)
+        if _OF_DISPUTED_WIDTH.search("".join(shown)):
+            explanation += " An emoji stands there whose width differs from terminal to terminal."
         return Mismatch(
             rule,
             kind,
@@ -173,10 +178,24 @@ class _Page:
             lines=[self._source[n].expandtabs(4) for n in lines],
             needles=[word.text for word in words],
             rows=[y - top for y in rows],
-            shown=excerpt(self._rows, rows),
-            expected=[line.expandtabs(4) for line in excerpt(self._source, lines)],
+            shown=shown,
+            expected=[_clipped(line, words) for line in excerpt(self._source, lines)],
         )
 
 
 def _is_most_of(remains: str, word: str) -> bool:
-    return any(remains == word[:n] + word[n + 1 :] for n in range(len(word)))
+    is_an_end = word.startswith(remains) or word.endswith(remains)
+    return is_an_end or any(remains == word[:n] + word[n + 1 :] for n in range(len(word)))
+
+
+def _clipped(line: str, words: list[SentWord]) -> str:
+    """A paragraph is one line, and only the part around the fault is of interest."""
+    line = line.expandtabs(4)
+    at = next((line.find(word.text) for word in words if word.text in line), 0)
+    start = max(min(at - _LONGEST_SHOWN // 3, len(line) - _LONGEST_SHOWN), 0)
+    end = start + _LONGEST_SHOWN
+    return "…" * (start > 0) + line[start:end] + "…" * (end < len(line))
+
+
+def _such_as(words: list[SentWord]) -> str:
+    return f'{", such as" if words[1:] else ":"} "{words[0].text}".'

@@ -3,6 +3,7 @@
 A redraw that heals corrects a few cells, a border or a gap. But a program may also answer a resize by
 scrolling, by dropping a message, or with newer data, and none of that is a fault. So:
 
+- A scrollbar may come, go or move.
 - The last row is a message line, unless a border is at stake there.
 - A row whose numbers have changed, or that a second redraw changes again, is live.
 - If many rows are live, only borders are judged. If many rows have other text, or text has moved,
@@ -22,6 +23,7 @@ from .mismatch import NOTHING, Comparison, Mismatch, excerpt
 
 Change = Literal["border", "stale", "gap", "text"]
 _BORDER = re.compile("[\u2500-\u257f]")  # with no blocks, which are scrollbars and meters
+_CORNER = re.compile("[\u250c-\u254b\u2552-\u2570]")
 _BLOCK = re.compile("[\u2580-\u259f]")
 _WORD = re.compile(r"\w{2,}")
 _MOST_LIVE_ROWS = 2
@@ -37,7 +39,9 @@ def compare_with_the_redraw(
     passed = {GARBLED: "a redraw changes nothing that should have been there"}
     differing = [y for y, row in enumerate(before) if row != after[y]]
     live = {y for y, row in enumerate(after) if any(row != again[y] for again in redrawn)}
-    changes = {y: _changes(before[y], after[y], width) for y in differing}
+    old, new = ([cells_of(row, width) for row in rows] for rows in (before, after))
+    of_boxes = {x for row in (*old, *new) for x, cell in enumerate(row) if _CORNER.match(cell)}
+    changes = {y: _changes(old[y], new[y], of_boxes) for y in differing}
     live |= {y for y in differing if _counts_or_spins(before[y], after[y])}
     if len(live) > _MOST_LIVE_ROWS:
         changes = {y: kinds for y, kinds in changes.items() if kinds == {"border"}}
@@ -73,10 +77,12 @@ def compare_with_the_redraw(
     return Comparison([mismatch], passed)
 
 
-def _changes(old: str, new: str, width: Callable[[str], int]) -> set[Change]:
+def _changes(old: list[str], new: list[str], of_boxes: set[int]) -> set[Change]:
+    """`of_boxes`: the columns in which a box has a corner. A bar in any other is a scrollbar."""
     found: set[Change] = set()
-    for one, other in zip_longest(cells_of(old, width), cells_of(new, width), fillvalue=" "):
-        if one == other or _BLOCK.search(one + other):
+    for x, (one, other) in enumerate(zip_longest(old, new, fillvalue=" ")):
+        is_a_scrollbar = (one + other).strip() in ("│", "┃") and x not in of_boxes
+        if one == other or is_a_scrollbar or _BLOCK.search(one + other):
             continue
         if _BORDER.search(one + other):
             found.add("border")

@@ -1,8 +1,8 @@
 """Holds the main screen to what the same steps led to in a roomy terminal.
 
 Paging and cutting only take letters away, and wrapping only moves them. So text that stands more
-often than in the twin is a fault, if the twin showed that text at some time and a repaint came
-between. Text that the twin never showed, such as "↓ 3 more", is the program's way to cope.
+often than in the twin is a fault, if the twin has taken that text away or a repaint came between
+the copies. Text that the twin never showed, such as "↓ 3 more", is the program's way to cope.
 
 A line that the twin has and the run lacks may have been paged away. It is lost only if the run had
 shown it, the twin never took it away, and the bytes that ended it are not those of a repaint.
@@ -31,7 +31,8 @@ def compare_with_the_twins(
     if len({sum(map(bool, twin.lines)) for twin in twins}) > 1:
         return NOTHING  # the program was still printing by itself
     page = _Page(twins, view, causes)
-    found = [*page.surplus(), *page.losses(has_ended)] if causes.has_seen_a_repaint else []
+    has_repainted = causes.has_seen_a_repaint or any(twin.erased for twin in twins)
+    found = [*page.surplus(), *page.losses(has_ended)] if has_repainted else []
     more, less = "nothing stands more often than", "no line is gone that stays"
     judged = {DUPLICATED: more, LEFT_BEHIND: more, LOST: less, WIPED: less}
     return Comparison(found, {rule: f"{saw} in a roomy terminal" for rule, saw in judged.items()})
@@ -54,7 +55,7 @@ class _Page:
             due = max(text.count(letters) for text in self._theirs)
             was_shown = due or letters in self._erased
             is_surplus = was_shown and self._ours.count(letters) > due
-            if is_surplus and self._causes.a_repaint_left(letters, due):
+            if is_surplus and self._causes.has_left(letters, due):
                 stale[DUPLICATED if due and letters not in self._erased else LEFT_BEHIND].append(
                     letters
                 )

@@ -1,6 +1,5 @@
 """Keeps what a hunt has found: each fault's run in the store, and its scenario in a file."""
 
-import re
 import shlex
 import textwrap
 from collections.abc import Iterator, Sequence
@@ -55,10 +54,8 @@ def keep(
 
 
 def as_toml(scenario: Scenario, comments: Sequence[str]) -> str:
-    steps = [step.model_dump(mode="json", exclude_defaults=True) for step in scenario.steps]
-    for step in steps:
-        if re.fullmatch(r"step-\d+", step.get("state", "")):
-            del step["state"]
+    unnumbered = (step.without_its_number() for step in scenario.steps)
+    steps = [step.model_dump(mode="json", exclude_defaults=True) for step in unnumbered]
     head: dict[str, Any] = {
         "look_back": scenario.look_back,
         "references": list(scenario.references),

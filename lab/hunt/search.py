@@ -44,7 +44,7 @@ class Budget:
     jobs: int
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Fault:
     finding: Finding
     result: Result  # of the patient run that showed it
@@ -91,8 +91,9 @@ class Hunt:
         with closing(Workers(self._budget.jobs)) as self._workers:
             self._search()
             for fault in self.findings.faults[:]:
-                if not fault.finding.accepted:
+                if fault in self.findings.faults and not fault.finding.accepted:
                     self._shrink(fault)
+                    self._drop_what_is_the_same_as(fault)
 
     def _search(self) -> None:
         budget, began = self._budget, time.monotonic()
@@ -260,14 +261,23 @@ class Hunt:
             for index in dict.fromkeys((len(way) - 1, len(way) * 2 // 3, len(way) // 3)):
                 if index == 0 or self._adopt_if_it_always_fails(fault, way[index]):
                     break
-        fault.is_shrunk, faults = True, self.findings.faults
+        fault.is_shrunk = True
+
+    def _drop_what_is_the_same_as(self, shrunk: Fault) -> None:
+        """Two findings of one trial have one cause if the least that shows one also shows the other."""
+        faults = self.findings.faults
+        others = [each for each in faults if each is not shrunk]
         if any(
-            o is not fault and o.is_shrunk and kind_of(o.finding) == kind_of(fault.finding)
-            for o in faults
+            each.is_shrunk and kind_of(each.finding) == kind_of(shrunk.finding) for each in others
         ):
-            faults.remove(fault)  # without its resize it is one that is known
+            faults.remove(shrunk)  # without its resize it is one that is known
+        for each in others:
+            is_there = each.trial == shrunk.trial and shrunk.result.fault_like(each.finding)
+            if is_there and not (each.is_shrunk or each.finding.accepted):
+                faults.remove(each)
 
     def _adopt_if_it_always_fails(self, fault: Fault, scenario: Scenario) -> bool:
+        scenario = scenario.renumbered()
         job, bounded = self._subject.try_as_the_lab_would, self._bounded(scenario)
         runs = [self._workers.submit(job, bounded) for _ in range(_RERUNS[self._sort])]
         results = [run.result() for run in runs]

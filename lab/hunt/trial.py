@@ -55,7 +55,12 @@ def kind_of(found: Finding) -> Kind:
         return Kind(family, "spacing", False)
     if family == GARBLED:
         return Kind(family, found.kind, after_a_resize)
-    return Kind(family, "document" if found.proof == "document" else "", after_a_resize)
+    if found.proof != "document":
+        return Kind(family, "", after_a_resize)
+    in_a_table = all(
+        line.lstrip().startswith("|") for line in found.lines
+    )  # laid out by other code
+    return Kind(family, "table" if in_a_table else "text", after_a_resize)
 
 
 @dataclass(frozen=True, slots=True)
