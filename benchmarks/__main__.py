@@ -13,6 +13,7 @@ import asking
 import day
 import detecting
 import emulator
+import hunting
 import recording
 import scoring
 import seeking
@@ -32,6 +33,9 @@ BENCHMARKS = {
     "long-audit": asking.long_audit,
     "day": day.day,
     "scoreboard": scoring.scoreboard,
+    "hunt-bugs": hunting.bugs,
+    "hunt-edges": hunting.edges,
+    "hunt-sound": hunting.sound,
     "search": asking.search,
     "report": asking.report,
     "stream": detecting.stream,

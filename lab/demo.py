@@ -1,4 +1,4 @@
-"""The lab on the sample agent, without and with a fault."""
+"""The lab on the sample agent, without and with a fault, and a hunt for that fault."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -12,10 +12,13 @@ from .doctor import window_is_possible
 from .experiment import Conditions
 from .hosts.devtools import BrowserError
 from .hosts.table import NO_WINDOW, WINDOW
+from .hunt.search import Budget, Findings, Hunt
+from .hunt.subject import subject_of
 from .providers.profiles import SAMPLE
 from .runner import Choice, run_lab
 from .scenario import load_scenario
 
+FAULT = "duplicate-rows"
 _QUICKLY = {"quiet_ms": 300}
 
 
@@ -42,4 +45,14 @@ def run_demo(
         clean = replace(clean, host=NO_WINDOW)
         yield run("demo-clean", clean)
     short = load_scenario("resize", _QUICKLY)
-    yield run("demo-faulty", replace(clean, scenario=short, faults=["duplicate-rows"]))
+    yield run("demo-faulty", replace(clean, scenario=short, faults=[FAULT]))
+
+
+def demo_hunt(store: Path, say: Callable[[str], None], progress: Progress) -> Findings:
+    """For the same fault, with no word of where to look."""
+    scenario = load_scenario("document", _QUICKLY)
+    conditions = Conditions(scenario, store, host=NO_WINDOW, faults=[FAULT])
+    subject = subject_of(Choice([SAMPLE]), conditions, Configuration(), say)
+    hunt = Hunt(subject, False, Budget(seed=0, trials=3, seconds=None, jobs=2), say, progress)
+    hunt.run()
+    return hunt.findings

@@ -21,7 +21,7 @@ from support import FAULTS, PTYSCOPE, ROOT, cli, need, run_pytest
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 # These need a provider, an account, a window or files of the reader's own, and have their own tests.
 ONLY_PARSED = ("lab", "join", "record", "corpus", "outside", "demo", "fixture add", "fixture make")
-ONLY_PARSED += ("watch", "bisect")
+ONLY_PARSED += ("watch", "bisect", "hunt")
 
 
 def blocks(page, language):
@@ -106,7 +106,7 @@ def test_the_providers_page_lists_each_profile_with_its_version():
         r"^\| `(\w+)` \|([^|]*)\|([^|]*)", (ROOT / "docs/providers.md").read_text(), re.M
     )
     for name, profile in load_profiles().items():
-        if profile.scripted:
+        if profile.account and profile.scripted:
             title, modes = next(row[1:] for row in rows if row[0] == name)
             assert not profile.install or profile.install.version in title
             assert (modes.split(",")[0].strip(), modes.count(",") + 1) == (

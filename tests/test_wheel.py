@@ -26,5 +26,11 @@ def test_the_wheel_holds_every_source_file_and_runs_the_demo_outside_the_checkou
     subprocess.run(["uv", "pip", "install", "-q", "--python", "env", wheel], check=True)
     demo = subprocess.run(["env/bin/ptyscope", "demo"], capture_output=True, text=True)
     assert demo.returncode == 0, demo.stderr
-    for expected in ("PASS demo-clean", "FAIL demo-faulty", "rows-duplicated", "Try next"):
+    for expected in (
+        "PASS demo-clean",
+        "FAIL demo-faulty",
+        "rows-duplicated",
+        "FAIL demo-hunt",
+        "Try next",
+    ):
         assert expected in demo.stdout

@@ -70,7 +70,8 @@ class _Page:
         if twice:
             rows = sorted({place.row for word in twice for place in self.places[word.text]})
             stand = "stands" if len(twice) == 1 else "stand"
-            explanation = f"{counted(len(twice), 'word')} that the model sent once {stand} twice{_such_as(twice)}"
+            words = counted(len(twice), "word")
+            explanation = f"{words} that the model sent once {stand} twice{_such_as(twice)}"
             yield self._mismatch(DUPLICATED, "doubled", explanation, twice, rows)
 
     def missing(self) -> Iterator[Mismatch]:

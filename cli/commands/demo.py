@@ -2,6 +2,7 @@ from typing import Annotated
 
 import typer
 
+from ..hunts import report_a_hunt
 from ..options import StoreOptions, end_cleanly_on_signals, require_a_pty
 from ..output import paint, talk, write_bytes
 from ..progress_bar import progress
@@ -15,7 +16,7 @@ def command(
     """See the whole loop, with no set-up.
 
     It runs the lab on a small sample agent, once as it should be and once with a fault,
-    audits both, and writes a report.
+    and audits both. Then it hunts for that fault, and writes a report.
 
     \b
     Example:
@@ -26,14 +27,21 @@ def command(
 
     from ...audit.configuration import Configuration
     from ...audit.reports.html import report
-    from ...lab.demo import run_demo
+    from ...lab.demo import FAULT, demo_hunt, run_demo
+    from ...lab.hunt.reports import keep
 
     end_cleanly_on_signals()
     for audit in run_demo(store.path, window, talk, progress):
         print_audit(audit)
         print()
     page = store.path.with_name("demo-report.html")
+    talk("hunting for the same fault, with no scenario")
+    found = demo_hunt(store.path, talk, progress)
     with store.open() as opened:
+        for_the_lab = ["--no-window", "--provider", "sample", "--fault", FAULT]
+        kept = keep(found.faults, opened, store.path.with_name("hunts"), for_the_lab)
+        report_a_hunt("demo-hunt", found, list(kept))
+        print()
         write_bytes([report(opened.run("demo-faulty"), Configuration())], page)
     print(f"The report is in {page}\n")
     where = f" --store {quote(str(store.path))}" if store.named else ""
@@ -45,6 +53,6 @@ def command(
         "replay demo-faulty",
         "sql 'SELECT name, columns, stable_ms FROM states'",
         "record -- bash",
-        "lab --scripted --install",
+        "hunt --provider codex:inline --scripted --install",
     ):
         print(f"  ptyscope{where} {suggestion}")

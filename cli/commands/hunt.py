@@ -1,12 +1,13 @@
 import re
 import shlex
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from ...base.errors import PtyscopeError
-from ...base.wording import counted, printable
+from ...base.wording import counted
+from ..hunts import report_a_hunt
 from ..options import (
     ConfigFile,
     Json,
@@ -16,13 +17,8 @@ from ..options import (
     end_cleanly_on_signals,
     require_a_pty,
 )
-from ..output import paint, print_json, talk, write_bytes
+from ..output import talk
 from ..progress_bar import progress
-from ..verdicts import print_finding
-
-if TYPE_CHECKING:
-    from ...lab.hunt.reports import Kept
-    from ...lab.hunt.search import Findings
 
 TAKES_A_COMMAND = True
 _USUAL_SECONDS = 60
@@ -147,7 +143,7 @@ def command(
     found = hunt.findings
     with store.open() as opened:
         kept = list(keep(found.faults, opened, folder, for_the_lab))
-    _report(name, found, kept, junit, json)
+    report_a_hunt(name, found, kept, junit, json)
     if any(not each.fault.finding.accepted for each in kept):
         raise typer.Exit(1)
     if interrupted:
@@ -163,34 +159,3 @@ def _seconds(text: str) -> float:
     if not (match and float(match[1])):
         raise PtyscopeError(f'"{text}" is not a time; give one such as 90s or 5m')
     return float(match[1]) * _UNITS[match[2]]
-
-
-def _report(
-    name: str, found: "Findings", kept: list["Kept"], junit: Path | None, json: bool
-) -> None:
-    from ...audit.reports.junit import faults_to_junit
-
-    summary = (
-        f"{counted(found.trials, 'trial')} in {found.seconds:.0f} s, {found.discarded} discarded"
-    )
-    if junit:
-        faults = [(each.fault.finding, each.command) for each in kept]
-        write_bytes([faults_to_junit(name, summary, faults)], junit)
-    if json:
-        counts = {
-            "trials": found.trials,
-            "discarded": found.discarded,
-            "seconds": round(found.seconds, 1),
-        }
-        print_json(counts | {"faults": [each.as_json() for each in kept]})
-        return
-    verdict = paint("PASS", "green")
-    if any(not each.fault.finding.accepted for each in kept):
-        verdict = paint("FAIL", "red")
-    elif found.discarded == found.trials:
-        verdict = paint("NOTHING JUDGED", "yellow")
-    print(verdict, paint(printable(name), "bold"), f"({summary}, {counted(len(kept), 'fault')})")
-    for each in kept:
-        print_finding(each.fault.finding, verbose=False)
-        print(paint("    see it:", "bold"), f"ptyscope report {each.run[:8]} --open")
-        print(paint("    run it:", "bold"), printable(each.command))

@@ -10,7 +10,7 @@ from ...audit.exact.references import family_of
 from ...audit.models.faults import GARBLED
 from ...audit.rules.artifacts import ArtifactsValid
 from ...audit.run import Run
-from ...audit.verdict import Finding
+from ...audit.verdict import REFERENCES, Finding
 from ...recorder.pty.child import describe_end, exit_status
 from ...store.events import ProcessEnded, StepEnded
 from ...store.recording import Recording
@@ -44,9 +44,10 @@ class Result(NamedTuple):
         return self.recording.event(self.recording.last_seq).seconds
 
     def fault_like(self, other: Finding) -> Finding | None:
-        """With or without a resize. One that has the same proof comes first."""
-        alike = [found for found in self.faults if kind_of(found)[:2] == kind_of(other)[:2]]
-        return min(alike, key=lambda found: found.proof != other.proof, default=None)
+        """With or without a resize. What a reference has proved, it must prove again."""
+        alike = (found for found in self.faults if kind_of(found)[:2] == kind_of(other)[:2])
+        needs = other.proof if other.proof in REFERENCES else None
+        return next((found for found in alike if needs in (None, found.proof)), None)
 
 
 def kind_of(found: Finding) -> Kind:
@@ -55,12 +56,9 @@ def kind_of(found: Finding) -> Kind:
         return Kind(family, "spacing", False)
     if family == GARBLED:
         return Kind(family, found.kind, after_a_resize)
-    if found.proof != "document":
-        return Kind(family, "", after_a_resize)
-    in_a_table = all(
-        line.lstrip().startswith("|") for line in found.lines
-    )  # laid out by other code
-    return Kind(family, "table" if in_a_table else "text", after_a_resize)
+    # An agent lays a table out with other code than the rest.
+    in_a_table = found.proof == "document" and all(line.startswith("|") for line in found.lines)
+    return Kind(family, "table" if in_a_table else "", after_a_resize)
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,6 +87,7 @@ class Subject:
         outcome, recording = run_apart(self.provider, self.program, conditions)
         audit = self.configuration.apply(Run(recording).judge())
         faults = [found for found in audit.findings if found.severity == "error"]
+        faults.sort(key=lambda found: found.proof not in REFERENCES)
         if not outcome.failure:
             return Result(scenario, faults, None, recording)
         if crash := _crash(outcome, recording):

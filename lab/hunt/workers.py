@@ -16,7 +16,6 @@ _at_work = threading.Lock()
 
 class Workers:
     def __init__(self, count: int) -> None:
-        """Call this before any thread is started, since it forks."""
         context = multiprocessing.get_context("fork" if sys.platform == "linux" else None)
         others = set(multiprocessing.active_children())
         self.count, self._pool = count, ProcessPoolExecutor(count, context, _begin)

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from ptyscope.lab.model.protocols.protocol import Call
+from ptyscope.lab.model.protocols.protocol import Call, Thought
 
 pytestmark = pytest.mark.slow
 TEXT, ARGUMENTS, AFTER = "One line.\nAnother.", {"command": "ls"}, "It is listed."
@@ -119,3 +119,24 @@ def test_gemini(model, streams):
         result = types.Part.from_function_response(name="shell", response={"output": "a.txt"})
         assert ask(chat, result) == (AFTER, None)
         assert model.requests[-1].tools == ("shell",)
+
+
+def test_each_client_tells_reasoning_from_the_answer(model, openai):
+    from anthropic import Anthropic
+    from google import genai
+
+    thought = "Let me think this over with some care, and at some length."
+    model.expect("ponder", [Thought(thought), TEXT])
+    asked = [{"role": "user", "content": "ponder"}]
+    with openai.responses.stream(model="m", input=asked) as stream:
+        answer = stream.get_final_response()
+    assert (answer.output[0].summary[0].text, answer.output_text) == (thought, TEXT)
+    deltas = [c.choices[0].delta for c in openai.chat.completions.create(model="m", messages=asked, stream=True)]  # fmt: skip
+    assert "".join(getattr(delta, "reasoning_content", "") for delta in deltas) == thought
+    with Anthropic(base_url=model.url, api_key="dummy").messages.stream(model="m", max_tokens=9, messages=asked) as stream:  # fmt: skip
+        thinking, text = stream.get_final_message().content
+    assert (thinking.thinking, text.text) == (thought, TEXT)
+    client = genai.Client(api_key="dummy", http_options={"base_url": model.url})
+    chunks = client.models.generate_content_stream(model="m", contents="ponder")
+    parts = [part for chunk in chunks for part in chunk.candidates[0].content.parts]
+    assert "".join(part.text for part in parts if part.thought) == thought
