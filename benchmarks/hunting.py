@@ -11,6 +11,7 @@ import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
 from pathlib import Path
 
 import tomli_w
@@ -126,7 +127,10 @@ def _write_a_scenario(path: Path, size: str, steps: list[dict]) -> Path:
 
 def _steps(of_the_case: list[dict]) -> list[dict]:
     steps: list[dict] = [{"action": "start"}]
-    for kind, value in (pair for step in of_the_case for pair in step.items()):
+    pairs = [pair for step in of_the_case for pair in step.items()]
+    for (before, _), (kind, value) in pairwise([("start", None), *pairs]):
+        if (before, kind) == ("wait_for", "resize"):
+            steps[-1]["settle"] = False  # the case resizes while a spinner turns
         if kind == "wait_for":
             steps += [{"action": "wait"}] * ("wait_for" in steps[-1])
             steps[-1]["wait_for"] = re.escape(value)

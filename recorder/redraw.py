@@ -22,7 +22,7 @@ def redraw(
         return
 
     def rows() -> list[str]:
-        return [_without_numbers("", row) for row in run.fingerprint()]
+        return [_without_numbers("", row) for row in run.screen(history=False).text.split("\n")]
 
     def there_and_back() -> None:
         for columns, rest in ((screen.columns + 1, quiet / 2), (screen.columns, quiet)):

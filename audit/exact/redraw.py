@@ -6,8 +6,9 @@ scrolling, by dropping a message, or with newer data, and none of that is a faul
 - A scrollbar may come, go or move.
 - The last row is a message line, unless a border is at stake there.
 - A row whose numbers have changed, or that a second redraw changes again, is live.
-- If many rows are live, only borders are judged. If many rows have other text, or text has moved,
-  the program has chosen another view, and nothing is.
+- If many rows are live, only borders are judged. If many rows have other text, if most text has
+  gone, or if text has moved, the program has chosen another view, and nothing is. But text that
+  only moves up into blank rows below other text has closed a gap.
 """
 
 import re
@@ -53,9 +54,10 @@ def compare_with_the_redraw(
     ]
     if not wrong:
         return Comparison([], passed)
-    if len(redrawn) < 2 or _is_another_view(before, after, wrong, changes):
+    closes_a_gap = _closes_a_gap(before, after)
+    if len(redrawn) < 2 or (not closes_a_gap and _is_another_view(before, after, wrong, changes)):
         return NOTHING
-    kinds = set[Change]().union(*(changes[y] for y in wrong))
+    kinds = {"gap"} if closes_a_gap else set[Change]().union(*(changes[y] for y in wrong))
     kind = next(each for each in ("border", "stale", "gap", "text") if each in kinds)
     what = {
         "border": "a border that is stale or broken",
@@ -96,9 +98,23 @@ def _counts_or_spins(old: str, new: str) -> bool:
     return bool(numbers and others and numbers != others) or has_a_spinner(old + new)
 
 
+def _closes_a_gap(before: Sequence[str], after: Sequence[str]) -> bool:
+    """Not so if the last row moves: a program may keep its prompt low until it is resized."""
+    old, new = ([y for y, row in enumerate(rows) if row] for rows in (before, after))
+    if not old or [before[y] for y in old] != [after[y] for y in new]:
+        return False
+    moves_up = all(to <= was for was, to in zip(old, new, strict=True))
+    return moves_up and old[0] == new[0] and before[-1] == after[-1]
+
+
 def _is_another_view(
     before: Sequence[str], after: Sequence[str], wrong: list[int], changes: dict[int, set[Change]]
 ) -> bool:
+    old_letters, new_letters = (
+        len("".join(_WORD.findall("\n".join(rows)))) for rows in (before, after)
+    )
+    if 2 * new_letters < old_letters:
+        return True
     with_text = [y for y in wrong if "text" in changes[y]]
     same = sum(old == new != "" for old, new in zip(before, after, strict=True))
     if len(with_text) > min(_MOST_ROWS_OF_OTHER_TEXT, same // _SAME_FOR_EACH_OTHER):

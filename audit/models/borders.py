@@ -1,12 +1,14 @@
 """Finds a box's border that wide text has pushed aside. One screen shows that, with no reference.
 
-The border runs down one column, leaves it on rows that have wide text, and comes back. A redraw or a
+The border runs down one column, and leaves it on rows that have wide text before it. A redraw or a
 twin cannot find this, since the program draws it the same way each time.
 """
 
+import re
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
+from statistics import mode
 from typing import NamedTuple
 
 from ...base.wording import counted
@@ -20,6 +22,8 @@ from .faults import GARBLED, Fault, Faults
 
 _SIDES = "│┃║┆┇┊┋╎╏├┤┼┣┫╋╠╣╬┝┥┿┠┨╂╞╡╪╟╢╫┡┩╇┢┪╈"
 _GO_DOWN = {*_SIDES, *"┌┐┬╭╮┏┓┳╔╗╦╒╕╤╓╖╥┍┑┯"}
+_TOP_EDGE = re.compile("[┌╭┏╔][^┌╭┏╔│┃║]*?[┐╮┓╗]")
+_BOTTOM_LEFT = "└╰┗╚"
 _GO_UP = {*_SIDES, *"└┘┴╰╯┗┛┻╚╝╩╘╛╧╙╜╨┕┙┷"}
 
 
@@ -93,15 +97,36 @@ def _is_two_cells_everywhere(cell: str) -> bool:
 
 
 def pushed_borders(rows: Sequence[RowView], width: Callable[[str], int]) -> Iterator[PushedBorder]:
-    grid = [[] if row.wrapped else cells_of(row.text, width) for row in rows]
+    whole = [cells_of(row.text, width) for row in rows]  # a row that is too long wraps the next
+    grid = [[] if row.wrapped else cells for row, cells in zip(rows, whole, strict=True)]
     found: set[int] = set()
     for top, cells in enumerate(grid):
         downs = [x for x, cell in enumerate(cells) if cell in _GO_DOWN]
-        for left, x in pairwise(downs):
-            for pushed in _gap_below(grid, top, left, x):
-                if pushed.y not in found:
-                    found.add(pushed.y)
-                    yield pushed
+        edges = _TOP_EDGE.finditer("".join(cell[:1] or " " for cell in cells))
+        boxes = [_moved_rows(whole, top, edge.start(), len(edge[0]) - 1) for edge in edges]
+        gaps = [_gap_below(grid, top, left, x) for left, x in pairwise(downs)]
+        for pushed in chain(*boxes, *gaps):
+            if pushed.y not in found:
+                found.add(pushed.y)
+                yield pushed
+
+
+def _moved_rows(grid: list[list[str]], top: int, left: int, width: int) -> list[PushedBorder]:
+    """The rows on which both sides of a box have moved, as a dialog's do over wide text."""
+    lefts = {top: left}
+    for y, cells in enumerate(grid[top + 1 :], start=top + 1):
+        sides = [x for x, cell in enumerate(cells) if {cell, _at(cells, x + width)} <= _GO_UP]
+        if not sides:
+            return []
+        lefts[y] = min(sides, key=lambda x: abs(x - left))
+        if cells[lefts[y]] in _BOTTOM_LEFT:
+            break
+    else:
+        return []
+    wide = {y: _wide_in(grid[y][:x]) for y, x in lefts.items()}
+    due = mode([x for y, x in lefts.items() if not wide[y]] or lefts.values())
+    moved = [PushedBorder(y, due, x - due, wide[y]) for y, x in lefts.items() if x != due]
+    return moved if all(abs(each.by) <= len(each.wide) for each in moved) else []
 
 
 def _gap_below(grid: list[list[str]], top: int, left: int, x: int) -> list[PushedBorder]:

@@ -33,6 +33,7 @@ _PROGRAM_TIMEOUT = 30  # seconds for a wait in the first trial, unless the scena
 _ENDS_WITHIN = 10  # seconds; a program that runs on is taken for one that never ends
 _ALL_DISCARDED = 20  # trials, after which there is no hope
 _SHRINKING_RUNS, _SHRINKING_SECONDS = 40, (30, 150)  # for each fault
+_CHANCES = 3  # reruns for a fault of the first trial, since it may depend on timing
 _RERUNS = {"program": 2, "agent": 4, "page": 2}  # that a shrunk scenario must all fail
 
 
@@ -83,7 +84,7 @@ class Hunt:
         self._base = conditions.scenario
         self._quiet_ms, self._usual_seconds = _QUIET_MS[self._sort], 0.0
         self._twins: list[Twin] = []
-        self._confirming: dict[Future[Result], tuple[Finding, int]] = {}
+        self._confirming: dict[Future[Result], tuple[Finding, int, int]] = {}
         self._known: set[Kind] = set()
         self.findings = Findings()
 
@@ -218,16 +219,22 @@ class Hunt:
             findings.discarded += 1
             findings.why_discarded = findings.why_discarded or result.discarded
         for found in result.faults:
-            waiting = {kind_of(each) for each, _ in self._confirming.values()}
+            waiting = {kind_of(each) for each, _, _ in self._confirming.values()}
             if kind_of(found) not in self._known | waiting:
                 again = self._bounded(self._patiently(result.scenario, found))
-                rerun = self._workers.submit(self._subject.try_as_the_lab_would, again)
-                self._confirming[rerun] = found, number
+                self._rerun(again, found, number, _CHANCES if number == 1 else 1)
 
-    def _take_a_rerun(self, result: Result, first: Finding, number: int) -> None:
+    def _rerun(self, scenario: Scenario, found: Finding, number: int, chances: int) -> None:
+        rerun = self._workers.submit(self._subject.try_as_the_lab_would, scenario)
+        self._confirming[rerun] = found, number, chances
+
+    def _take_a_rerun(self, result: Result, first: Finding, number: int, chances: int) -> None:
         found = None if result.discarded else result.fault_like(first)
         if found is None:
-            self._quiet_ms = min(self._quiet_ms * 3 // 2, _MOST_QUIET_MS)
+            if chances > 1:
+                self._rerun(result.scenario, first, number, chances - 1)
+            else:
+                self._quiet_ms = min(self._quiet_ms * 3 // 2, _MOST_QUIET_MS)
             return
         if kind_of(found) not in self._known:
             self._say(f"trial {number} has a fault: {found.rule}, proved by the {found.proof}")

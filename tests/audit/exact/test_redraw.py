@@ -48,11 +48,29 @@ def test_what_a_redraw_corrects_is_a_fault(before):
         (changed(y1="│ apple ││"), [BOX, BOX]),
         (changed(y1="│ applen │"), [None]),
         (changed(y1="│ applen │"), [BOX]),
+        (BOX, [[""]] * 2),
+        (["", "", "apple", "cherry", "", "status"], [["apple", "cherry", "", "", "", "status"]] * 2),
+        (["apple", "", "", "", "", "prompt"], [["apple", "prompt"]] * 2),
     ],
-    ids=["message", "clock", "live", "scrolled", "scrollbar", "no repaint", "not confirmed"],
-)
+    ids=["message", "clock", "live", "scrolled", "scrollbar", "no repaint", "not confirmed", "cleared",
+         "from the top", "a low prompt"],
+)  # fmt: skip
 def test_what_a_sound_program_changes_is_not(before, redrawn):
     assert audit(before, *redrawn).findings == []
+
+
+def test_blank_rows_that_a_redraw_closes_are_a_gap():
+    (found,) = audit(["apple", "", "", "cherry"], *[["apple", "cherry"]] * 2).findings
+    assert "has a gap" in found.explanation
+
+
+@pytest.mark.parametrize(
+    ("middle", "expected"),
+    [("東京都x │ Save │", ["error"]), ("東京x │ Save │", []), ("abcdefg │ Save │", [])],
+)
+def test_a_dialog_that_the_wide_text_behind_it_has_moved(middle, expected):
+    text = "\x1b[?25l" + "\r\n".join(["apple ┌──────┐", middle, "melon └──────┘"])
+    assert [found.severity for found in Run(recording(text)).audit().findings] == expected
 
 
 def test_only_a_redraw_that_came_passes_the_state():
