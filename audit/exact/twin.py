@@ -28,14 +28,19 @@ def compare_with_the_twins(
     twins: Sequence[TwinShown], view: View, causes: Causes, has_ended: bool
 ) -> Comparison:
     """With two runs of the twin, what differs between them is not judged."""
-    if len({sum(map(bool, twin.lines)) for twin in twins}) > 1:
-        return NOTHING  # the program was still printing by itself
+    if not are_at_rest(twins):
+        return NOTHING
     page = _Page(twins, view, causes)
     has_repainted = causes.has_seen_a_repaint or any(twin.erased for twin in twins)
     found = [*page.surplus(), *page.losses(has_ended)] if has_repainted else []
     more, less = "nothing stands more often than", "no line is gone that stays"
     judged = {DUPLICATED: more, LEFT_BEHIND: more, LOST: less, WIPED: less}
     return Comparison(found, {rule: f"{saw} in a roomy terminal" for rule, saw in judged.items()})
+
+
+def are_at_rest(twins: Sequence[TwinShown]) -> bool:
+    """Not so if the program was still printing by itself."""
+    return len({sum(map(bool, twin.lines)) for twin in twins}) == 1
 
 
 class _Page:

@@ -23,6 +23,8 @@ from .faults import GARBLED, Fault, Faults
 _SIDES = "│┃║┆┇┊┋╎╏├┤┼┣┫╋╠╣╬┝┥┿┠┨╂╞╡╪╟╢╫┡┩╇┢┪╈"
 _GO_DOWN = {*_SIDES, *"┌┐┬╭╮┏┓┳╔╗╦╒╕╤╓╖╥┍┑┯"}
 _TOP_EDGE = re.compile("[┌╭┏╔][^┌╭┏╔│┃║]*?[┐╮┓╗]")
+_ASCII_RULE = re.compile(r" *\+(?:[-=]+\+)+ *")
+_FROM_ASCII = str.maketrans("+|", "┼│")
 _BOTTOM_LEFT = "└╰┗╚"
 _GO_UP = {*_SIDES, *"└┘┴╰╯┗┛┻╚╝╩╘╛╧╙╜╨┕┙┷"}
 
@@ -57,7 +59,9 @@ class Borders(Follower):
         if not self._printed or self._terminal.synchronized:
             return
         printed, self._printed = self._printed, {}
-        for pushed in pushed_borders(self._terminal.screen, self._terminal.text_width):
+        terminal = self._terminal
+        may_show_a_file = terminal.alternate and terminal.cursor_visible
+        for pushed in pushed_borders(terminal.screen, terminal.text_width, not may_show_a_file):
             copy = self._ledger.copy_at(self._ledger.screen_top + pushed.y)
             if copy in printed and copy and copy.text not in self._reported:
                 self._reported.add(copy.text)
@@ -96,8 +100,12 @@ def _is_two_cells_everywhere(cell: str) -> bool:
     return len(cell) == 1 and not is_a_skin_tone and unicodedata.east_asian_width(cell) in "WF"
 
 
-def pushed_borders(rows: Sequence[RowView], width: Callable[[str], int]) -> Iterator[PushedBorder]:
-    whole = [cells_of(row.text, width) for row in rows]  # a row that is too long wraps the next
+def pushed_borders(
+    rows: Sequence[RowView], width: Callable[[str], int], in_ascii_too: bool
+) -> Iterator[PushedBorder]:
+    texts = [row.text for row in rows]
+    # A row that is too long makes the next one a wrapped row, and so `whole` keeps those.
+    whole = [cells_of(text, width) for text in (_as_boxes(texts) if in_ascii_too else texts)]
     grid = [[] if row.wrapped else cells for row, cells in zip(rows, whole, strict=True)]
     found: set[int] = set()
     for top, cells in enumerate(grid):
@@ -109,6 +117,14 @@ def pushed_borders(rows: Sequence[RowView], width: Callable[[str], int]) -> Iter
             if pushed.y not in found:
                 found.add(pushed.y)
                 yield pushed
+
+
+def _as_boxes(rows: list[str]) -> Iterator[str]:
+    """A grid of `+--+` and `|` becomes a box. A Markdown table has no such rule, and may be ragged."""
+    in_a_grid = False
+    for row in rows:
+        in_a_grid = bool(_ASCII_RULE.fullmatch(row)) or (in_a_grid and row.lstrip()[:1] == "|")
+        yield row.translate(_FROM_ASCII) if in_a_grid else row
 
 
 def _moved_rows(grid: list[list[str]], top: int, left: int, width: int) -> list[PushedBorder]:

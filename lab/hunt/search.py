@@ -14,8 +14,11 @@ from dataclasses import dataclass, field
 from itertools import count, islice
 from random import Random
 
+from ...audit.exact.references import family_of
+from ...audit.exact.twin import are_at_rest
+from ...audit.models.faults import DUPLICATED, LOST
 from ...audit.run import Run
-from ...audit.verdict import Finding
+from ...audit.verdict import REFERENCES, Finding
 from ...base.progress import Progress
 from ..hosts.table import APP, NO_WINDOW
 from ..references import Twin
@@ -220,9 +223,16 @@ class Hunt:
             findings.why_discarded = findings.why_discarded or result.discarded
         for found in result.faults:
             waiting = {kind_of(each) for each, _, _ in self._confirming.values()}
-            if kind_of(found) not in self._known | waiting:
+            if kind_of(found) not in self._known | waiting and not self._doubts(found, number):
                 again = self._bounded(self._patiently(result.scenario, found))
                 self._rerun(again, found, number, _CHANCES if number == 1 else 1)
+
+    def _doubts(self, found: Finding, number: int) -> bool:
+        """The first trial has what is wrong at any size. What another size adds, the twin must show."""
+        last = self._base.steps[-1].state
+        twin_has_judged = are_at_rest([twin[last] for twin in self._twins if last in twin])
+        is_inferred = found.proof not in REFERENCES and family_of(found.rule) in (DUPLICATED, LOST)
+        return number > 1 and twin_has_judged and is_inferred
 
     def _rerun(self, scenario: Scenario, found: Finding, number: int, chances: int) -> None:
         rerun = self._workers.submit(self._subject.try_as_the_lab_would, scenario)

@@ -73,6 +73,12 @@ def test_a_dialog_that_the_wide_text_behind_it_has_moved(middle, expected):
     assert [found.severity for found in Run(recording(text)).audit().findings] == expected
 
 
+@pytest.mark.parametrize(("rule", "expected"), [("+------+", ["error"]), ("|------|", [])])
+def test_an_ascii_grid_is_a_box_and_a_markdown_table_is_not(rule, expected):
+    text = "\x1b[?25l" + "\r\n".join([rule, "| 東京ab |", "| Oslo |", rule])
+    assert [found.severity for found in Run(recording(text)).audit().findings] == expected
+
+
 def test_only_a_redraw_that_came_passes_the_state():
     def outcome(*redrawn):
         return next(c.outcome for c in audit(BOX, *redrawn).checks if c.rule == "rows-garbled")
