@@ -85,7 +85,7 @@ class Driver:
         run.append(StepEnded(step.state, headline(failure) if failure else doubt))
         try:
             self._references.before_settling(step)
-            if not failure and step.settle:
+            if not failure and (step.settle or self._references.wants_a_rest(step)):
                 self._settle(step, (before.columns, before.rows))
                 self._references.before_the_mark()
             host.check()

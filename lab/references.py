@@ -9,6 +9,7 @@ from .replies import Replies
 from .scenario import OF_THE_WINDOW, Scenario, Step
 
 Twin = Mapping[str, TwinShown]  # by the state
+_LONG_WAIT_MS = 750
 
 
 class References:
@@ -24,6 +25,10 @@ class References:
         self._document = self._replies.document() if self._replies else None
         if step.action not in OF_THE_WINDOW or step.until:
             self._of_the_twins = [twin[step.state] for twin in self._twins if step.state in twin]
+
+    def wants_a_rest(self, step: Step) -> bool:
+        """A step that waits for long under a spinner runs no race, so its words can be judged too."""
+        return "document" in self._named and step.wait_ms >= _LONG_WAIT_MS
 
     def before_the_mark(self) -> None:
         """Of a state that has settled."""

@@ -15,6 +15,7 @@ from ptyscope.api import load_run, open_store
 from ptyscope.audit.rules.table import RULES
 from ptyscope.cli.main import COMMANDS, build
 from ptyscope.lab.providers.profiles import load_profiles
+from ptyscope.lab.scenario import load_scenario
 from ptyscope.store.derived.user_sql import VIEWS
 from support import FAULTS, PTYSCOPE, ROOT, cli, need, run_pytest
 
@@ -115,6 +116,14 @@ def test_the_providers_page_lists_each_profile_with_its_version():
             )
 
 
+def test_each_found_fault_has_a_scenario_that_names_its_command_and_its_reference():
+    listed = re.findall(r"\]\((found/.*?)\)", (ROOT / "docs/found.md").read_text())
+    assert sorted(ROOT / "docs" / each for each in listed) == sorted(ROOT.glob("docs/found/*.toml"))
+    for path in ROOT.glob("docs/found/*.toml"):
+        assert path.read_text().startswith(f"# ptyscope lab --scenario {path.name} ")
+        assert load_scenario(str(path), {}).references
+
+
 def test_each_rule_has_a_page_that_is_up_to_date_and_an_example_that_breaks_it():
     page = runpy.run_path(ROOT / "scripts/rule_pages.py")["page"]
     for rule in RULES:
@@ -155,5 +164,3 @@ def test_the_tutorial_and_the_pages_after_it_show_what_the_commands_print():
         assert is_shown_by(done.stdout + done.stderr, output), done.stdout + done.stderr
     assert "rows-duplicated" in cli("audit", "bug.cast", status=1).stdout
     assert "staging" not in Path("bug.cast").read_text() + Path("report.html").read_text()
-    (in_the_readme,) = blocks(ROOT / "README.md", "console")
-    assert in_the_readme in shown

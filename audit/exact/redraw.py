@@ -4,7 +4,8 @@ A redraw that heals corrects a few cells, a border or a gap. But a program may a
 scrolling, by dropping a message, or with newer data, and none of that is a fault. So:
 
 - A scrollbar may come, go or move.
-- The last row is a message line, unless a border is at stake there.
+- The last row is a message line, unless a border is at stake there. The row above it may get longer,
+  since a pager ends its page where it wrapped that line at an earlier width.
 - A row whose numbers have changed, or that a second redraw changes again, is live.
 - If many rows are live, only borders are judged. If many rows have other text, if most text has
   gone, or if text has moved, the program has chosen another view, and nothing is. But text that
@@ -47,6 +48,13 @@ def compare_with_the_redraw(
     if len(live) > _MOST_LIVE_ROWS:
         changes = {y: kinds for y, kinds in changes.items() if kinds == {"border"}}
     last = len(before) - 1
+    if (
+        last
+        and before[-2]
+        and after[-2].startswith(before[-2])
+        and changes.get(last - 1) == {"gap"}
+    ):
+        del changes[last - 1]
     wrong = [
         y
         for y, kinds in changes.items()

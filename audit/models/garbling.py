@@ -82,7 +82,8 @@ class Garbling:
             (piece for piece in pieces if new.text.startswith(piece)), key=len, default=""
         )
         end, tail = len(written), new.text[len(written) :]
-        if len(words_of(written)) < 2 or tail != old.text[end:]:
+        is_a_border = tail.strip() in _SIDES  # or a scrollbar, which a program leaves standing
+        if len(words_of(written)) < 2 or tail != old.text[end:] or is_a_border:
             return
         if tail.strip()[:8] in plain_text(data).replace(written, "", 1):  # it was written too
             return

@@ -10,6 +10,7 @@ from .variations import as_text, moves_of_an_app
 
 _COLUMNS, _ROWS = (36, 140), (12, 45)
 _PACES = (1500, 6000, 6000, 50_000)  # characters a second
+_MOMENTS_MS = (0, 30, 30, 100)
 _PROMPTS = ("explain it", "and then", "one thing further")
 
 
@@ -41,7 +42,11 @@ class Conversation:
         return [Step(action="submit", text=prompt, reply=reply, until="finished")]
 
     def _resized_midway(self, prompt: str) -> list[Step]:
-        return [self._held(prompt), *self._resizes(), Step(action="release", until="finished")]
+        held = self._held(prompt)
+        if self._random.random() < 0.5:  # while it is still drawing what it has got
+            wait_ms = self._random.choice(_MOMENTS_MS)
+            held = held.model_copy(update={"settle": False, "wait_ms": wait_ms})
+        return [held, *self._resizes(), Step(action="release", until="finished")]
 
     def _typed_into(self, prompt: str) -> list[Step]:
         draft = Step(action="type", text=" ".join(["a draft"] * self._random.randint(1, 20)) + " ")

@@ -62,12 +62,20 @@ def as_toml(scenario: Scenario, comments: Sequence[str]) -> str:
     }
     head["settings"] = {"size": scenario.settings.size} | scenario.settings.changed
     wrapped = (line for each in comments[:-1] for line in textwrap.wrap(printable(each), 100))
-    parts = [
-        "".join(f"# {line}\n" for line in (*wrapped, printable(comments[-1]))) + tomli_w.dumps(head)
-    ]
+    parts = ["".join(f"# {line}\n" for line in (*wrapped, printable(comments[-1]))) + _table(head)]
     for step in steps:
         reply = step.pop("reply", None)
-        parts.append("[[steps]]\n" + tomli_w.dumps(step))
+        parts.append("[[steps]]\n" + _table(step))
         for part in reply or ():
             parts.append("[[steps.reply]]\n" + tomli_w.dumps(part, multiline_strings=True))
     return "\n".join(parts)
+
+
+def _table(values: dict[str, Any]) -> str:
+    """With each list on one line."""
+    return (
+        tomli_w.dumps(values, indent=0)
+        .replace("[\n", "[")
+        .replace(",\n]", "]")
+        .replace(",\n", ", ")
+    )

@@ -112,10 +112,12 @@ def _keeping(scenario: Scenario, kept: Callable[[int], bool]) -> Scenario:
         lines = [line for line in (part.say or "").splitlines(keepends=True) if kept(next(numbers))]
         return part.model_copy(update={"say": "".join(lines) or None})
 
-    return scenario.with_steps(
-        step.model_copy(update={"reply": step.reply and tuple(map(shortened, step.reply))})
-        for step in scenario.steps
-    )
+    def without_empty_parts(step: Step) -> Step:
+        parts = tuple(map(shortened, step.reply or ()))
+        reply = tuple(part for part in parts if part != ReplyPart()) or parts[:1]
+        return step.model_copy(update={"reply": reply or None})
+
+    return scenario.with_steps(map(without_empty_parts, scenario.steps))
 
 
 def _only_around_the_fault(scenario: Scenario, found: Finding) -> Iterator[Scenario]:

@@ -49,10 +49,11 @@ def test_what_a_redraw_corrects_is_a_fault(before):
         (changed(y1="│ applen │"), [None]),
         (changed(y1="│ applen │"), [BOX]),
         (BOX, [[""]] * 2),
+        (changed(y4="the end of a"), [changed(y4="the end of a page")] * 2),
         (["", "", "apple", "cherry", "", "status"], [["apple", "cherry", "", "", "", "status"]] * 2),
         (["apple", "", "", "", "", "prompt"], [["apple", "prompt"]] * 2),
     ],
-    ids=["message", "clock", "live", "scrolled", "scrollbar", "no repaint", "not confirmed", "cleared",
+    ids=["message", "clock", "live", "scrolled", "scrollbar", "no repaint", "not confirmed", "cleared", "a page's end",
          "from the top", "a low prompt"],
 )  # fmt: skip
 def test_what_a_sound_program_changes_is_not(before, redrawn):
@@ -77,6 +78,12 @@ def test_a_dialog_that_the_wide_text_behind_it_has_moved(middle, expected):
 def test_an_ascii_grid_is_a_box_and_a_markdown_table_is_not(rule, expected):
     text = "\x1b[?25l" + "\r\n".join([rule, "| 東京ab |", "| Oslo |", rule])
     assert [found.severity for found in Run(recording(text)).audit().findings] == expected
+
+
+@pytest.mark.parametrize(("end", "expected"), [("│", []), ("s", ["tail"])])
+def test_a_scrollbar_after_new_text_is_no_rest_of_the_old(end, expected):
+    made = recording(f"the first of two word{end}", 0.5, "\rsome other text there", 2.0, "\r\n")
+    assert [found.kind for found in Run(made).audit().findings] == expected
 
 
 def test_only_a_redraw_that_came_passes_the_state():

@@ -84,6 +84,15 @@ def test_an_agents_fault_is_proved_by_its_document_and_can_be_accepted():
     assert [(f["rule"], f["proof"], f["accepted"]) for f in found["faults"]] == [("rows-lost", "document", True)]  # fmt: skip
 
 
+def test_a_step_that_waits_under_a_spinner_is_held_to_the_document():
+    Path("held.toml").write_text(
+        'references = ["document"]\nsteps = [{ action = "start" }, { state = "held", action = "submit", text = "go", '
+        'reply = [{ document = 1, stop_after = 500 }], until = "held", settle = false, wait_ms = 800 }]'
+    )
+    checks = lab("--provider", "sample", "--no-window", "--scenario", "held.toml")["checks"]
+    assert any(each["state"] == "held" and "document's" in each["reason"] for each in checks)
+
+
 def test_a_program_that_dies_of_a_resize_is_a_fault():
     keys = scenario('{ action = "start" }', '{ action = "resize", size = "50x20" }')
     (fault,) = hunt("--provider", "sample", "--fault", "crash", "--trials", "1", *keys, status=1)[
