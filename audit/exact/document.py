@@ -25,7 +25,6 @@ _ROWS_AT_AN_EDGE = 2  # of the alternate screen's text, which a label or the edg
 _NARROWEST_FOR_INDENTS = 30  # columns; with fewer, an indent may have been wrapped away
 _LONGEST_SHOWN = 90  # characters of a line of the document
 # A joiner, a variation selector, a skin tone or a flag.
-_OF_DISPUTED_WIDTH = re.compile("[\u200d\ufe0f\U0001f3fb-\U0001f3ff\U0001f1e6-\U0001f1ff]")
 _LETTERS = re.compile(r"[a-z]{4,}")
 
 
@@ -170,8 +169,6 @@ class _Page:
     ) -> Mismatch:
         lines = sorted({word.line for word in words})
         top, shown = len(self._view.history), excerpt(self._rows, rows)
-        if _OF_DISPUTED_WIDTH.search("".join(shown)):
-            explanation += " An emoji stands there whose width differs from terminal to terminal."
         return Mismatch(
             rule,
             kind,

@@ -19,6 +19,7 @@ from .redraw import compare_with_the_redraw
 from .sent_words import WORD, sent_words
 from .twin import compare_with_the_twins
 
+_OF_DISPUTED_WIDTH = re.compile("[\u200d\ufe0f\U0001f3fb-\U0001f3ff\U0001f1e6-\U0001f1ff]")
 # Two rules that may name one fault.
 _KIN = {LEFT_BEHIND: DUPLICATED, WIPED: LOST}
 
@@ -205,6 +206,8 @@ class References(Follower):
 
 def _finding(mismatch: Mismatch, proof: Proof, blame: Blame | None, shown_seq: int) -> Finding:
     cause, how, resize = blame or (Cause(shown_seq, 0, "", 0), "Nothing was printed.", None)
+    if _OF_DISPUTED_WIDTH.search("".join(mismatch.shown)):
+        how += " An emoji stands there whose width differs from terminal to terminal."
     return Finding(
         rule=mismatch.rule,
         severity="error",
