@@ -22,6 +22,7 @@ class Conversation:
         self._turns = [self._plain, self._resized_midway, self._resized_midway]
         self._turns += [self._with_a_tool] * ("shell" in profile.tools)
         self._turns += [self._typed_into] * profile.echoes_while_working
+        self._turns += [self._while_hidden] * (3 * in_an_app)
         self._size: Size = self._some_size()
 
     def scenario(self, base: Scenario) -> Scenario:
@@ -47,6 +48,10 @@ class Conversation:
             wait_ms = self._random.choice(_MOMENTS_MS)
             held = held.model_copy(update={"settle": False, "wait_ms": wait_ms})
         return [held, *self._resizes(), Step(action="release", until="finished")]
+
+    def _while_hidden(self, prompt: str) -> list[Step]:
+        finishes = Step(action="release", until="finished")
+        return [self._held(prompt), Step(action="hide"), finishes, Step(action="show")]
 
     def _typed_into(self, prompt: str) -> list[Step]:
         draft = Step(action="type", text=" ".join(["a draft"] * self._random.randint(1, 20)) + " ")

@@ -164,6 +164,8 @@ class Hunt:
         """Whether it ends by itself shows only by trying."""
         stays, ends = (base.with_steps([Step(action="start", until=u)]) for u in (None, "exited"))
         probe = self._workers.submit(self._subject.try_with, stays, ()).result()
+        if next(probe.recording.of_kind("process-ended", "mark")).payload.kind != "mark":
+            return ends
         if Run(probe.recording).screen("step-1").buffer == "alternate":
             return stays
         briefly = ends.with_settings(response_timeout=_ENDS_WITHIN)

@@ -2,7 +2,7 @@
 
 from random import Random
 
-from ..scenario import OF_THE_WINDOW, Scenario, Step
+from ..scenario import OF_THE_WINDOW, Action, Scenario, Step
 from .edges import SMALLEST, Edges, Size
 
 _MOMENTS_MS = (0, 30, 100, 250, 500)  # after a step has begun
@@ -33,13 +33,13 @@ def vary(base: Scenario, edges: Edges, number: int, random: Random, in_an_app: b
 
 
 def moves_of_an_app(random: Random) -> list[Step]:
-    moves = (
-        list[Step](),
-        [Step(action="hide"), Step(action="show")],
-        [Step(action="reattach")],
-        [Step(action="maximize-card"), Step(action="restore-card")],
+    moves: tuple[tuple[Action, ...], ...] = (
+        ("hide", "show"),
+        ("reattach",),
+        ("maximize-card", "restore-card"),
     )
-    return random.choice(moves)
+    chosen = random.sample(moves, random.choice((1, 2, 2)))
+    return [Step(action=action) for move in chosen for action in move]
 
 
 def as_text(size: Size) -> str:
