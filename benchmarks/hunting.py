@@ -89,7 +89,7 @@ def sound(scratch: Path, trials: int = 112) -> None:
         hunts[name] = [*(["--scenario", scenario] if keys is not None else []), "--", *command]
 
     def run(name: str) -> None:
-        hunt = _hunt(scratch, os.environ["PATH"], f"--trials={trials}", "--seed=1", *hunts[name])
+        hunt = _hunt(scratch, os.environ["PATH"], f"--trials={trials}", "--seed=2", *hunts[name])
         pace = 60 * hunt["trials"] / hunt["seconds"]
         said = [f"{fault['rule']}: {fault['explanation']}" for fault in hunt["faults"]]
         counts = f"{hunt['trials']} trials, {hunt['discarded']} discarded, {pace:.0f} a minute"
