@@ -14,6 +14,7 @@ import re
 import sys
 import tarfile
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 from random import Random
 
@@ -30,12 +31,16 @@ from ptyscope.lab.hosts.table import NO_WINDOW  # noqa: E402
 from ptyscope.lab.hunt.conversations import Conversation  # noqa: E402
 from ptyscope.lab.hunt.edges import edges_of  # noqa: E402
 from ptyscope.lab.hunt.subject import first_scenario, subject_of  # noqa: E402
+from ptyscope.lab.hunt.trial import Result  # noqa: E402
 from ptyscope.lab.hunt.variations import vary  # noqa: E402
 from ptyscope.lab.runner import Choice  # noqa: E402
 from ptyscope.store.events import Input, Output, Resize  # noqa: E402
 from ptyscope.store.formats import asciicast  # noqa: E402
 from ptyscope.store.formats.timed_events import numbered, start_at  # noqa: E402
-from ptyscope.store.recording import ListRecording  # noqa: E402
+from ptyscope.store.recording import ListRecording, Recording  # noqa: E402
+
+Job = tuple[str, str, Program, int, bool]
+Casts = dict[str, tuple[dict[str, object], bytes]]  # each with its label
 
 AGENTS = {"codex:inline": 40, "claude:inline": 20, "pi:inline": 16, "kimi": 10, "sample:inline": 40}
 TRIALS = {("main", "healthy"): 26, ("main", "faulty"): 8}
@@ -68,7 +73,7 @@ def main(scratch: Path) -> None:
         write(ROOT / f"tests/data/hunted/{part}.tar.xz", casts)
 
 
-def record(job):
+def record(job: Job) -> tuple[str, Casts]:
     package, name, program, trials, may_be_healthy = job
     os.chdir(program.folder)
     if program.command:
@@ -86,10 +91,12 @@ def record(job):
                 "proofs": sorted({found.proof for found in proved}),
             }
             casts[f"{name.replace(':', '-')}-{number}.cast"] = label, bare(result.recording)
+        elif not (casts or may_be_healthy):
+            break  # no reference sees this bug
     return package, casts
 
 
-def results(name, program, trials):
+def results(name: str, program: Program, trials: int) -> Iterator[Result]:
     is_an_agent = not program.command
     base = first_scenario(program.scenario and str(program.scenario), _SETTINGS, is_an_agent)
     references = ("document",) if is_an_agent else ("redraw", "twin")
@@ -110,7 +117,7 @@ def results(name, program, trials):
         yield subject.try_with(scenario, twins)
 
 
-def bare(recording):
+def bare(recording: Recording) -> bytes:
     events = recording.events()
     timed = [
         (e.micros, e.payload) for e in events if isinstance(e.payload, Output | Input | Resize)
@@ -119,7 +126,7 @@ def bare(recording):
     return b"".join(asciicast.write(ListRecording(numbered(started, timed)), print))
 
 
-def write(path, casts):
+def write(path: Path, casts: Casts) -> None:
     labels = {name: label for name, (label, _) in sorted(casts.items())}
     files = {name: cast for name, (_, cast) in sorted(casts.items())}
     path.parent.mkdir(exist_ok=True)

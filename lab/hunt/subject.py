@@ -18,7 +18,8 @@ def first_scenario(name: str | None, settings: dict[str, Any], of_an_agent: bool
     if name or of_an_agent:
         return load_scenario(name or "document", settings)
     checked = validate(Settings, settings, "the lab's settings")
-    return Scenario(name="hunt", settings=checked, look_back=False, steps=(Step(action="start"),))
+    start = Step(state="step-1", action="start")
+    return Scenario(name="hunt", settings=checked, look_back=False, steps=(start,))
 
 
 def subject_of(

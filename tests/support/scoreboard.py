@@ -3,6 +3,7 @@
 import json
 import random
 import re
+import tarfile
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
@@ -38,6 +39,15 @@ class Slip(NamedTuple):
 def labelled(folder):
     for name, label in json.loads((Path(folder) / "labels.json").read_text()).items():
         yield Case(name, load_run(Path(folder) / name).recording, frozenset(label["rules"]))
+
+
+def hunted(part, scratch):
+    """The trials of one part of tests/data/hunted, each with its keys and without."""
+    with tarfile.open(ROOT / f"tests/data/hunted/{part}.tar.xz") as archive:
+        archive.extractall(scratch / part, filter="data")
+    for case in labelled(scratch / part):
+        yield case
+        yield Case(f"{case.name}, no-input", without_input(case.recording), case.rules)
 
 
 def small_faults():
