@@ -61,7 +61,7 @@ def _bars() -> "Progress":
         progress.BarColumn(),
         progress.TaskProgressColumn(),
         progress.TimeElapsedColumn(),
-        console=Console(stderr=True),
+        console=Console(stderr=True, width=os.get_terminal_size(2).columns or None),  # not $COLUMNS
         transient=True,
         redirect_stdout=False,
         redirect_stderr=False,

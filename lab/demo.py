@@ -49,7 +49,7 @@ def run_demo(
 
 
 def demo_hunt(store: Path, say: Callable[[str], None], progress: Progress) -> Findings:
-    """For the same fault, with no word of where to look."""
+    """With no word of where to look."""
     scenario = load_scenario("document", _QUICKLY)
     conditions = Conditions(scenario, store, host=NO_WINDOW, faults=[FAULT])
     subject = subject_of(Choice([SAMPLE]), conditions, Configuration(), say)

@@ -15,8 +15,8 @@ def command(
 ) -> None:
     """See the whole loop, with no set-up.
 
-    It runs the lab on a small sample agent, once as it should be and once with a fault,
-    and audits both. Then it hunts for that fault, and writes a report.
+    It hunts for a fault in a small sample agent. Then it runs the lab on that agent, once
+    as it should be and once with the fault, audits both, and writes a report.
 
     \b
     Example:
@@ -31,17 +31,18 @@ def command(
     from ...lab.hunt.reports import keep
 
     end_cleanly_on_signals()
-    for audit in run_demo(store.path, window, talk, progress):
-        print_audit(audit)
-        print()
-    page = store.path.with_name("demo-report.html")
-    talk("hunting for the same fault, with no scenario")
+    talk("hunting in a sample agent that has a fault")
     found = demo_hunt(store.path, talk, progress)
     with store.open() as opened:
         for_the_lab = ["--no-window", "--provider", "sample", "--fault", FAULT]
         kept = keep(found.faults, opened, store.path.with_name("hunts"), for_the_lab)
         report_a_hunt("demo-hunt", found, list(kept))
+    print()
+    for audit in run_demo(store.path, window, talk, progress):
+        print_audit(audit)
         print()
+    page = store.path.with_name("demo-report.html")
+    with store.open() as opened:
         write_bytes([report(opened.run("demo-faulty"), Configuration())], page)
     print(f"The report is in {page}\n")
     where = f" --store {quote(str(store.path))}" if store.named else ""

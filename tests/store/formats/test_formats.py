@@ -124,6 +124,9 @@ EVERY_KIND = [
     events.ModelRequest(
         "POST", "/v1/messages", "turn", "anthropic", True, 2, ("Bash",), ("model",)
     ),
+    events.DocumentSent((events.Message("zabogulq", "streaming"),), may_be_covered=True),
+    events.TwinShown(("a",), ("b",)),
+    events.Redraw(done=True),
     Mark("narrow"),
     Unknown("z", [1, {"a": None}]),
     ProcessEnded(None, 9),

@@ -20,6 +20,7 @@ from ptyscope.lab.hosts.app.page import wait_until
 from ptyscope.lab.hosts.app.process import free_port
 from ptyscope.lab.hosts.app_profile import load_app
 from ptyscope.lab.hosts.browser import find_chromium
+from ptyscope.lab.scenario import load_scenario
 from ptyscope.recorder.pty.processes import kill_session
 from support import PTYSCOPE, ROOT, cli, cli_json, need
 from support.lab import (
@@ -162,7 +163,7 @@ def test_an_app_with_a_debugging_port_is_started_and_may_lack_a_window(monkeypat
     command = json.dumps(["sh", "-c", f"{server} & {wait}; {browser}"])
     Path("app.toml").write_text(f'command = {command}\nattach = "http://127.0.0.1:${{port}}"')
     conditions = backend.Conditions(
-        backend.load_scenario(scenario("settled narrow minimized"), {}),
+        load_scenario(scenario("settled narrow minimized"), {}),
         Path("store.db"),
         host="app",
         app=load_app(Path("app.toml"), None, None),
