@@ -18,7 +18,7 @@ from ..store.recording import Recording
 from .assumptions import soften_what_rests_on_assumptions
 from .evidence import Evidence
 from .exact.references import References
-from .models.rows import Rows
+from .inferred.rows import Rows
 from .models.sizes import Sizes
 from .options import DEFAULTS, AuditOptions
 from .origin import follow_the_notes
@@ -119,7 +119,8 @@ class _Auditor:
         self._replay.finish()
         self._reach(self._states.state(END), last=True)
         advice = {rule.name: rule.advice for rule in table.RULES}
-        findings = self._references.merge_with(self.findings, advice)
+        inferred = [found for found in self.findings if not self._rows.has_come_back(found)]
+        findings = self._references.merge_with(inferred, advice)
         findings.sort(key=lambda found: (found.seq, found.offset, found.rule))
         for found in findings:
             self._settle_the_party(found)
@@ -142,6 +143,8 @@ class _Auditor:
         """For an error that no reference has proved."""
         if found.rule in table.OF_A_RENDERER or found.kind in ("state", "pty-size"):
             return "sides"
+        if found.kind == "stale-cells":
+            return "redraw"
         return "marker" if found.markers and not found.markers_guessed else "mechanism"
 
     def _settle_the_party(self, found: Finding) -> None:

@@ -16,12 +16,20 @@ class Tolerances:
     stall: int = 900_000
     # A size that reaches the other side this soon after a state was on its way.
     in_passing: int = 250_000
+    # A screen that has not changed for this long is at rest.
+    at_rest: int = 100_000
+    # A window that is back at its size this soon shows the same data.
+    round_trip: int = 5_000_000
     # A shell writes its prompt, and the modes that go with it, within this time.
     one_go: int = 10_000
     # A line with fewer letters and digits is too slight to miss.
     fewest_letters: int = 3
     # So many in a row are no accident: repaints, numbered lines, or lines that come again.
     a_series: int = 3
+    # A repaint may leave out so many lines above it, such as an old footer, and print those before again.
+    lines_looked_past: int = 20
+    # So far up, a line may still have a copy. So many lost lines are looked for in all later output.
+    lines_searched: int = 500
     # No program can draw in a terminal with fewer columns or rows.
     fewest_columns: int = 8
     fewest_rows: int = 2

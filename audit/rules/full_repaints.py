@@ -5,8 +5,8 @@ from ...projection.ledger.records import Paint, Reflow
 from ...projection.replay import Cause
 from ...projection.sequences import spell
 from ..evidence import Evidence
+from ..inferred.repaints import Painter, Repaint
 from ..models.faults import Faults
-from ..models.painter import Painter, Repaint
 from ..rule import Context, Rule
 from ..tolerances import TOLERANCES
 from ..verdict import Judgement

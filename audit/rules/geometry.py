@@ -29,6 +29,7 @@ class _Watch:
     last: Paint | None = None
     lines: list[str] = field(default_factory=list[str])
     reported: bool = False
+    was_idle: bool = False
 
 
 class StaleGeometry(Rule):
@@ -36,6 +37,7 @@ class StaleGeometry(Rule):
 
     A rule, a border or a coloured bar reached from edge to edge before a resize, and the program goes on
     redrawing it at that width. Text of a fixed width that is printed or paged through says nothing.
+    Nor does a panel that stays narrower than the window, if the program has shown that it sees resizes.
 
     Where both are known, the PTY must also have the renderer's size: at each state, and within the lag
     limit of a resize. That is the host's part. A probe's log alone has no PTY, and is not judged on it.
@@ -50,7 +52,7 @@ class StaleGeometry(Rule):
         super().__init__(context)
         self._excuses = context.shared(Excuses)
         self._watch: _Watch | None = None
-        self._redrawn = False
+        self._redrawn = self._has_followed = False
         # Widths that stood in a wider terminal too, and so fit by chance.
         self._fixed: set[int] = set()
         self._mismatches = deque(context.shared(Sizes).mismatches)
@@ -81,11 +83,18 @@ class StaleGeometry(Rule):
                 self._fixed.update(w for w in widths if w < columns - TOLERANCES.margin)
                 full = {w for w in widths - self._fixed if _is_full(w, columns)}
                 watch = _Watch(event, full, columns)
+            was_idle = event.micros - self.replay.drawn_micros >= TOLERANCES.in_passing
             fits = _is_full(max(watch.widths, default=payload.columns), payload.columns)
             self._watch = (
                 None
                 if fits
-                else _Watch(event, watch.widths, watch.old_columns, reported=watch.reported)
+                else _Watch(
+                    event,
+                    watch.widths,
+                    watch.old_columns,
+                    reported=watch.reported,
+                    was_idle=was_idle,
+                )
             )
 
     def finish(self) -> None:
@@ -126,15 +135,24 @@ class StaleGeometry(Rule):
             return
         widths = {copy: self._framed_width(copy) for copy in paint.printed[-2 * terminal.rows :]}
         if any(_is_full(width, terminal.columns) for width in widths.values()):
-            self._watch, self._redrawn = None, True
+            self._watch, self._redrawn, self._has_followed = None, True, True
             return
         in_a_pager = self._excuses.paging or (paint.alternate and terminal.keypad_is_on)
         stale = [c for c, width in widths.items() if width in watch.widths and c in paint.reprinted]
-        if stale and paint.cause and not in_a_pager:
+        if stale and watch.first is None and self._has_a_largest_width(watch, paint):
+            self._fixed |= watch.widths
+            self._watch = None
+        elif stale and paint.cause and not in_a_pager:
             watch.first, watch.last = watch.first or paint.cause, paint
             watch.lines = (
                 watch.lines or [copy.text for copy in stale if copy.key] or [stale[0].text]
             )
+
+    def _has_a_largest_width(self, watch: _Watch, paint: Paint) -> bool:
+        """The program knows of a wider window if it has followed a resize before, or answers this one."""
+        is_an_answer = watch.was_idle and paint.began - watch.resize.micros < TOLERANCES.in_passing
+        has_room = self.replay.terminal.columns > max(watch.widths)
+        return has_room and (self._has_followed or is_an_answer)
 
     def _conclude(self, watch: _Watch, now: int) -> None:
         """A stale paint right after a resize may have been under way. Then a true one must follow."""

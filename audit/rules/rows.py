@@ -5,9 +5,9 @@ from collections.abc import Callable
 from ...base.wording import counted
 from ...projection.ledger.records import Copy
 from ..evidence import Evidence
+from ..inferred.rows import Rows
 from ..models import faults
 from ..models.faults import Fault, have_one_cause
-from ..models.rows import Rows
 from ..rule import Context, Rule
 from ..verdict import Finding, Judgement
 

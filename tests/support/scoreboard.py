@@ -50,6 +50,11 @@ def hunted(part, scratch):
         yield Case(f"{case.name}, no-input", without_input(case.recording), case.rules)
 
 
+def missed_by_the_references():
+    """The hunted runs that are labelled healthy, though their screen shows a fault."""
+    return json.loads((ROOT / "tests/data/hunted/corrections.json").read_text())
+
+
 def small_faults():
     for name, label in json.loads((FAULTS / "expected.json").read_text()).items():
         if name.endswith(".cast"):

@@ -98,7 +98,7 @@ def test_the_ledger_names_the_byte_and_the_finding_shows_both():
 def test_lines_that_are_clipped_and_printed_seconds_later_are_not_lost():
     lines = [f"{word} is a word of this answer" for word in (A, B, C, D, E, F)]
     clipped = ["\n".join(lines) + "\n> ", 2.0, "\x1b[2S\x1b[2A", 8.0, "\nmore\n", 8.0]
-    steps = [*clipped, "\x1b[H\x1b[J" + "\n".join(lines)]
+    steps = [*clipped, "\x1b[H\x1b[J" + "\n".join(lines).replace("a word", "part")]
     bare = Run(recording(*(s.replace("\n", "\r\n") if isinstance(s, str) else s for s in steps)))
     assert [found.rule for found in bare.audit().findings] == ["rows-lost"]
     assert audit("\n".join(lines), *steps).findings == []

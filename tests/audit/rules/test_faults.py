@@ -175,10 +175,10 @@ def test_an_erase_that_reaches_too_far_after_widening_loses_a_line():
     assert findings(*steps) == [("rows-lost", "error", [PROSE[2]])]
 
 
-def test_an_erase_that_takes_a_soft_wrapped_line_for_one_row_doubles_it():
+def test_an_erase_that_takes_a_soft_wrapped_line_for_one_row_leaves_its_head():
     box = f"{PROSE[0]} and {PROSE[1]}\r\n> type here"
     (found,) = findings(lines(PROSE[5:8]) + box, ERASE_BOX + box)
-    assert found[:2] == ("rows-duplicated", "error")
+    assert found[:2] == ("rows-left-behind", "error")
 
 
 @pytest.mark.parametrize("sequence", ["\x1b[H\x1b[2M", "\x1b[1;5r\x1b[2S\x1b[r"])
@@ -255,7 +255,7 @@ def test_a_finding_gives_its_mechanism_in_numbers_and_says_how_to_mend_it():
 
 def test_one_cause_is_one_finding_with_all_its_lines():
     found = only_finding("ora-wide.cast")
-    assert (found.repeats, len(set(found.lines))) == (10, 10)
+    assert (found.repeats, len(set(found.lines))) == (11, 11)
 
 
 @pytest.mark.parametrize(("repaints", "flickers"), [(2, False), (12, True)])

@@ -53,6 +53,14 @@ def tick(number, down=2, up=2):
     return f"\x1b[{up}A\x1b[7G{number}\r\x1b[{down}B"
 
 
+def footer(number):
+    return f"\x1b[8HUploading the timetable, part {number}"
+
+
+def wider_and_back(screen):
+    return [1.0, (41, 8), CLEAR + screen, 0.5, (40, 8), CLEAR + screen, 0.5]
+
+
 def synchronized(output):
     return f"\x1b[?2026h{output}\x1b[?2026l"
 
@@ -80,6 +88,7 @@ CHAT = [
     key("*"),
     "forget",
 ]
+STALE_TAIL = [KEYS_ARE_RECORDED, ALTERNATE + lines(A, "Fetching the timetable"), "\x1b[2HAll is done"]
 TYPING = [lines(A) + "> ", key("a"), "a\r\n" + UP + "\x1b[4G"]
 
 LOSSES = {
@@ -97,7 +106,7 @@ LOSSES = {
     "and something else is put there": ([*REGION, up(2) + lines("Quite another thing") + BOX], "warning rows-lost erase"),
     "or it answers a backspace": ([*REGION, key("\x7f"), up(2) + BOX], "warning rows-lost erase"),
     "or it is back within a second": ([*REGION, up(2) + BOX, 0.5, up(1) + lines(B) + BOX], ""),
-    "but not after that": ([*REGION, up(2) + BOX, 1.5, up(1) + BOX, up(1) + lines(B) + BOX], "error rows-lost erase"),
+    "or much later": ([*REGION, up(2) + BOX, 9.0, up(1) + BOX, up(1) + lines(B) + BOX], ""),
     "a mark does not cut that second short": ([*REGION, up(2) + BOX, Mark("m"), up(1) + lines(B) + BOX], ""),
     "two losses far apart are two findings": ([lines(A, B, C), "\x1b[S", 3.0, "\x1b[S"], "error rows-lost scroll; error rows-lost scroll"),
     "a status that was left alone may go": ([lines(A, "Thinking... (esc to stop)") + BOX, up(1) + BOX, up(1) + BOX, up(2) + BOX], ""),
@@ -128,20 +137,25 @@ LOSSES = {
     "a region is drawn over the top row's command": ([*shell(), BOX, "\x1b[2A" + LINE + BOX.replace("\n", "\n" + LINE) + "\n" + LINE], "error rows-lost erase"),
     "a prompt erases the top row": ([B, LINE + "~/demo$ "], "warning rows-lost erase"),
     "a region whose first line never changes": ([lines(A, B, "> type here") + "Count 1", up(1) + "> type here\r\nCount 2", up(2) + "> type here\r\nCount 3"], "error rows-lost erase"),
-    "a full repaint shows nothing of a program's way": ([COUNTER[0], CLEAR + lines(A, B) + "Count 2", LINE + "Count 3", up(1) + "Count 4"], "warning rows-lost shifted"),
-    "nor does the command before": ([*shell(), *REGION, "\r\n", *shell(), *COUNTER, up(1) + "Count 3"], "warning rows-lost shifted"),
-    "a resize is answered with more than the prompt": ([*COUNTER, (39, 8), up(1) + "Count 3\r\nA hint"], "warning rows-lost shifted"),
+    "a resize is answered with more than the prompt": ([*COUNTER, (39, 8), up(1) + "Count 3\r\nA hint"], ""),
     "a resize that destroyed rows, and a new screen": ([lines(A, B) + "\x1b[8HThe status\x1b[3H", (40, 4), up(1) + "Menu"], ""),
     "a region takes the blank row above it": ([*SPACED, up(2) + BOX], "warning rows-lost blank-row"),
     "a region that jumps two rows has been laid out anew": ([*SPACED, up(3) + BOX], ""),
     "a region moves up after Enter": ([*COUNTER, ENTER, up(1) + "Count 3"], ""),
     "a region moves up after Ctrl-L": ([*COUNTER, key("\x0c"), up(1) + "Count 3"], ""),
-    "a finished line is blanked above an unchanged region": ([*FOOTER, up(3) + lines("", BOX) + "Count 3"], "warning rows-lost erase"),
+    "a finished line is blanked above an unchanged region": ([*FOOTER, up(3) + lines("", BOX) + "Count 3"], "error rows-lost erase"),
     "which Enter may do": ([*FOOTER, ENTER, up(3) + lines("", BOX) + "Count 3"], ""),
     "or another line takes its place": ([*FOOTER, up(3) + lines("Quite another thing", BOX) + "Count 3"], ""),
     "a title on the top row goes": ([lines(A) + BOX, "\x1b[2A" + LINE + lines("") + BOX.replace("\n", "\n" + LINE)], ""),
     "a prompt erases what came with a repaint": (["x", LINE + lines(A) + B, LINE + "~/demo$ "], ""),
     "a new line gives way to another": ([*REGION, up(1) + lines(C) + BOX, up(2) + lines("Quite another thing") + BOX], ""),
+    "a status takes the finished line above it": ([*COUNTER, up(1) + "Count 3"], "error rows-lost erase"),
+    "a spinner does": ([lines(B), *SPINNER, up(1) + "⠸ Working (4s)"], "error rows-lost erase"),
+    "a spinner gives way to its result": ([*SPINNER, LINE + lines("✔ Done") + "⠋ Working (1s)", LINE + "⠙ Working (2s)"], ""),
+    "an input line is sent with an Enter that was not recorded": ([lines(A) + "/quit\r\nA menu" + UP, "\r\nA hint\x1b[K" + UP, LINE + "\r\nA hint\x1b[K"], ""),
+    "a chat pane scrolls between its header and its prompt": ([CLEAR + lines("A chat", *TEXTS) + "> type here", "\x1b[2;7r\x1b[7H\nA seventh line\x1b[r\x1b[8;3H"], ""),
+    "or in a program that owns the screen": ([CLEAR + lines(*TEXTS, "Good night") + "> type here", "\x1b[1;7r\x1b[S\x1b[7HAn eighth line\x1b[r\x1b[8;3H"], ""),
+    "but not in a transcript": ([lines(*TEXTS, "Good night") + "> type here", "\x1b[1;7r\x1b[S\x1b[7HAn eighth line\x1b[r\x1b[8;3H"], "error rows-lost scroll"),
     "a new line goes with its whole region": ([*REGION, up(1) + lines(C) + BOX, up(2)], ""),
 }  # fmt: skip
 
@@ -218,10 +232,6 @@ STALE_COPIES = {
     "two lines out of reach, and a prompt": ([lines(A, B, *"1234567") + "> type here", "\x1b[H\x1b[J" + lines(A, B) + "> type here"], "error rows-duplicated out-of-reach"),
     "one line out of reach": ([lines(A, *"1234567") + "> type here", up(8) + lines(A) + "> type here"], "error rows-duplicated out-of-reach"),
     "one line again, from the top": ([lines(A, *"1234567") + "> type here", "\x1b[H\x1b[J" + lines(A) + "> type here"], ""),
-    "a box is left open": ([lines(A, "╭ Old ╮", "│ab│") + "╰──╯", key("c"), LINE + lines("╭ New ╮", "│xyz│") + "╰───╯"], "error rows-left-behind short-erase"),
-    "a closed box stays": ([lines(A, "╭──╮", "╰──╯") + "> ", key("c"), LINE + lines("╭───╮", "│xyz│") + "╰───╯"], ""),
-    "a status stays with no successor": ([lines(A, "Thinking… (1s)") + BOX, up(2) + lines("Thinking… (2s)") + BOX, up(1) + lines(B) + BOX], "warning rows-left-behind short-erase"),
-    "a line that ends in dots stays": ([lines(A, "Well...") + BOX, up(2) + lines("Well...") + BOX, up(1) + lines(B) + BOX], ""),
     "a line that has been counting stays": ([lines(A, "Read 1 files") + BOX, up(2) + lines("Read 2 files") + BOX, up(1) + lines(B) + BOX], ""),
     "an answered dialog stays": ([HIDE + lines(A, "[ Yes ] [ No ]") + "choose", ENTER, LINE + "Next"], "warning rows-left-behind short-erase"),
     "a question with a cursor stays": ([lines(A, "[ Yes ] [ No ]") + "choose", ENTER, LINE + "Next"], ""),
@@ -257,8 +267,7 @@ STALE_COPIES = {
     "a wrapped region ends, and says its line again": ([lines(A, B) + WRAPPED, up(1) + lines(B) + "Bye"], ""),
     "a new screen quotes history": ([lines(A, B, *"1234567") + "x", "\x1b[H\x1b[J" + lines(A, B)], ""),
     "but not in answer to a resize": ([lines(A, B, *"1234567") + "x", (39, 8), "\x1b[H\x1b[J" + lines(A, B)], "error rows-duplicated out-of-reach"),
-    "a move is stopped by the top, and nothing is redrawn": ([lines(A, *"1234567") + "x", up(8) + lines(A)], ""),
-    "the top of a box comes again": ([lines(A, "╭ Title ╮") + "│ab│", key("c"), LINE + "╭ Title ╮\r\n│ab│\r\nMore"], "warning rows-left-behind short-erase"),
+    "a move is stopped by the top, and only that line comes again": ([lines(A, *"1234567") + "x", up(8) + lines(A)], "error rows-duplicated out-of-reach"),
     "a short word above is no head of a paragraph": ([lines(A, "are", B) + "x", (39, 8), up(1) + lines(B) + "x"], ""),
     "a command is typed soon after a resize": ([lines(A) + "lua> ", (39, 8), LINE + "lua> ", "6*7", "\r\n42\r\nlua> "], ""),
     "one line comes four times more": ([lines(A, A, A, A), lines(A, A, A, A)], ""),
@@ -268,6 +277,11 @@ STALE_COPIES = {
     "a new line answers a resize, and only a repaint follows": ([*COUNTER, (39, 8), "\r\n" + lines(C), 2.0, "Next 1", LINE + "Next 2"], ""),
     "a question loses its hint, one row low": ([lines(A, "Pick (use arrows)", "> Mint") + "  Lime", key(DOWN), up(1) + lines("Pick", "  Mint") + "> Lime"], "warning rows-left-behind shifted"),
     "a line that begins like the one before": ([lines(A, "Built") + "Wait", LINE + lines("Built the docs") + "Wait"], ""),
+    "a footer scrolls up with the text": ([lines(A) + footer(1), "\x1b[8H\r\n" + lines(B) + footer(2)], "error rows-left-behind footer"),
+    "a footer is erased first": ([lines(A) + footer(1), "\x1b[8H\x1b[K" + lines(B) + footer(2)], ""),
+    "a snapshot is painted over history": ([LONG + BOX, "\x1b[H\x1b[J" + LONG + BOX], "error rows-duplicated out-of-reach"),
+    "a frame is drawn while the alternate screen is off": ([lines("~$ tool"), ALTERNATE + lines(A, B, C), "\x1b[?1049l", 0.01, lines(A, B, C), 0.01, ALTERNATE + lines(A, B, C)], "error rows-left-behind stray-frame"),
+    "a program prints its last frame as it leaves": ([lines("~$ tool"), ALTERNATE + lines(A, B, C), "\x1b[?1049l", 0.01, lines(A, B, C), 2.0, ALTERNATE + lines(D)], ""),
     "a redrawn line is said once more": ([lines(A, "Done"), up(1) + lines("Done"), lines("Done")], ""),
 }  # fmt: skip
 
@@ -309,6 +323,12 @@ GARBLING = {
     "a line further up reads like a tail": (["\x1b[3HHi\x1b[H1;2m is the size"], ""),
     "old letters between words": (["Fetching the timetable now", "\rNothing\x1b[Cwas\x1b[Cfound\x1b[Cthere\x1b[K"], "error rows-garbled gaps"),
     "a renderer skips the letters that are right": (["Fetching the timetable", "\rS\x1b[Ca\x1b[Cx\x1b[Cy\x1b[Cz\x1b[Cw"], ""),
+    "a shorter line keeps a tail among others": ([lines(A, B, C), "\x1b[3A" + lines(A, "Tickets are gone", C)], "error rows-garbled tail"),
+    "a redraw heals a tail on the alternate screen": ([*STALE_TAIL, 1.0, CLEAR + lines(A, "All is done")], "error rows-garbled stale-cells"),
+    "which a key may have asked for": ([*STALE_TAIL, 1.0, key("x"), CLEAR + lines(A, "All is done")], ""),
+    "two redraws for a resize agree against the screen": ([*STALE_TAIL, *wider_and_back(lines(A, "All is done")) * 2], "error rows-garbled stale-cells"),
+    "they agree with it": ([*STALE_TAIL, *wider_and_back(lines(A, "All is donee timetable")) * 2], ""),
+    "the data changes between them": ([*STALE_TAIL, *wider_and_back(lines(A, "Some is done")), *wider_and_back(lines(A, "Most is done"))], ""),
     "a renderer skips the signs between numbers": (["ab d:efgh:ijkl:mnop", "\r1111\x1b[C2222\x1b[C3333\x1b[C4444"], ""),
 }  # fmt: skip
 
@@ -402,6 +422,8 @@ REPAINTS = {
     "a paint that was under way, and a slow answer": ([RULE, (50, 8), 0.05, LINE + RULE, 1.0, key("a"), LINE + "─" * 50], ""),
     "a fixed width that happened to fit": ([(60, 8), RULE, (40, 8), LINE + RULE, (50, 8), 1.0, LINE + RULE], ""),
     "a rule that leaves a column free": ([RULE[1:], (50, 8), 1.0, LINE + RULE[1:]], "error stale-geometry old-width"),
+    "a panel has a largest width": ([RULE, (30, 8), LINE + RULE[:30], (40, 8), LINE + RULE, (50, 8), 1.0, LINE + RULE], ""),
+    "and answers the resize at that width": ([RULE, 1.0, (50, 8), 0.02, LINE + RULE, 1.0, LINE + RULE], ""),
     "a terminal of one row": ([(40, 1)], "error size-degenerate resize"),
 }  # fmt: skip
 
@@ -483,8 +505,8 @@ def test_with_no_times_only_what_cannot_be_meant_is_an_error(output, expected):
         ("a finished line is erased", "took 2 rows down to the cursor; this erase went up 2, and needed to go up 1."),
         ("and something else is put there", "The program may have meant to remove them."),
         ("a prompt erases plain output", "not print again. The program may have meant to remove them."),
-        ("a region takes the blank row above it", "took a blank row of the transcript. It went up 2 rows, and needed to go up 1."),
-        ("a region's top row stays", "left 1 line behind. It went up 0 rows, and needed to go up 1."),
+        ("a region takes the blank row above it", "took a blank row or a border of the transcript. It went up 2 rows, and needed to go up 1."),
+        ("a region's top row stays", "this erase went up 0, and needed to go up 1."),
         ("a clear keeps a region and drops one line", "which the program did not print again."),
         ("a spinner one row low", "It drew the line 1 row below its place."),
         ("all again after a resize", "It erased nothing first."),

@@ -6,6 +6,8 @@ from itertools import accumulate
 
 from ...projection.ledger.alignment import SHORTEST_PART, align
 from ...projection.ledger.records import Copy, Paint
+from ..tolerances import TOLERANCES
+from .repaints import Repaint
 
 
 def new_copies_of(stale: list[Copy], paint: Paint) -> list[Copy]:
@@ -44,3 +46,21 @@ def nearest_copies(
             new.update(range(bisect_right(ends, start), bisect_left(ends, end) + 1))
             limit = start
     return old[::-1], [printed[index] for index in sorted(new)]
+
+
+def doubled_markers(repaint: Repaint) -> list[Copy]:
+    """The nearest old copy of each marker line that a paint added, in the paint's order."""
+    find_all, printed = repaint.painter.markers.find_all, repaint.paint.printed
+    replaced = set(find_all(copy.text for copy in repaint.erased))
+    added = [marker for marker in find_all(c.text for c in printed) if marker not in replaced]
+    nearest: dict[str, Copy] = {}
+    lines_to_read, missing = TOLERANCES.lines_looked_past * len(added), set(added)
+    for copy in repaint.ledger.upwards(printed[0].row):
+        if not (lines_to_read and missing):
+            break
+        if copy not in repaint.painter.known_stale:
+            lines_to_read -= 1
+        for marker in missing.intersection(repaint.painter.markers.find(copy.text)):
+            nearest[marker] = copy
+            missing.remove(marker)
+    return list(dict.fromkeys(nearest[marker] for marker in added if marker in nearest))

@@ -15,11 +15,10 @@ from typing import NamedTuple
 from ...projection.ledger.records import Copy, Paint, Reflow
 from ...projection.replay import Cause
 from ..rule import Context
-from .faults import GARBLED, LOST_ITS_PLACE, Fault, Faults
-from .painter import DOWN_KEYS, UP_KEYS, Painter, Repaint
 
 _UP = re.compile(rb"\x1b\[\d*[AF]")
-_TO_A_ROW = re.compile(rb"\x1b\[[\d;]*[Hfd]")
+_UP_KEYS, _DOWN_KEYS = (b"\x1b[A", b"\x1bOA"), (b"\x1b[B", b"\x1bOB")
+TO_A_ROW = re.compile(rb"\x1b\[[\d;]*[Hfd]")
 _ENDS_ITS_LINE = re.compile(rb"\n\r?(?:\x1b\[[\d;?]*[JKhlm])*\Z")
 
 
@@ -34,16 +33,22 @@ class _Rest(NamedTuple):
     prompt: Copy | None  # a new line next to its row, which ends where it stands
 
 
-class Slips:
+class Slip(NamedTuple):
+    line: Copy
+    cause: Cause
+    how: str
+
+
+class Cursor:
     def __init__(self, context: Context) -> None:
-        self._ledger, self._faults = context.ledger, context.shared(Faults)
+        self._ledger = context.ledger
+        self._slip: Slip | None = None
         self._terminal, self._keys_recorded = context.replay.terminal, context.keys_recorded
         self._line: Copy | None = None
         self._rows_below = self._row = self._x = self._times = 0
         self._unsure: _Rest | None = None  # the cursor may yet be parked elsewhere
         self._stays_through_keys = False  # arrows move a selection, and not the cursor
         self._since_the_rest()
-        context.shared(Painter).on_repaint.append(self._judge)
         context.ledger.on_reflow.append(self._forget)
 
     def _since_the_rest(self) -> None:
@@ -55,8 +60,8 @@ class Slips:
     def _forget(self, reflow: Reflow) -> None:
         self._line = self._unsure = None
 
-    def _judge(self, repaint: Repaint) -> None:
-        paint = repaint.paint
+    def follow(self, paint: Paint) -> Slip | None:
+        self._slip = None
         if self._unsure and paint.printed:
             self._come_to_rest(self._unsure)
         if self._line and not self._line.stands:
@@ -65,12 +70,13 @@ class Slips:
             self._keys += paint.keys
         self._steady &= b"\r" not in paint.keys
         self._grew |= self._has_grown(paint)
-        if paint.climbs or repaint.erased or (paint.removed and paint.keys):
+        if paint.climbs or any(paint.keys or copy.ended_by for copy in paint.removed):
             self._climbing = paint
         if not paint.interrupted:
             self._unsure = self._where_the_cursor_is(paint)
             if not paint.synchronized:
                 self._come_to_rest(self._unsure)
+        return self._slip
 
     def _in_its_place(self, line: Copy, paint: Paint) -> Copy | None:
         """What was written over a line, if nothing else has moved, come or gone."""
@@ -145,7 +151,7 @@ class Slips:
             return False  # it may have followed an arrow
         x, keys = rest.paint.cursor.x, self._keys
         if self._had_a_control_key:
-            against_the_key = keys in (DOWN_KEYS if moved < 0 else UP_KEYS)
+            against_the_key = keys in (_DOWN_KEYS if moved < 0 else _UP_KEYS)
             if not (self._stays_through_keys or against_the_key):
                 return False
         elif rest.visible and 0 < x - self._x <= max(len(keys), 1) < self._terminal.columns:
@@ -158,11 +164,7 @@ class Slips:
         return as_before or (bool(keys) and self._rows_below > 0)
 
     def _report(self, paint: Paint, line: Copy, how: str) -> None:
-        if _TO_A_ROW.search(paint.data):
+        if TO_A_ROW.search(paint.data):
             return  # a program that names its rows cannot lose its place
         moves = _UP.findall(paint.data)
-        cause: Cause = paint.find(moves[-1].decode() if moves else "", last=True)
-        text = f"The cursor came to rest {how}. What follows is drawn one row off."
-        self._faults.add(
-            Fault(GARBLED, LOST_ITS_PLACE, "warning", cause, [line], text, paint.last_seq)
-        )
+        self._slip = Slip(line, paint.find(moves[-1].decode() if moves else "", last=True), how)
