@@ -69,6 +69,19 @@ def of_a_case(case: Path, twin: str, scratch: Path, size: str | None = None) -> 
     return Program(work, path, scenario, spec[twin]["command"])
 
 
+def of_a_listing(name: str, spec: dict, scratch: Path) -> Program:
+    """An entry of tests/data/hunted/programs.toml."""
+    packages, work = _installed(spec["install"]), scratch / name
+    (file,) = (key for key in spec if key.startswith("app."))
+    work.mkdir()
+    (work / file).write_text(spec[file])
+    (work / "node_modules").symlink_to(packages / "node_modules")
+    steps = _steps(spec.get("steps", [{"wait_exit": True}]))
+    path = f"{packages / 'env/bin'}{os.pathsep}{os.environ['PATH']}"
+    runner = {"app.py": "python", "app.sh": "sh"}.get(file, "node")
+    return Program(work, path, _write_a_scenario(work / "keys.toml", "70x16", steps), [runner, file])
+
+
 def sound_program(name: str, scratch: Path) -> Program:
     command, keys = SOUND[name]
     work = scratch / re.sub(r"\W+", "-", name)

@@ -1,11 +1,10 @@
-"""Makes tests/data/hunted: trials of real programs as bare casts, labelled by their references.
+"""Makes the part "open" or "closed" of tests/data/hunted: trials of real programs as bare casts.
 
 A cast has only output, input and resizes. It is faulty if a reference proved a fault, and healthy if
 references judged it and found none. A case's faulty twin is never called healthy, since a reference
 cannot see every bug. All recordings of one program are in the same part.
 """
 
-import hashlib
 import io
 import json
 import multiprocessing
@@ -14,6 +13,7 @@ import re
 import sys
 import tarfile
 import tempfile
+import tomllib
 from collections.abc import Iterator
 from pathlib import Path
 from random import Random
@@ -21,7 +21,7 @@ from random import Random
 ROOT = Path(__file__).parent.parent
 sys.path += [str(ROOT / "tests"), str(ROOT / "benchmarks")]
 
-from programs import SOUND, Program, of_a_case, sound_program  # noqa: E402
+from programs import SOUND, Program, of_a_case, of_a_listing, sound_program  # noqa: E402
 
 from ptyscope.api import Run  # noqa: E402
 from ptyscope.audit.configuration import Configuration  # noqa: E402
@@ -42,35 +42,45 @@ from ptyscope.store.recording import ListRecording, Recording  # noqa: E402
 Job = tuple[str, str, Program, int, bool]
 Casts = dict[str, tuple[dict[str, object], bytes]]  # each with its label
 
-AGENTS = {"codex:inline": 40, "claude:inline": 20, "pi:inline": 16, "kimi": 10, "sample:inline": 40}
+HUNTED = ROOT / "tests/data/hunted"
+AGENTS = {
+    "open": {"codex:inline": 40, "claude:inline": 20, "pi:inline": 16, "kimi": 10, "sample:inline": 40},
+    "closed": {"omp": 14, "qwen:inline": 10},
+}
 TRIALS = {("main", "healthy"): 26, ("main", "faulty"): 8}
 TRIALS |= {("alternate", "healthy"): 5, ("alternate", "faulty"): 3}
 _SETTINGS = {"quiet_ms": 150, "resize_lag_ms": 300, "settle_timeout": 3, "response_timeout": 20}
 _BY_A_REFERENCE = re.compile("document's|a redraw|roomy terminal")
 
 
-def main(scratch: Path) -> None:
+def main(part: str, scratch: Path) -> None:
     jobs = []
-    for name, trials in AGENTS.items():
+    for name, trials in AGENTS[part].items():
         agent = Program(scratch, os.environ["PATH"], None, [])
         jobs.append((name.split(":")[0], name, agent, trials, True))
+    jobs += {"open": open_programs, "closed": closed_programs}[part](scratch)
+    casts: Casts = {}
+    with multiprocessing.Pool(7, maxtasksperchild=1) as pool:
+        for package, more in pool.imap_unordered(record, jobs):
+            casts |= more
+            print(package, len(more), flush=True)
+    write(HUNTED / f"{part}.tar.xz", casts)
+
+
+def open_programs(scratch: Path) -> Iterator[Job]:
     for case in sorted((ROOT / "tests/data").glob("*bugs/*")):
         screen = json.loads((case / "case.json").read_text())["screen"]
         for twin in ("healthy", "faulty"):
             program, package = of_a_case(case, twin, scratch), re.split(r"-\d+-", case.name)[0]
-            jobs.append(
-                (package, f"{case.name}-{twin}", program, TRIALS[screen, twin], twin == "healthy")
-            )
+            yield package, f"{case.name}-{twin}", program, TRIALS[screen, twin], twin == "healthy"
     for name in SOUND:
         program = sound_program(name, scratch)
-        jobs.append((program.folder.name.split("-in")[0], program.folder.name, program, 12, True))
-    parts = {"open": {}, "closed": {}}
-    with multiprocessing.Pool(7, maxtasksperchild=1) as pool:
-        for package, casts in pool.imap_unordered(record, jobs):
-            parts[list(parts)[hashlib.sha256(package.encode()).digest()[0] % 2]] |= casts
-            print(package, len(casts), flush=True)
-    for part, casts in parts.items():
-        write(ROOT / f"tests/data/hunted/{part}.tar.xz", casts)
+        yield program.folder.name.split("-in")[0], program.folder.name, program, 12, True
+
+
+def closed_programs(scratch: Path) -> Iterator[Job]:
+    for name, spec in tomllib.loads((HUNTED / "programs.toml").read_text()).items():
+        yield name, name, of_a_listing(name, spec, scratch), TRIALS["main", "healthy"], True
 
 
 def record(job: Job) -> tuple[str, Casts]:
@@ -139,4 +149,4 @@ def write(path: Path, casts: Casts) -> None:
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        main(Path(folder))
+        main(sys.argv[1], Path(folder))

@@ -18,6 +18,7 @@ from ..rule import Context
 
 _UP = re.compile(rb"\x1b\[\d*[AF]")
 _UP_KEYS, _DOWN_KEYS = (b"\x1b[A", b"\x1bOA"), (b"\x1b[B", b"\x1bOB")
+_PARKS = re.compile(rb"\x1b\[\?2026l\x1b\[\d*[AB]")  # that move may run into the next paint
 TO_A_ROW = re.compile(rb"\x1b\[[\d;]*[Hfd]")
 _ENDS_ITS_LINE = re.compile(rb"\n\r?(?:\x1b\[[\d;?]*[JKhlm])*\Z")
 
@@ -62,7 +63,7 @@ class Cursor:
 
     def follow(self, paint: Paint) -> Slip | None:
         self._slip = None
-        if self._unsure and paint.printed:
+        if self._unsure and paint.printed and not _PARKS.search(paint.data):
             self._come_to_rest(self._unsure)
         if self._line and not self._line.stands:
             self._line = paint.successors.get(self._line) or self._in_its_place(self._line, paint)
@@ -147,8 +148,8 @@ class Cursor:
     def _has_slipped(self, rest: _Rest, moved: int) -> bool:
         if not self._steady or rest.paint.cursor.row == self._row:
             return False
-        if not (self._keys_recorded or rest.paint.printed):
-            return False  # it may have followed an arrow
+        if not (self._keys or rest.paint.printed):
+            return False  # it may have followed an arrow, or be the start of the next paint
         x, keys = rest.paint.cursor.x, self._keys
         if self._had_a_control_key:
             against_the_key = keys in (_DOWN_KEYS if moved < 0 else _UP_KEYS)

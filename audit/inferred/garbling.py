@@ -137,8 +137,10 @@ def padded_by_characters(repaint: Repaint) -> Shown | None:
         text = copy.text
         if text[-1] not in _SIDES or text.lstrip()[0] not in _SIDES or width(text) == len(text):
             continue
-        is_fitted = text[-1] != "|" and 0 <= columns - len(text) <= TOLERANCES.margin
-        above = islice(repaint.ledger.upwards(copy.row), TOLERANCES.a_series)
+        is_fitted = 0 <= columns - len(text) <= TOLERANCES.margin
+        above = list(islice(repaint.ledger.upwards(copy.row), TOLERANCES.a_series))
+        if text[-1] == "|" and not any("+-" in c.text for c in above):
+            continue  # Markdown's source has no corners, and need not line up
         if (is_fitted or repaint.paint.cause) and any(width(c.text) == len(text) for c in above):
             wide = next(c for c in text if width(c) != 1)
             explanation = (

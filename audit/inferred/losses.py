@@ -55,7 +55,7 @@ def scrolled_off(repaint: Repaint) -> Shown | None:
 
 
 def wiped(repaint: Repaint) -> Shown | None:
-    """History was erased. A command that starts so, or a key, may have meant it."""
+    """History was erased. A command that starts so, a key, or the end of a tall list may have meant it."""
     paint, command = repaint.paint, repaint.habits.command
     if not paint.wiped:
         return None
@@ -64,7 +64,9 @@ def wiped(repaint: Repaint) -> Shown | None:
         is_proved = command.printed_before or (len(repaint.restored) > 1 and not command.by_a_shell)
     else:
         is_proved = len(repaint.restored) > 1 or (repaint.painter.keys_recorded and not paint.keys)
-    return _lost(repaint, lines, is_doubtful=not is_proved)
+    last = repaint.before
+    is_its_frame = last and repaint.habits.hides_the_cursor and set(lines) <= set(last.printed)
+    return None if is_its_frame and not is_proved else _lost(repaint, lines, not is_proved)
 
 
 def cleared(repaint: Repaint) -> Shown | None:
@@ -155,13 +157,9 @@ def erased_for_a_prompt(repaint: Repaint) -> Shown | None:
 def drawn_a_row_high(repaint: Repaint) -> Shown | None:
     """The region came again as it was, and took the line that the last paint had put above it."""
     paint, lines = repaint.paint, _erased_head(repaint)
-    if (
-        len(lines) != 1
-        or not repaint.restored
-        or repaint.new
-        or b"\r" in paint.keys
-        or paint.interrupted
-    ):
+    if len(lines) != 1 or not repaint.restored or repaint.new or repaint.resize:
+        return None
+    if b"\r" in paint.keys or paint.interrupted:
         return None
     has_moved = paint.successors[repaint.restored[0]].row == repaint.restored[0].row - 1
     is_a_notice = repaint.before and paint.began - repaint.before.began > TOLERANCES.grace

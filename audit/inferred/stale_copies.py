@@ -83,6 +83,8 @@ def erased_too_little(repaint: Repaint) -> Shown | None:
     left = _of_the_region(repaint) if repaint.erased and not repaint.paint.from_top else []
     if not left or repaint.may_follow_an_enter:
         return None
+    if not any(copy.key or len(copy.text) >= SHORTEST_PART for copy in left):
+        return None  # such as the fence that opens one block of code, above that which closes it
     live = [copy for copy in left if repaint.standing(copy) is Standing.LIVE]
     only_those = repaint.restored and len(repaint.new) == len(left)
     if live or (only_those and all(copy.born == repaint.erased[0].born for copy in left)):
