@@ -24,6 +24,8 @@ class Tolerances:
     one_go: int = 10_000
     # A line with fewer letters and digits is too slight to miss.
     fewest_letters: int = 3
+    # A line that begins with so many letters of the one that it is written over is its next version.
+    same_start: int = 16
     # So many in a row are no accident: repaints, numbered lines, or lines that come again.
     a_series: int = 3
     # A repaint may leave out so many lines above it, such as an old footer, and print those before again.

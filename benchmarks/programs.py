@@ -79,7 +79,9 @@ def of_a_listing(name: str, spec: dict, scratch: Path) -> Program:
     steps = _steps(spec.get("steps", [{"wait_exit": True}]))
     path = f"{packages / 'env/bin'}{os.pathsep}{os.environ['PATH']}"
     runner = {"app.py": "python", "app.sh": "sh"}.get(file, "node")
-    return Program(work, path, _write_a_scenario(work / "keys.toml", "70x16", steps), [runner, file])
+    return Program(
+        work, path, _write_a_scenario(work / "keys.toml", "70x16", steps), [runner, file]
+    )
 
 
 def sound_program(name: str, scratch: Path) -> Program:

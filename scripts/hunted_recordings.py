@@ -44,8 +44,9 @@ Casts = dict[str, tuple[dict[str, object], bytes]]  # each with its label
 
 HUNTED = ROOT / "tests/data/hunted"
 AGENTS = {
-    "open": {"codex:inline": 40, "claude:inline": 20, "pi:inline": 16, "kimi": 10, "sample:inline": 40},
-    "closed": {"omp": 14, "qwen:inline": 10},
+    "open": {"codex:inline": 40, "claude:inline": 20, "pi:inline": 16, "kimi": 10}
+    | {"sample:inline": 40, "omp": 14, "qwen:inline": 10},
+    "closed": {"continue": 14, "copilot": 8, "cline": 8, "kilo": 6},
 }
 TRIALS = {("main", "healthy"): 26, ("main", "faulty"): 8}
 TRIALS |= {("alternate", "healthy"): 5, ("alternate", "faulty"): 3}
@@ -58,7 +59,11 @@ def main(part: str, scratch: Path) -> None:
     for name, trials in AGENTS[part].items():
         agent = Program(scratch, os.environ["PATH"], None, [])
         jobs.append((name.split(":")[0], name, agent, trials, True))
-    jobs += {"open": open_programs, "closed": closed_programs}[part](scratch)
+    for name, spec in tomllib.loads((HUNTED / "programs.toml").read_text())[part].items():
+        jobs.append(
+            (name, name, of_a_listing(name, spec, scratch), TRIALS["main", "healthy"], True)
+        )
+    jobs += programs_of_the_hunts_benchmarks(scratch) if part == "open" else ()
     casts: Casts = {}
     with multiprocessing.Pool(7, maxtasksperchild=1) as pool:
         for package, more in pool.imap_unordered(record, jobs):
@@ -67,7 +72,7 @@ def main(part: str, scratch: Path) -> None:
     write(HUNTED / f"{part}.tar.xz", casts)
 
 
-def open_programs(scratch: Path) -> Iterator[Job]:
+def programs_of_the_hunts_benchmarks(scratch: Path) -> Iterator[Job]:
     for case in sorted((ROOT / "tests/data").glob("*bugs/*")):
         screen = json.loads((case / "case.json").read_text())["screen"]
         for twin in ("healthy", "faulty"):
@@ -76,11 +81,6 @@ def open_programs(scratch: Path) -> Iterator[Job]:
     for name in SOUND:
         program = sound_program(name, scratch)
         yield program.folder.name.split("-in")[0], program.folder.name, program, 12, True
-
-
-def closed_programs(scratch: Path) -> Iterator[Job]:
-    for name, spec in tomllib.loads((HUNTED / "programs.toml").read_text()).items():
-        yield name, name, of_a_listing(name, spec, scratch), TRIALS["main", "healthy"], True
 
 
 def record(job: Job) -> tuple[str, Casts]:

@@ -23,6 +23,7 @@ from _pytest.runner import runtestprotocol
 
 ROOT = Path(__file__).resolve().parent.parent
 MUTATED = [
+    *(ROOT / "audit/inferred").glob("*.py"),
     *(ROOT / "audit/models").glob("*.py"),
     *(
         ROOT / f"audit/rules/{name}.py"

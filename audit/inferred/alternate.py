@@ -26,6 +26,8 @@ class StrayFrames:
         if isinstance(reflow.event.payload, Output):
             self._frame = {copy.key for copy in reflow.destroyed if copy.key}
             self._left_at, self._stray = reflow.event.micros, None
+        else:  # an inline program may go there for as long as the window is dragged
+            self._frame = set()
 
     def _note(self, paint: Paint) -> None:
         if not self._frame or paint.began - self._left_at > TOLERANCES.grace:

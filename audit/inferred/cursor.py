@@ -150,6 +150,8 @@ class Cursor:
             return False
         if not (self._keys or rest.paint.printed):
             return False  # it may have followed an arrow, or be the start of the next paint
+        if not self._keys_recorded and rest.rows_below == 0 and rest.line in rest.paint.reprinted:
+            return False  # it may have followed the selection of a menu
         x, keys = rest.paint.cursor.x, self._keys
         if self._had_a_control_key:
             against_the_key = keys in (_DOWN_KEYS if moved < 0 else _UP_KEYS)

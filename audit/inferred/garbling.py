@@ -123,7 +123,8 @@ def staircase(repaint: Repaint) -> Shown | None:
     steps = [b for a, b in pairwise([*above, *new]) if starts_at_the_end_of(a, b)]
     if not any(a.row + a.height == b.row for a, b in pairwise(steps)):
         return None
-    data = (repaint.before or paint).data[-16:] + paint.data  # that may have ended in the line feed
+    before = (repaint.before or paint).data  # which may have ended in the line feed
+    data = before[max(before.rfind(b"\n") - 1, 0) :] + paint.data
     words = tuple({word.decode(errors="replace") for word in _BARE_LINE_FEED.findall(data)})
     fresh = [c for c in steps if c.paint == paint.number and c.text.lstrip().startswith(words)]
     text = "A line feed came with no carriage return, so {lines} began where the one above ended."

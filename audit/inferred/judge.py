@@ -6,7 +6,16 @@ from ...projection.ledger.records import Copy, Reflow
 from ...projection.replay import Cause
 from ...store.events import Resize
 from ..models.excuses import GUESSED, NEW_SCREEN, PAST_THE_LIMIT, UNTIMED, Excuses
-from ..models.faults import DUPLICATED, GARBLED, LEFT_BEHIND, LOST, WIPED, Fault, Faults, have_one_cause
+from ..models.faults import (
+    DUPLICATED,
+    GARBLED,
+    LEFT_BEHIND,
+    LOST,
+    WIPED,
+    Fault,
+    Faults,
+    have_one_cause,
+)
 from ..rule import Context
 from . import table
 from .copies import doubled_markers, nearest_copies, new_copies_of

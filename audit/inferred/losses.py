@@ -7,7 +7,6 @@ leaves out those that were live.
 from itertools import islice
 
 from ...base.wording import counted
-from ...projection.ledger.alignment import SHORTEST_PART
 from ...projection.ledger.records import Copy
 from ...projection.sequences import spell
 from ..models.commands import SIGNS_OF_PROMPTS
@@ -84,7 +83,7 @@ def cleared(repaint: Repaint) -> Shown | None:
 def erased_above_the_command(repaint: Repaint) -> Shown | None:
     """A first paint may cover the shell, and a program may take its own command line."""
     lines, command = _erased_head(repaint), repaint.habits.command
-    length = 2 * SHORTEST_PART
+    length = TOLERANCES.same_start
     rewritten = {
         old for old, new in repaint.in_place if lines and old.key[:length] == new.key[:length]
     }

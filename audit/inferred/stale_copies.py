@@ -11,7 +11,6 @@ from ...projection.identity import has_a_spinner, key_of, words_of
 from ...projection.ledger.alignment import SHORTEST_PART
 from ...projection.ledger.records import Copy
 from ...projection.sequences import spell
-from ..models.appearance import offers_choices
 from ..tolerances import TOLERANCES
 from .printed_again import is_the_same_status
 from .repaints import Repaint, Shown, is_a_footer
@@ -95,18 +94,6 @@ def erased_too_little(repaint: Repaint) -> Shown | None:
     ):
         return _stale(repaint, left)  # that it happens again settles it
     return None
-
-
-def closed_in_part(repaint: Repaint) -> Shown | None:
-    """Enter closed a dialog, and the erase took only its last rows."""
-    if b"\r" not in repaint.paint.keys or repaint.restored or not repaint.habits.hides_the_cursor:
-        return None
-    left = _rest_of_the_last_paint(repaint) if repaint.erased and repaint.paint.printed else []
-    return (
-        _stale(repaint, left, is_doubtful=True)
-        if any(offers_choices(c.text) for c in left)
-        else None
-    )
 
 
 def erased_nothing(repaint: Repaint) -> Shown | None:

@@ -45,7 +45,6 @@ STALE_COPIES = (
     Entry(stale_copies.counted_lines_for_rows, "short-erase", _STALE),
     Entry(stale_copies.stopped_by_the_top, "out-of-reach", _STALE),
     Entry(stale_copies.erased_too_little, "short-erase", _LEFT),
-    Entry(stale_copies.closed_in_part, "short-erase", _LEFT),
     Entry(stale_copies.erased_nothing, "no-erase", _STALE),
     Entry(stale_copies.footer_scrolled_up, "footer", _LEFT),
     Entry(stale_copies.replayed, "replayed", dict.fromkeys(Standing, DUPLICATED)),

@@ -18,6 +18,7 @@ from ..tolerances import TOLERANCES
 CURSOR_HIDDEN = "cursor-hidden"
 KILLED = re.compile("(killed)", re.IGNORECASE)  # a shell's word for SIGKILL
 _PROMPT = re.compile(r"(?:^|.*\D|.*\d(?!%))([$#%>❯›λ»→]) $|(➜) .* $")
+_MARKS = re.compile(rb"\x1b\]133;([AC])")  # where a prompt begins, and where its command does
 _SIGNS_OF_SHELLS = "$#%➜λ»→"  # programs ask for input after ">" or "❯" too
 SIGNS_OF_PROMPTS = _SIGNS_OF_SHELLS + ">❯›:"
 
@@ -85,8 +86,10 @@ class Commands(Follower):
             self._modes_at_a_key = self.modes_now()
 
     def after(self, event: Event) -> None:
-        if isinstance(event.payload, Output) and b"\x1b]133;A" in event.payload.data:
-            self._prompt_is_due = True
+        """An agent puts these marks around each message of the user's, and closes them at once."""
+        if isinstance(event.payload, Output) and b"\x1b]133;" in event.payload.data:
+            for mark in _MARKS.findall(event.payload.data)[-1:]:
+                self._prompt_is_due = mark == b"A"
 
     def finish(self) -> None:
         self._confirm_the_return()

@@ -180,12 +180,8 @@ def summary(recording):
 
 
 def found_in(slip):
-    """The seqs of the findings that the slip added."""
-    return [
-        found.seq
-        for found in findings_of(slip.recording)
-        if (found.rule, found.seq) not in slip.known
-    ]
+    """The findings that the slip added."""
+    return [f for f in findings_of(slip.recording) if (f.rule, f.seq) not in slip.known]
 
 
 def _settled_rows(recording):

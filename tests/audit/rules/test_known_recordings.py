@@ -36,6 +36,7 @@ def test_the_known_findings_are_those_that_the_labels_ask_for():
     assert wrong == {
         "python-cut-bytes.cast.gz",  # a lone U+FFFD may be meant
         "rich-fixed-width.cast.gz",  # new rules at the old width look like content of a fixed width
+        "shrunk-frame-leaves-top.cast",  # only its words tell a dialog's head from a finished line
         "tabulate-wide.cast.gz",  # a table that is only printed may be the text of a file
     }
 

@@ -88,7 +88,11 @@ CHAT = [
     key("*"),
     "forget",
 ]
-STALE_TAIL = [KEYS_ARE_RECORDED, ALTERNATE + lines(A, "Fetching the timetable"), "\x1b[2HAll is done"]
+STALE_TAIL = [
+    KEYS_ARE_RECORDED,
+    ALTERNATE + lines(A, "Fetching the timetable"),
+    "\x1b[2HAll is done",
+]
 TYPING = [lines(A) + "> ", key("a"), "a\r\n" + UP + "\x1b[4G"]
 
 LOSSES = {
@@ -121,6 +125,7 @@ LOSSES = {
     "a wipe with no key": ([KEYS_ARE_RECORDED, LONG, CLEAR + WIPE + "Menu"], "error history-wiped wipe"),
     "a wipe after a key": ([LONG, key("k"), CLEAR + WIPE + "Menu"], "warning history-wiped wipe"),
     "a wipe where keys are not recorded": ([LONG, CLEAR + WIPE + "Menu"], "warning history-wiped wipe"),
+    "which may have closed a tall list": ([HIDE + LONG, CLEAR + WIPE + "Menu"], ""),
     "a wipe with no history": ([KEYS_ARE_RECORDED, lines(A), CLEAR + WIPE + "Menu"], ""),
     "a prompt erases plain output": ([lines(A) + B, LINE + "~/demo$ "], "warning rows-lost erase"),
     "but not if a key asked for it": ([lines(A) + B, key("q"), LINE + "~/demo$ "], ""),
@@ -233,9 +238,6 @@ STALE_COPIES = {
     "one line out of reach": ([lines(A, *"1234567") + "> type here", up(8) + lines(A) + "> type here"], "error rows-duplicated out-of-reach"),
     "one line again, from the top": ([lines(A, *"1234567") + "> type here", "\x1b[H\x1b[J" + lines(A) + "> type here"], ""),
     "a line that has been counting stays": ([lines(A, "Read 1 files") + BOX, up(2) + lines("Read 2 files") + BOX, up(1) + lines(B) + BOX], ""),
-    "an answered dialog stays": ([HIDE + lines(A, "[ Yes ] [ No ]") + "choose", ENTER, LINE + "Next"], "warning rows-left-behind short-erase"),
-    "a question with a cursor stays": ([lines(A, "[ Yes ] [ No ]") + "choose", ENTER, LINE + "Next"], ""),
-    "a dialog changes its hint": ([HIDE + lines(A, "[ Yes ] [ No ]") + "choose", key("x"), LINE + "Press y or n"], ""),
     "everything comes again": ([lines(A, B, C, D), lines(A, B, C, D)], ""),
     "with the command too": ([*shell(), lines(A, B, C), lines("~/demo$ tool", A, B, C)], "error rows-duplicated replayed"),
     "only a part comes again": ([lines(E, A, B, C, D), lines(E, A, B, C)], ""),
@@ -282,6 +284,7 @@ STALE_COPIES = {
     "a snapshot is painted over history": ([LONG + BOX, "\x1b[H\x1b[J" + LONG + BOX], "error rows-duplicated out-of-reach"),
     "a frame is drawn while the alternate screen is off": ([lines("~$ tool"), ALTERNATE + lines(A, B, C), "\x1b[?1049l", 0.01, lines(A, B, C), 0.01, ALTERNATE + lines(A, B, C)], "error rows-left-behind stray-frame"),
     "a program prints its last frame as it leaves": ([lines("~$ tool"), ALTERNATE + lines(A, B, C), "\x1b[?1049l", 0.01, lines(A, B, C), 2.0, ALTERNATE + lines(D)], ""),
+    "an inline program waits out each resize there": ([(39, 8), ALTERNATE + lines(A, B, C), "\x1b[?1049l", 0.01, lines(A, B, C), (38, 8), ALTERNATE + lines(A, B, C)], ""),
     "a redrawn line is said once more": ([lines(A, "Done"), up(1) + lines("Done"), lines("Done")], ""),
 }  # fmt: skip
 
@@ -309,6 +312,8 @@ GARBLING = {
     "a file that holds such a box": ([lines("│ ab │", "│ 東京 │")], ""),
     "a box that is fitted to the terminal": ([lines(f"│{'ab':38}│", f"│{'東京':38}│")], "error rows-garbled box-overflow"),
     "a Markdown table that happens to be": ([lines(f"|{'ab':38}|", f"|{'東京':38}|")], ""),
+    "or is repainted": ([BELOW + lines("| ab |", "| 東京 |")], ""),
+    "but a table with corners must line up": ([BELOW + lines("+----+", "| ab |", "| 東京 |")], "warning rows-garbled box-overflow"),
     "a box padded by cells": ([BELOW + lines("│ abcd │", "│ 東京 │")], ""),
     "a box of wide rows": ([BELOW + lines("│ 大阪 │", "│ 東京 │")], "" ),
     "a bar after wide text": ([BELOW + lines("a ab │", "a 東京 │")], ""),
@@ -338,6 +343,8 @@ SLIPS = {
     "an arrow moves the cursor with it": ([lines(A, B, C) + UP, key("\x1b[A"), UP], ""),
     "an arrow that was not recorded": ([lines(A, B, C) + UP, UP], ""),
     "an arrow moves it the other way": ([lines(A, B, C) + UP, key(DOWN), UP], "warning rows-garbled lost-its-place"),
+    "a selection moves by an arrow that was not recorded": ([lines("* Cello", "  Harp", "  Oboe") + "\x1b[3A", "  Cello\r\n* Harp\r", "  Harp\r\n* Oboe\r"], ""),
+    "an update parks the cursor, and the next follows at once": ([KEYS_ARE_RECORDED, lines("Count 1") + "> ", *(synchronized(f"{UP}{LINE}Count {n}") + DOWN + "\x1b[3G" for n in (2, 3)), synchronized(f"{UP}{LINE}Count 4") + DOWN + "\x1b[3G" + synchronized(f"{UP}{LINE}Count 5") + DOWN + "\x1b[3G"], ""),
     "the same with rows named": ([lines(A, B, C) + UP, key(DOWN), "\x1b[2H"], ""),
     "a renderer goes down one row too far": ([*DIFF, tick(4, 3)], "warning rows-garbled lost-its-place"),
     "a first arrow may move the cursor": ([*DIFF, key(DOWN), tick(4, 3)], ""),
@@ -391,6 +398,7 @@ COMMANDS = {
     "a first prompt with more below": (["> \r\n? for help" + UP + "\x1b[3G", key("go\r"), "go\r\n\r\n", HIDE, lines(A), "> "], ""),
     "output that ends in another sign": ([*shell(), HIDE, "~/demo has item # "], ""),
     "a shell in a multiplexer marks its prompt": ([*shell("tmux"), ALTERNATE + "\x1b]133;A\x07~/demo$ ", key("a")], ""),
+    "an agent marks a message as a prompt": ([HIDE + "\x1b]133;A\x07" + lines("Hello") + "\x1b]133;C\x07Working", ENTER], ""),
     "its second prompt": ([*shell("tmux"), ALTERNATE + "~/demo$ ", key("ls\r"), "ls\r\n", lines(A), "~/demo$ "], ""),
     "a prompt at the top of what a dead program left": ([*shell(), ALTERNATE + lines("", A, B) + "\x1b[H", "~/demo$ "], "error modes-left-on alternate-screen"),
     "a second process is judged by itself": ([HIDE, ProcessEnded(0), ProcessStarted(["b"]), "\x1b[?25h", ProcessEnded(0)], "error modes-left-on cursor-hidden"),
