@@ -64,6 +64,9 @@ def cut_a_wrapped_line(repaint: Repaint) -> Shown | None:
     paint = repaint.paint
     if not (paint.remnants and repaint.erased) or paint.from_top:
         return None
+    moves = paint.data.removesuffix(paint.data_from(paint.cause)) if paint.cause else b""
+    if b"\b" in moves and b"\r" not in moves:
+        return None  # it went back over a few cells, and not to the start of its line
     starts = {_first_word(new) for new in paint.printed[: TOLERANCES.lines_looked_past]}
     cut = [old for old in paint.remnants if _first_word(old) in starts]
     return _stale(repaint, cut and sorted({*repaint.again, *cut}, key=lambda copy: copy.row))

@@ -285,6 +285,7 @@ STALE_COPIES = {
     "a frame is drawn while the alternate screen is off": ([lines("~$ tool"), ALTERNATE + lines(A, B, C), "\x1b[?1049l", 0.01, lines(A, B, C), 0.01, ALTERNATE + lines(A, B, C)], "error rows-left-behind stray-frame"),
     "a program prints its last frame as it leaves": ([lines("~$ tool"), ALTERNATE + lines(A, B, C), "\x1b[?1049l", 0.01, lines(A, B, C), 2.0, ALTERNATE + lines(D)], ""),
     "an inline program waits out each resize there": ([(39, 8), ALTERNATE + lines(A, B, C), "\x1b[?1049l", 0.01, lines(A, B, C), (38, 8), ALTERNATE + lines(A, B, C)], ""),
+    "a wrapped line's spinner gives way to a word": ([WRAPPED + " -", "\b/", "\bfound\r\nThis is the next"], ""),
     "a redrawn line is said once more": ([lines(A, "Done"), up(1) + lines("Done"), lines("Done")], ""),
 }  # fmt: skip
 
