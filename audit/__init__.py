@@ -1,3 +1,3 @@
 """Judges a run from its log alone."""
 
-VERSION = 6  # of the rules; raising it makes stored checks and findings stale
+VERSION = 7  # of the rules; raising it makes stored checks and findings stale

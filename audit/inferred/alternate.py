@@ -49,9 +49,8 @@ class HealedTails:
 
     def __init__(self, context: Context) -> None:
         self._faults, self._keys_recorded = context.shared(Faults), context.keys_recorded
-        self._written_over: dict[
-            int, tuple[Copy, Copy]
-        ] = {}  # by the row: the old line and the new
+        # By the row: the old line, and what was written over it.
+        self._written_over: dict[int, tuple[Copy, Copy]] = {}
         context.ledger.on_paint.append(self._note)
         context.ledger.on_reflow.append(lambda _: self._written_over.clear())
 
@@ -95,9 +94,8 @@ class OwnRedraws(Follower):
         self._size, self._left_at, self._resized_at = (0, 0), 0, 0
         self._copies: list[Copy | None] = []
         self._seq = 0  # of the last output before the first resize
-        self._screens: list[
-            list[str]
-        ] = []  # at that size: before the first resize, and after each trip
+        # At that size: before the first resize, and after each trip.
+        self._screens: list[list[str]] = []
 
     def before(self, event: Event) -> None:
         if not self._can_judge or not (self._screens or self._terminal.alternate):

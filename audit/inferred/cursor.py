@@ -17,7 +17,7 @@ from ...projection.replay import Cause
 from ..rule import Context
 
 _UP = re.compile(rb"\x1b\[\d*[AF]")
-_UP_KEYS, _DOWN_KEYS = (b"\x1b[A", b"\x1bOA"), (b"\x1b[B", b"\x1bOB")
+UP_KEYS, DOWN_KEYS = (b"\x1b[A", b"\x1bOA"), (b"\x1b[B", b"\x1bOB")
 _PARKS = re.compile(rb"\x1b\[\?2026l\x1b\[\d*[AB]")  # that move may run into the next paint
 TO_A_ROW = re.compile(rb"\x1b\[[\d;]*[Hfd]")
 _ENDS_ITS_LINE = re.compile(rb"\n\r?(?:\x1b\[[\d;?]*[JKhlm])*\Z")
@@ -148,13 +148,14 @@ class Cursor:
     def _has_slipped(self, rest: _Rest, moved: int) -> bool:
         if not self._steady or rest.paint.cursor.row == self._row:
             return False
-        if not (self._keys or rest.paint.printed):
-            return False  # it may have followed an arrow, or be the start of the next paint
-        if not self._keys_recorded and rest.rows_below == 0 and rest.line in rest.paint.reprinted:
+        if not (self._keys_recorded or rest.paint.printed):
+            return False  # it may have followed an arrow
+        is_on_an_item = rest.rows_below == 0 and rest.line in rest.paint.reprinted
+        if is_on_an_item and not (self._keys_recorded or rest.visible):
             return False  # it may have followed the selection of a menu
         x, keys = rest.paint.cursor.x, self._keys
         if self._had_a_control_key:
-            against_the_key = keys in (_DOWN_KEYS if moved < 0 else _UP_KEYS)
+            against_the_key = keys in (DOWN_KEYS if moved < 0 else UP_KEYS)
             if not (self._stays_through_keys or against_the_key):
                 return False
         elif rest.visible and 0 < x - self._x <= max(len(keys), 1) < self._terminal.columns:

@@ -11,6 +11,7 @@ from ...projection.ledger.records import Copy
 from ...projection.sequences import spell
 from ..models.commands import SIGNS_OF_PROMPTS
 from ..tolerances import TOLERANCES
+from .cursor import DOWN_KEYS, UP_KEYS
 from .repaints import Repaint, Shown
 from .standing import Standing
 
@@ -155,16 +156,22 @@ def erased_for_a_prompt(repaint: Repaint) -> Shown | None:
 
 def drawn_a_row_high(repaint: Repaint) -> Shown | None:
     """The region came again as it was, and took the line that the last paint had put above it."""
-    paint, lines = repaint.paint, _erased_head(repaint)
-    if len(lines) != 1 or not repaint.restored or repaint.new or repaint.resize:
-        return None
-    if b"\r" in paint.keys or paint.interrupted:
-        return None
-    has_moved = paint.successors[repaint.restored[0]].row == repaint.restored[0].row - 1
+    paint = repaint.paint
     is_a_notice = repaint.before and paint.began - repaint.before.began > TOLERANCES.grace
-    if has_moved and (paint.keys.startswith(b"\x1b") or not (paint.keys or is_a_notice)):
-        return _lost(repaint, lines, is_doubtful=True)
-    return None
+    return None if paint.keys or is_a_notice or repaint.resize else _taken_by_a_shift(repaint)
+
+
+def drawn_high_for_an_arrow(repaint: Repaint) -> Shown | None:
+    """An arrow moves a selection. It takes no line away, unless another comes in its place."""
+    return _taken_by_a_shift(repaint) if repaint.paint.keys in UP_KEYS + DOWN_KEYS else None
+
+
+def _taken_by_a_shift(repaint: Repaint) -> Shown | None:
+    paint, lines, restored = repaint.paint, _erased_head(repaint), repaint.restored
+    if len(lines) != 1 or not restored or repaint.new or paint.interrupted:
+        return None
+    has_moved = paint.successors[restored[0]].row == restored[0].row - 1
+    return _lost(repaint, lines, is_doubtful=True) if has_moved else None
 
 
 def _rolls_on(repaint: Repaint) -> bool:
@@ -172,6 +179,8 @@ def _rolls_on(repaint: Repaint) -> bool:
     paint, new = repaint.paint, repaint.new
     kept = paint.successors[repaint.restored[0]]
     below = sum(copy.height for copy in new if copy.row > kept.row)
+    if repaint.habits.redraws_all and not repaint.erased[0].redrawn:
+        return False  # the pane's own lines would have been redrawn
     stays_as_tall = paint.printed[-1].row == repaint.erased[-1].row
     return (
         kept is paint.printed[0]

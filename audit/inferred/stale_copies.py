@@ -72,6 +72,17 @@ def cut_a_wrapped_line(repaint: Repaint) -> Shown | None:
     return _stale(repaint, cut and sorted({*repaint.again, *cut}, key=lambda copy: copy.row))
 
 
+def left_the_head_of_a_line(repaint: Repaint) -> Shown | None:
+    """The program had broken a line itself. It erased only the rest, and printed the whole line."""
+    if not (repaint.erased and repaint.paint.printed) or repaint.paint.from_top:
+        return None
+    rest, whole = repaint.erased[0], repaint.paint.printed[0]
+    head = next(repaint.ledger.upwards(rest.row), None)
+    if head and head.paint == rest.paint and min(len(head.key), len(rest.key)) >= SHORTEST_PART:
+        return _stale(repaint, [head]) if whole.key.startswith(head.key + rest.key) else None
+    return None
+
+
 def counted_lines_for_rows(repaint: Repaint) -> Shown | None:
     """A line wrapped, and the erase took it for one row."""
     paint = repaint.paint

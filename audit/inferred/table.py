@@ -36,11 +36,13 @@ LOSSES = (
     Entry(losses.erased_other_output, "", {UNKNOWN: LOST}),
     Entry(losses.erased_for_a_prompt, "", {UNKNOWN: LOST}),
     Entry(losses.drawn_a_row_high, "", {UNKNOWN: LOST}),
+    Entry(losses.drawn_high_for_an_arrow, "", dict.fromkeys(Standing, LOST)),
 )
 STALE_COPIES = (
     Entry(stale_copies.out_of_reach, "out-of-reach", _STALE),
     Entry(stale_copies.counted_old_rows, "short-erase", _STALE),
     Entry(stale_copies.cut_a_wrapped_line, "short-erase", _LEFT),
+    Entry(stale_copies.left_the_head_of_a_line, "short-erase", _LEFT),
     Entry(stale_copies.drawn_beside, "beside", _STALE),
     Entry(stale_copies.counted_lines_for_rows, "short-erase", _STALE),
     Entry(stale_copies.stopped_by_the_top, "out-of-reach", _STALE),

@@ -103,7 +103,8 @@ class RowsLost(_OnRows):
     - the screen was cleared, and the program drew its live region again but not what stood above;
     - an erase took lines that were there before the command, or that a program which redraws its whole
       live region had been leaving alone;
-    - a resize made the last paint take fewer rows, and the erase still counted the old ones.
+    - a resize made the last paint take fewer rows, and the erase still counted the old ones;
+    - a status line went up too far, and was drawn again over the finished line above it.
 
     With `--marker`, any marker line that goes is lost, and a gap in their numbers is a warning.
     """
@@ -165,11 +166,14 @@ class RowsDuplicated(_OnRows):
 
 
 class RowsLeftBehind(_OnRows):
-    """A stale spinner, bar, box, prompt or answered dialog stays in the transcript.
+    """A stale spinner, bar, box, prompt or footer stays in the transcript.
 
     The erase stopped short of the top of the live region, and the region was drawn again below. It is an
     error if the line wrapped, if a resize made the region taller, or if the program redraws its whole
     live region each time. Otherwise it is a warning.
+
+    It is also an error if a footer scrolled up with the text, or if a frame was drawn while the alternate
+    screen was off for a moment.
     """
 
     name = faults.LEFT_BEHIND
@@ -188,7 +192,7 @@ class RowsGarbled(_OnRows):
     - A row of a box that is repainted, or is as wide as the terminal, was padded by its characters and not
       by its cells.
     - A box's border is pushed aside on a row with wide text, in the lab or while the cursor is hidden.
-    - With a reference: a redraw corrects cells, or the model's words are cut, glued or no longer indented.
+    - A redraw corrects cells. With the reference `document`, the model's words are cut, glued or no longer indented.
     - The stream begins with the tail of a style sequence, which shows as text.
     - The cursor came to rest one row off, so a renderer that writes only changes has lost its place.
     """

@@ -161,6 +161,7 @@ LOSSES = {
     "a chat pane scrolls between its header and its prompt": ([CLEAR + lines("A chat", *TEXTS) + "> type here", "\x1b[2;7r\x1b[7H\nA seventh line\x1b[r\x1b[8;3H"], ""),
     "or in a program that owns the screen": ([CLEAR + lines(*TEXTS, "Good night") + "> type here", "\x1b[1;7r\x1b[S\x1b[7HAn eighth line\x1b[r\x1b[8;3H"], ""),
     "but not in a transcript": ([lines(*TEXTS, "Good night") + "> type here", "\x1b[1;7r\x1b[S\x1b[7HAn eighth line\x1b[r\x1b[8;3H"], "error rows-lost scroll"),
+    "an arrow takes the line above a menu": ([lines(B, A) + BOX, up(2) + lines(A) + BOX, key(DOWN), up(2) + BOX], "warning rows-lost erase"),
     "a new line goes with its whole region": ([*REGION, up(1) + lines(C) + BOX, up(2)], ""),
 }  # fmt: skip
 
@@ -286,6 +287,7 @@ STALE_COPIES = {
     "a program prints its last frame as it leaves": ([lines("~$ tool"), ALTERNATE + lines(A, B, C), "\x1b[?1049l", 0.01, lines(A, B, C), 2.0, ALTERNATE + lines(D)], ""),
     "an inline program waits out each resize there": ([(39, 8), ALTERNATE + lines(A, B, C), "\x1b[?1049l", 0.01, lines(A, B, C), (38, 8), ALTERNATE + lines(A, B, C)], ""),
     "a wrapped line's spinner gives way to a word": ([WRAPPED + " -", "\b/", "\bfound\r\nThis is the next"], ""),
+    "a line that was broken in two is joined": ([lines(A, "Tickets are", "sold on board") + "x", up(1) + lines(B) + "x"], "error rows-left-behind short-erase"),
     "a redrawn line is said once more": ([lines(A, "Done"), up(1) + lines("Done"), lines("Done")], ""),
 }  # fmt: skip
 
@@ -344,7 +346,7 @@ SLIPS = {
     "an arrow moves the cursor with it": ([lines(A, B, C) + UP, key("\x1b[A"), UP], ""),
     "an arrow that was not recorded": ([lines(A, B, C) + UP, UP], ""),
     "an arrow moves it the other way": ([lines(A, B, C) + UP, key(DOWN), UP], "warning rows-garbled lost-its-place"),
-    "a selection moves by an arrow that was not recorded": ([lines("* Cello", "  Harp", "  Oboe") + "\x1b[3A", "  Cello\r\n* Harp\r", "  Harp\r\n* Oboe\r"], ""),
+    "a selection moves by an arrow that was not recorded": ([HIDE + lines("* Cello", "  Harp", "  Oboe") + "\x1b[3A", "  Cello\r\n* Harp\r", "  Harp\r\n* Oboe\r"], ""),
     "an update parks the cursor, and the next follows at once": ([KEYS_ARE_RECORDED, lines("Count 1") + "> ", *(synchronized(f"{UP}{LINE}Count {n}") + DOWN + "\x1b[3G" for n in (2, 3)), synchronized(f"{UP}{LINE}Count 4") + DOWN + "\x1b[3G" + synchronized(f"{UP}{LINE}Count 5") + DOWN + "\x1b[3G"], ""),
     "the same with rows named": ([lines(A, B, C) + UP, key(DOWN), "\x1b[2H"], ""),
     "a renderer goes down one row too far": ([*DIFF, tick(4, 3)], "warning rows-garbled lost-its-place"),
