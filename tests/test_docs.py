@@ -162,5 +162,5 @@ def test_the_tutorial_and_the_pages_after_it_show_what_the_commands_print():
         )
         assert done.returncode == int(output.startswith(("FAIL", "differ"))), done.stderr
         assert is_shown_by(done.stdout + done.stderr, output), done.stdout + done.stderr
-    assert "rows-duplicated" in cli("audit", "bug.cast", status=1).stdout
+    assert "rows-left-behind" in cli("audit", "bug.cast", status=1).stdout
     assert "staging" not in Path("bug.cast").read_text() + Path("report.html").read_text()

@@ -25,7 +25,7 @@ SAMPLES = [
 DIGESTS = {
     "projection/replay.py: VERSION": (4, "d4efab3727fd"),
     "projection/checkpoints.py: FORMAT": (2, "a1d472d3431c"),
-    "audit/__init__.py: VERSION": (7, "f9f31e5fd66d"),
+    "audit/__init__.py: VERSION": (7, "ad140e3d55b6"),
 }
 
 

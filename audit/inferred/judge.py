@@ -16,6 +16,7 @@ from ..models.faults import (
     Faults,
     have_one_cause,
 )
+from ..models.sizes import is_degenerate
 from ..rule import Context
 from . import table
 from .copies import doubled_markers, nearest_copies, new_copies_of
@@ -41,8 +42,8 @@ class Judge:
         self._faults.strike_off(repaint.new)
         if repaint.gone:
             self._judge_a_loss(repaint)
-        if repaint.excuse:
-            return
+        if repaint.excuse or is_degenerate(repaint.terminal.columns, repaint.terminal.rows):
+            return  # `size-degenerate` says all that there is to say of such a size
         if fault := self._first_of(table.STALE_COPIES, repaint):
             self._find_both_copies(fault, repaint)
             self._faults.add(fault)

@@ -192,7 +192,8 @@ class RowsGarbled(_OnRows):
     - A row of a box that is repainted, or is as wide as the terminal, was padded by its characters and not
       by its cells.
     - A box's border is pushed aside on a row with wide text, in the lab or while the cursor is hidden.
-    - A redraw corrects cells. With the reference `document`, the model's words are cut, glued or no longer indented.
+    - A redraw corrects cells.
+    - With the reference `document`: the model's words are cut, glued or no longer indented.
     - The stream begins with the tail of a style sequence, which shows as text.
     - The cursor came to rest one row off, so a renderer that writes only changes has lost its place.
     """

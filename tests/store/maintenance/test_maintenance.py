@@ -251,4 +251,4 @@ def test_a_store_and_an_export_of_the_third_format_open_whole(store):
         for run in (opened.run("agent"), other.import_file(folder / "agent.jsonl.gz")):
             now = map(json.loads, event_lines.write(run.recording, pytest.fail))
             assert all(holds(new, old) for old, new in zip(written, now, strict=True))
-            assert [found.rule for found in run.audit().findings] == ["rows-duplicated"]
+            assert [found.rule for found in run.audit().findings] == ["rows-left-behind"]
