@@ -6,8 +6,6 @@ from collections.abc import Callable, Iterable
 from itertools import takewhile
 from typing import NamedTuple
 
-from ..base.errors import PtyscopeError
-from ..base.validation import suggestion
 from ..base.wording import counted
 from ..projection.playback import Track
 from ..projection.positions import END
@@ -80,9 +78,7 @@ class _Auditor:
         if watch:
             watch(context)
         self._rows = context.shared(Rows)
-        for name in chosen.ignore:
-            if name not in table.NAMES:
-                raise PtyscopeError(f'unknown rule "{name}"{suggestion(name, table.NAMES)}')
+        table.check_the_names(chosen.ignore)
         self._chosen = chosen
         self._rules = [rule(context) for rule in table.RULES if rule.name not in chosen.ignore]
         replay.follow(*self._rules)
@@ -171,6 +167,8 @@ class _Auditor:
         )
         self._rows.reach(seen)
         judgements = {rule.name: self._judge(rule, seen) for rule in self._rules}
+        if _did_not_scroll(seen):
+            judgements = {rule: _as_skipped(rule, each) for rule, each in judgements.items()}
         judgements |= dict.fromkeys(self._chosen.ignore, Judgement.not_applicable("it is ignored"))
         self._judged.append(_JudgedState(state.name, state.seq, judgements))
         view, tally = state.view, self._rows.tally
@@ -215,6 +213,20 @@ class _Auditor:
             for index, state in enumerate(self._judged)
             for rule, judgement in state.judgements.items()
         ]
+
+
+def _did_not_scroll(seen: Evidence) -> bool:
+    step, observed = seen.state.step, seen.state.observation
+    if not (step and step.action in ("scroll-top", "scroll-mid") and observed):
+        return False
+    return not (observed.scrolled_back or (seen.plan.host_keeps and seen.terminal.history_rows))
+
+
+def _as_skipped(rule: str, judgement: Judgement) -> Judgement:
+    if judgement.outcome != "pass":
+        return judgement
+    said = ("the step, which did not scroll",) * (rule == table.NAMES[0])
+    return Judgement("not-applicable", "the step did not scroll", judgement.skipped + said)
 
 
 def _check(rule: str, state: _JudgedState, judgement: Judgement, findings: list[Finding]) -> Check:

@@ -1,7 +1,7 @@
 """What a rule is. `rules/table.py` lists them, and docs/extending.md says how to add one."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, ClassVar, TypeVar
 
 from ..projection.ledger.ledger import Ledger
@@ -91,14 +91,14 @@ class Rule(Follower, ABC):
         self.findings.append(found)
         return found
 
-    def blame_the_host(self, seen: Evidence, reason: str) -> Judgement:
+    def blame_the_host(self, seen: Evidence, reason: str, lines: Sequence[str] = ()) -> Judgement:
         """Fail a state for what only a host can get wrong. The first such failure is a finding."""
-        if self.findings:
-            self.findings[0].repeats += 1
+        if earlier := next((found for found in self.findings if found.kind == "state"), None):
+            earlier.repeats += 1
         else:
             state = seen.state
             cause = Cause(state.seq, 0, "", state.micros)
-            self.report("state", cause, f"{reason[0].upper()}{reason[1:]}.", [], party="host")
+            self.report("state", cause, f"{reason[0].upper()}{reason[1:]}.", [*lines], party="host")
         return Judgement.failed(reason)
 
     def repeat(self, found: Finding) -> None:

@@ -32,6 +32,8 @@ class Tolerances:
     lines_looked_past: int = 20
     # So far up, a line may still have a copy. So many lost lines are looked for in all later output.
     lines_searched: int = 500
+    # A host whose own limit is not known has kept enough history with so many rows.
+    least_history: int = 1000
     # No program can draw in a terminal with fewer columns or rows.
     fewest_columns: int = 8
     fewest_rows: int = 2

@@ -26,7 +26,11 @@ HARMLESS_REPLY = re.compile(_NUMBERS + rb"|\x1b(?:" + b"|".join(_HARMLESS_STRING
 
 def is_terminal_reply(data: bytes) -> bool:
     """Whether input is wholly replies and focus reports."""
-    return data[:1] == b"\x1b" and not _REPLY.sub(b"", data)
+    return data[:1] == b"\x1b" and not without_replies(data)
+
+
+def without_replies(data: bytes) -> bytes:
+    return _REPLY.sub(b"", data)
 
 
 def is_harmless_reply(data: bytes) -> bool:

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar
 import typer
 
 from ..base.errors import PtyscopeError
-from ..store.events import LONGEST_HISTORY, TerminalOptions, parse_size
+from ..store.events import LONGEST_HISTORY, TERMINALS, TerminalOptions, parse_size
 from ..store.sqlite.database import files_of, store_path
 from .output import warn
 from .progress_bar import progress
@@ -49,6 +49,11 @@ ConfigFile = Annotated[
     Path | None,
     typer.Option("--config", metavar="FILE", help="[default: the nearest ptyscope.toml]"),
 ]
+Ignore = Annotated[
+    list[str] | None,
+    typer.Option("--ignore", metavar="RULE", help="Do not run this rule. Repeatable."),
+]
+Strict = Annotated[bool, typer.Option("--strict", help="Let warnings fail too.")]
 XtermFolder = Annotated[
     Path | None,
     typer.Option("--xterm", metavar="DIR", help="An app's folder, to use its own xterm.js."),
@@ -133,6 +138,23 @@ class TerminalFlags(OptionGroup):
 
     def for_a_new_run(self) -> TerminalOptions:
         return TerminalOptions().changed(**self.changes)
+
+
+class NewTerminal(OptionGroup):
+    """For a program that ptyscope gives a terminal."""
+
+    def __init__(
+        self,
+        flags: TerminalFlags,
+        terminal: Annotated[
+            str | None, one_of(TERMINALS, "Whose options and replies. [default: xterm.js]")
+        ] = None,
+    ) -> None:
+        self.is_given = bool(terminal or flags.changes)
+        self.options = TerminalOptions().changed(
+            **TERMINALS[terminal or "xterm.js"] | flags.changes
+        )
+        self.as_flags = [f"--terminal={terminal}"] * bool(terminal) + flags.as_flags()
 
 
 class RunOptions(OptionGroup):

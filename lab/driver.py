@@ -161,6 +161,10 @@ class Driver:
                 self._press(step)
             case "press":
                 self._typist.press(step.keys)
+            case "paste":
+                self._typist.paste((step.text or "") * step.times)
+            case "move":
+                host.make(step.move or "")
             case "release":
                 self._scripted().release()
             case "resize" | "burst":
@@ -378,18 +382,17 @@ class Driver:
         rest()
         now = run.screen(history=False)
         # A repaint that is later than the quiet time is still waited for, so that its lag is known.
-        was_resized = step.action in _RESIZING and (now.columns, now.rows) != old_size
+        was_resized = step.action in (*_RESIZING, "move") and (now.columns, now.rows) != old_size
         if was_resized and run.last_output_at < run.last_resize_at:
             late = 2.5 * settings.resize_lag_ms / 1000 - self._quiet
             if await_output(run, run.last_resize_at, late):
                 rest()
 
     def _looks_back(self, step: Step) -> bool:
-        return (
-            self._scenario.look_back
-            and "scroll" in self._host.abilities
-            and step.action in _DISRUPTIVE
-        )
+        # What a host's own emulator has kept shows only by scrolling.
+        may_have_lost = self._host.keeps and step.action in ("submit", "show", "reattach", "move")
+        is_due = step.action in _DISRUPTIVE or bool(may_have_lost and step.settle)
+        return self._scenario.look_back and "scroll" in self._host.abilities and is_due
 
     def _look_back(self, state: str) -> None:
         for where in ("top", "mid"):
@@ -407,7 +410,7 @@ class Driver:
             yield parse_size(getattr(self._settings, step.size, step.size))
 
     def _move(self, step: Step) -> Move:
-        return self._profile.moves[step.move] if step.move else Move()
+        return self._profile.moves[step.move] if step.move and step.action != "move" else Move()
 
     def _scripted(self) -> Replies:
         if self._replies is None:

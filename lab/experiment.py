@@ -26,6 +26,7 @@ from ..store.sqlite.store_file import StoreFile
 from .driver import Driver, headline
 from .hosts.app_profile import AppProfile
 from .hosts.host import Command, Host, HostError, HostSetup
+from .hosts.page_host import PageHost
 from .hosts.table import WINDOW, host_named
 from .model.scripted import ScriptedModel
 from .plan import can_take, steps_for
@@ -88,7 +89,7 @@ def run_experiment(
         launch = Launch(provider, program, model, settings.model, isolated, switches)
         stack.callback(launch.close)
         profile = launch.profile
-        wanted = steps_for(scenario, provider._replace(profile=profile))
+        wanted = steps_for(scenario, provider._replace(profile=profile), issubclass(kind, PageHost))
         started = RunStarted(
             *settings.cells("size"),
             source="lab",
@@ -194,6 +195,7 @@ def _plan(
         | {"faults": list(conditions.faults), "steps": conditions.scenario.digest},
         host=conditions.host,
         abilities=abilities,
+        host_keeps=host.keeps if host else None,
     )
 
 

@@ -22,15 +22,16 @@ _NEEDS: dict[str, Ability] = {
 }
 
 
-def steps_for(scenario: Scenario, provider: Provider) -> list[Step]:
+def steps_for(scenario: Scenario, provider: Provider, in_a_page: bool) -> list[Step]:
     """Without those that need what the provider lacks."""
     profile = provider.profile
     moves = [name for name, move in profile.moves.items() if move.mode in (None, provider.mode)]
     has = {None: True, "shell": "shell" in profile.tools, "queue": profile.queues}
+    has["any-key"] = profile.takes_any_key and in_a_page
     return [
         each
         for step in scenario.steps
-        if step.move in (None, *moves)
+        if (step.move in (None, *moves) or step.action == "move")
         and step.variant in (None, *profile.variants)
         and has["shell" if step.approve else step.needs]
         for each in _through_its_dialog(step, "approve" in moves)
@@ -55,4 +56,6 @@ def _through_its_dialog(step: Step, has_a_dialog: bool) -> list[Step]:
 
 
 def can_take(host: Host, step: Step) -> bool:
+    if step.action == "move":
+        return step.move in host.moves
     return step.action not in _NEEDS or _NEEDS[step.action] in host.abilities

@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from ..audit.configuration import Configuration
+from ..audit.options import DEFAULTS, AuditOptions
+from ..audit.rules.table import check_the_names
 from ..audit.verdict import Audit
 from ..base.errors import PtyscopeError
 from ..base.files import write_private
@@ -48,7 +50,9 @@ def run_lab(
     configuration: Configuration,
     say: Callable[[str], None],
     progress: Progress = silent,
+    chosen: AuditOptions = DEFAULTS,
 ) -> Iterator[Result]:
+    check_the_names(chosen.ignore)
     planned = plan_runs(choice, conditions, configuration, say)
     for provider, program in planned:
         label = provider.label + (f"@{provider.version}" if provider.version else "")
@@ -76,7 +80,7 @@ def run_lab(
             say(f"the app's window is in {picture}")
         with Store(conditions.store) as store:
             run = store.run(outcome.run_id)
-            audit = run.judge()
+            audit = run.judge(chosen)
             indexer.index_if_small(run.stored)
         yield Result(outcome, configuration.apply(audit))
 
@@ -100,6 +104,11 @@ def plan_runs(
             raise PtyscopeError(f"{fault} is a fault of the {of_hosts[fault]}, and there is none")
         if fault in sample_agent.FAULTS and any(p.profile.name != SAMPLE for p in providers):
             raise PtyscopeError(f"{fault} is a fault of the sample agent; use --provider {SAMPLE}")
+    moves = list(conditions.app.moves) if conditions.app else None
+    for step in conditions.scenario.steps:
+        if step.action == "move" and moves is not None and step.move not in moves:
+            hint = suggestion(step.move or "", moves) if moves else ""
+            raise PtyscopeError(f'the app has no move "{step.move}"{hint}')
     if "document" in conditions.scenario.references:
         for each in providers:
             if not (conditions.scripted if each.profile.account else each.profile.scripted):

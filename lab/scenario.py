@@ -24,6 +24,7 @@ Action = Literal[
     "type",
     "keys",
     "press",
+    "paste",
     "wait",
     "release",
     "resize",
@@ -43,13 +44,14 @@ Action = Literal[
     "hide",
     "show",
     "reattach",
+    "move",
 ]
 
 
 # These change only how the terminal is shown. A twin leaves them out.
 OF_THE_WINDOW: tuple[Action, ...] = (
     *("resize", "burst", "maximize-card", "restore-card", "minimize", "maximize", "restore"),
-    *("scroll-top", "hide", "show", "reattach"),
+    *("scroll-top", "hide", "show", "reattach", "move"),
 )
 Reference = Literal["document", "redraw", "twin"]
 # What must be proved before a state counts. See `confirming`.
@@ -97,6 +99,7 @@ class Step(Strict):
     action: Action
     size: Literal["size", "narrow", "wide"] | SizeText | None = None
     text: str | None = None
+    times: int = Field(default=1, ge=1, le=10_000)  # that a paste holds its text
     keys: tuple[KeyName, ...] = ()  # to press
     reply: tuple[ReplyPart, ...] | None = None
     until: Literal["asked", "held", "running", "finished", "exited"] | None = None
@@ -105,9 +108,10 @@ class Step(Strict):
     wait_for: Pattern | None = None  # a pattern on screen
     wait_ms: int = Field(default=0, ge=0)
     settle: bool = True
-    move: str | None = None  # one of the profile's; a provider that lacks it skips the step
+    move: str | None = None  # the provider's, which skips the step if it lacks it; or the app's
     variant: str | None = None
-    needs: Literal["shell", "queue"] | None = None  # a shell tool; to take a prompt while it works
+    # A shell tool; to take a prompt while it works; or to put up with any key, in a page.
+    needs: Literal["shell", "queue", "any-key"] | None = None
 
     def without_its_number(self) -> "Step":
         is_numbered = re.fullmatch(r"step-\d+", self.state)
@@ -119,6 +123,10 @@ class Step(Strict):
             raise ValueError('a resize needs a "size"')
         if self.action in ("type", "keys") and self.text is None and self.move is None:
             raise ValueError(f'"{self.action}" needs a "text" or a "move"')
+        if self.action == "paste" and self.text is None:
+            raise ValueError('"paste" needs a "text"')
+        if self.action == "move" and self.move is None:
+            raise ValueError('the action "move" needs a "move": the name of one in the app\'s file')
         if self.approve and not any(part.run for part in self.reply or ()):
             raise ValueError('"approve" needs a reply with a "run"')
         if (self.action == "press") != bool(self.keys):

@@ -32,6 +32,10 @@ class Typist:
         self._host.send(keys)
         self._pause_after(keys, self._between_texts)
 
+    def paste(self, text: str) -> None:
+        self._host.paste(text)
+        self._pause_after(text, self._between_texts)
+
     def type(self, text: str) -> None:
         self._type(text)
         self._pause_after(text, self._between_texts)

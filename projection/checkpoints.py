@@ -15,7 +15,7 @@ from ..store.events import Event, Output, Resize
 from .replay import Replay
 from .terminal import Row, snapshot
 
-FORMAT = 2
+FORMAT = 3
 SPACING = 1 << 19  # the work between two checkpoints, in bytes of output
 _EVENT_COST, _REFLOWED_ROW_COST = 64, 8
 _BLOCK_ROWS = 2000

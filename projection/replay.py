@@ -19,7 +19,7 @@ from ..store.recording import Recording
 from .effects import apply, check_unicode, refusal
 from .terminal import Change, Options, Terminal, TooLargeError
 
-VERSION = 4  # of all that the projection computes; raising it makes every cache stale
+VERSION = 5  # of all that the projection computes; raising it makes every cache stale
 LONG_PAUSE = 1_000_000  # after this, xterm.js draws even a synchronized update that has not ended
 
 

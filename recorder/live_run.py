@@ -17,6 +17,7 @@ from ..projection.screen import Screen
 from ..store import events
 from ..store.events import Event, Payload, ProcessEnded, RunStarted
 from ..store.sqlite.writer import Writer
+from .input.keyboard import key_bytes
 from .pty.child import describe_end, exit_status
 
 __tracebackhide__ = is_the_users_error
@@ -101,6 +102,11 @@ class LiveRun:
     def private_modes(self) -> frozenset[int]:
         with self._changed:
             return self._terminal.private_modes
+
+    def bytes_of(self, key: str) -> str:
+        """What the terminal would send for a key now."""
+        with self._changed:
+            return key_bytes(key, self._terminal.private_modes, self._terminal.keyboard_flags)
 
     def begin_committing(self) -> None:
         """This starts a thread, so spawn the first child before it."""

@@ -52,7 +52,7 @@ class UserSession(PtySession):
             with self._changed:
                 if index == 0:
                     self._begin_an_input()
-                sent = keyboard.key_bytes(key, self.private_modes)
+                sent = self.bytes_of(key)
                 super().send(sent)
                 self._escape_at = time.monotonic() if sent == keyboard.ESC else 0
 

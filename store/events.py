@@ -20,6 +20,7 @@ FRAME_GAP_MICROS = 50_000
 DEFAULT_UNICODE = "11"
 
 Promise = Literal["observations", "screenshots", "window-bounds"]
+XtermVersion = Literal["6.0", "6.1"]
 
 _SIDE = {"ge": 0, "le": LARGEST_SIDE}
 _COUNT = {"ge": 0, "le": 2**53}
@@ -36,6 +37,9 @@ class TerminalOptions:
     convert_eol: bool = False  # a line feed also returns the carriage
     windows_pty: bool = False  # growing adds blank rows, and pulls no history back
     reflow: bool = True
+    xterm: XtermVersion = "6.0"  # whose drawing and replies are followed
+    kitty_keyboard: bool = False  # it speaks that protocol
+    window_reports: bool = False  # it tells its size in cells and pixels
     unicode_stated: bool = False  # someone has said that the terminal had these widths
     size_assumed: bool = False  # the file that was read keeps no size
 
@@ -43,6 +47,24 @@ class TerminalOptions:
         """As the user has asked."""
         stated = self.unicode_stated or "unicode" in changes
         return replace(self, **{"unicode_stated": stated} | changes)
+
+
+# What `--terminal` chooses from: how each differs from the default.
+TERMINALS: dict[str, dict[str, Any]] = {
+    "xterm.js": {},
+    "vscode": {
+        "xterm": "6.1",
+        "scroll_on_erase": True,
+        "kitty_keyboard": True,
+        "window_reports": True,
+    },
+    "windows": {"windows_pty": True},
+}
+
+
+def xterm_version_in(text: str) -> XtermVersion:
+    """Of a version such as "6.1.0-beta.191". An older one draws as 6.0 does."""
+    return "6.1" if tuple(map(int, re.findall(r"\d{1,9}", text)[:2])) >= (6, 1) else "6.0"
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +84,8 @@ class LabPlan:
     settings: dict[str, Any] = field(default_factory=dict[str, Any])
     host: str | None = None
     abilities: tuple[str, ...] | None = None  # what the host can do, and what evidence it gives
+    # Set if the host has an emulator of its own, such as tmux: the columns and rows that it keeps.
+    host_keeps: tuple[int, int] | None = None
 
     def promises(self, evidence: Promise) -> bool:
         """In a run that lists no abilities, a window promised all three."""
@@ -152,6 +176,16 @@ class Input:
 
 
 @dataclass(frozen=True, slots=True)
+class InputGiven:
+    """The lab gave a key, a text or a paste to the page. `data` is what xterm.js makes of it."""
+
+    kind: ClassVar[str] = "input-given"
+    data: bytes
+    how: Literal["key", "text", "paste"] = "text"
+    key: str | None = None  # its name, such as "shift+enter"
+
+
+@dataclass(frozen=True, slots=True)
 class Resize:
     """The PTY's new size."""
 
@@ -184,6 +218,8 @@ class OptionsChanged:
     convert_eol: bool | None = None
     windows_pty: bool | None = None
     reflow: bool | None = None
+    kitty_keyboard: bool | None = None
+    window_reports: bool | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -294,6 +330,28 @@ class Rectangle:
 
 
 @dataclass(frozen=True, slots=True)
+class FirstLoad:
+    """An app's terminal as its page opened, before the lab had resized anything."""
+
+    kind: ClassVar[str] = "first-load"
+    columns: int = field(metadata=_SIDE)
+    rows: int = field(metadata=_SIDE)
+    pty_columns: int = field(metadata=_SIDE)
+    pty_rows: int = field(metadata=_SIDE)
+    screen: Rectangle | None = None
+    cell: Rectangle | None = None
+    container: Rectangle | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class HiddenRow:
+    """Most of a row's text is behind an element of the page."""
+
+    row: int = field(metadata=_SIDE)
+    by: str  # the element's tag, id and classes
+
+
+@dataclass(frozen=True, slots=True)
 class Observation:
     """What a real renderer showed once it had parsed the events up to `parsed_seq`."""
 
@@ -320,6 +378,7 @@ class Observation:
     container: Rectangle | None = None  # the room that the terminal has, within all padding
     covers: tuple[Rectangle, ...] = ()  # what the page draws over the screen
     scrolls: int | None = None  # how often the user has done something that may move the viewport
+    hidden_rows: tuple[HiddenRow, ...] | None = None  # null if that was not looked for
 
 
 @dataclass(frozen=True, slots=True)
@@ -432,6 +491,7 @@ Payload = (
     | ProcessStarted
     | Output
     | Input
+    | InputGiven
     | Resize
     | Reset
     | OptionsChanged
@@ -445,6 +505,7 @@ Payload = (
     | LineDiscipline
     | Window
     | Screenshot
+    | FirstLoad
     | Observation
     | StepStarted
     | StepEnded

@@ -25,13 +25,15 @@ class Mismatch(NamedTuple):
     start: Event
     until: int | None  # None: to the end
     pty: Size
-    renderer: Size
+    renderer: Size  # less what the host keeps for itself
+    is_only_late: bool  # the other side did follow
 
 
 class Sizes:
     def __init__(self, context: Context) -> None:
         self._context = context
         self._limit = (context.plan or LabPlan()).resize_lag_ms * 1000
+        self.host_keeps = (context.plan or LabPlan()).host_keeps or (0, 0)
         self.mismatches = list(self._find_mismatches()) if context.two_sided else []
         self._collapses = self._find_collapses()
         self._spans = [(each.start.micros, each.until) for each in self.mismatches]
@@ -47,6 +49,9 @@ class Sizes:
             start <= micros and (until is None or micros <= until + TOLERANCES.grace)
             for start, until in self._spans
         )
+
+    def left_for_the_program(self, columns: int, rows: int) -> Size:
+        return columns - self.host_keeps[0], rows - self.host_keeps[1]
 
     def is_too_small(self, resize: Event) -> bool:
         size = resize.payload
@@ -97,7 +102,7 @@ class Sizes:
                 pty, restoring = (payload.columns, payload.rows), False
             elif isinstance(payload, events.RendererResize | events.RendererAttached):
                 restoring |= renderer is not None and isinstance(payload, events.RendererAttached)
-                renderer = payload.columns, payload.rows
+                renderer = self.left_for_the_program(payload.columns, payload.rows)
             elif isinstance(payload, events.RendererDetached):
                 renderer = None
             elif isinstance(payload, events.Observation):
@@ -137,4 +142,19 @@ class Sizes:
         )
         too_long = end.micros - start.micros > self._limit and not (is_new and is_mended)
         if at_a_state or too_long:
-            yield Mismatch(start, end.micros if is_mended else None, *sizes)
+            until = end.micros if is_mended else None
+            yield Mismatch(
+                start,
+                until,
+                *sizes,
+                is_mended and (not at_a_state or self._follows(end, start, sizes)),
+            )
+
+    def _follows(self, end: Event, start: Event, sizes: tuple[Size, Size]) -> bool:
+        """Whether an event gives one side the size that the other had taken first."""
+        (pty, renderer), size = sizes, end.payload
+        if isinstance(size, events.Resize):
+            return (size.columns, size.rows) == renderer
+        if isinstance(size, events.RendererResize) and isinstance(start.payload, events.Resize):
+            return self.left_for_the_program(size.columns, size.rows) == pty
+        return False

@@ -67,7 +67,8 @@ def _problems(seen: Evidence) -> Iterator[str]:
     for image in state.screenshots:
         if problem := _image_problem(image, may_be_blank=not shows_a_terminal):
             yield problem
-    if seen.was_promised("screenshots"):
+    is_minimized = state.window is not None and state.window.state == "minimized"
+    if seen.was_promised("screenshots") and not is_minimized:  # of which WebKit makes none
         taken = {image.target for image in state.screenshots}
         wanted = ("window", "card") if shows_a_terminal else ("window",)
         yield from (f"there is no {part} screenshot" for part in wanted if part not in taken)

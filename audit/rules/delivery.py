@@ -2,9 +2,11 @@
 
 from collections import defaultdict
 
+from ...base.wording import counted
 from ...store.events import Event, RendererOutput
 from ..evidence import Evidence
 from ..models.delivery import Delivery, Misdelivery, printed_lines
+from ..models.redrawn import Redrawn
 from ..rule import Context, Rule
 from ..verdict import Finding, Judgement
 
@@ -25,6 +27,9 @@ class BytesDelivered(Rule):
     These are no faults: a greeting or a message of the host's own; a restore after a reset, which
     `history-kept` judges; output that is held back while the pane is hidden, and comes later; a query,
     title or other string sequence that the host keeps for itself; and a carriage return added to a line feed.
+
+    A host with an emulator of its own, such as tmux, changes all bytes. There the rows on the PTY's screen
+    must stand on the renderer's at each state, with no more beside them than the host keeps for itself.
     """
 
     name = "bytes-delivered"
@@ -38,8 +43,9 @@ class BytesDelivered(Rule):
         super().__init__(context)
         self._due: dict[int, list[Misdelivery]] = defaultdict(list)
         self._by_kind: dict[str, tuple[Finding, list[Misdelivery]]] = {}
-        self._delivered, self.has_work = 0, context.two_sided
-        for fault in context.shared(Delivery).faults if context.two_sided else ():
+        self._redrawn = context.shared(Redrawn)
+        self._delivered, self.has_work = 0, context.two_sided and not self._redrawn.keeps
+        for fault in context.shared(Delivery).faults if self.has_work else ():
             self._due[fault.cause.seq].append(fault)
 
     def after(self, event: Event) -> None:
@@ -67,11 +73,24 @@ class BytesDelivered(Rule):
         delivered, self._delivered = self._delivered, 0
         if not self.context.two_sided:
             return ONE_SIDED
+        if self._redrawn.keeps:
+            return self._compare_the_screens(seen)
         if not delivered:
             return Judgement.not_applicable("the renderer got nothing since the state before")
         return Judgement.passed(
             f"the renderer got {delivered:,} bytes, and no fault began among them"
         )
+
+    def _compare_the_screens(self, seen: Evidence) -> Judgement:
+        if reason := self._redrawn.why_the_screens_may_differ(seen):
+            return Judgement.not_applicable(reason)
+        if rows := self._redrawn.lacking_on_screen(seen):
+            reason = f"the host's screen lacks {counted(len(rows), 'row')} of the program's"
+        elif rows := self._redrawn.stale_on_screen(seen):
+            reason = f"the host's screen has {counted(len(rows), 'row')} that the program's has not"
+        else:
+            return Judgement.passed("the host shows the rows of the program's screen")
+        return self.blame_the_host(seen, reason, rows)
 
 
 def _size_of(text: str) -> str:

@@ -6,13 +6,13 @@ from itertools import takewhile
 
 from ...projection.ledger.records import Copy, Paint
 from ...projection.replay import Cause
-from ...store.events import Event, Mark, Reset, Resize
+from ...store.events import Event, FirstLoad, Mark, Reset, Resize
 from ..evidence import Evidence
 from ..models.excuses import Excuses
 from ..models.sizes import Mismatch, Sizes
 from ..rule import Context, Rule
 from ..tolerances import TOLERANCES
-from ..verdict import Finding, Judgement
+from ..verdict import Finding, Judgement, Severity
 from .renderer import without_an_observation
 
 _EDGES = frozenset("|+-=_#*~]") | frozenset(map(chr, range(0x2500, 0x25A0)))
@@ -39,8 +39,9 @@ class StaleGeometry(Rule):
     redrawing it at that width. Text of a fixed width that is printed or paged through says nothing.
     Nor does a panel that stays narrower than the window, if the program has shown that it sees resizes.
 
-    Where both are known, the PTY must also have the renderer's size: at each state, and within the lag
-    limit of a resize. That is the host's part. A probe's log alone has no PTY, and is not judged on it.
+    Where both are known, the PTY must also have the renderer's size, less what a multiplexer keeps for its
+    status line. That is the host's part. A size that does come, but later than the lag limit, is a warning.
+    A probe's log alone has no PTY, and is not judged on it.
     """
 
     name = "stale-geometry"
@@ -55,9 +56,10 @@ class StaleGeometry(Rule):
         self._redrawn = self._has_followed = False
         # Widths that stood in a wider terminal too, and so fit by chance.
         self._fixed: set[int] = set()
-        self._mismatches = deque(context.shared(Sizes).mismatches)
+        self._sizes = context.shared(Sizes)
+        self._mismatches = deque(self._sizes.mismatches)
         self._mismatch: Mismatch | None = None  # the last that has begun
-        self._of_the_host: Finding | None = None
+        self._of_the_host: dict[Severity, Finding] = {}
         self.ledger.on_paint.append(self._note)
 
     def judge(self, seen: Evidence) -> Judgement:
@@ -73,7 +75,9 @@ class StaleGeometry(Rule):
             self._blame_the_host_for(self._mismatches.popleft())
         if watch and isinstance(payload, Mark | Reset | Resize):
             self._conclude(watch, event.micros)
-        if isinstance(payload, Reset):
+        if isinstance(payload, FirstLoad):
+            self._judge_the_first_load(event, payload)
+        elif isinstance(payload, Reset):
             self._watch = None
         elif isinstance(payload, Resize):
             if watch is None:
@@ -103,8 +107,9 @@ class StaleGeometry(Rule):
 
     def _blame_the_host_for(self, mismatch: Mismatch) -> None:
         self._mismatch, start = mismatch, mismatch.start
-        if self._of_the_host:
-            self.repeat(self._of_the_host)
+        severity = "warning" if mismatch.is_only_late else "error"
+        if severity in self._of_the_host:
+            self.repeat(self._of_the_host[severity])
             return
         pty, renderer = ("{}x{}".format(*size) for size in (mismatch.pty, mismatch.renderer))
         how_long = "from then on"
@@ -112,7 +117,19 @@ class StaleGeometry(Rule):
             how_long = f"for {(mismatch.until - start.micros) / 1e6:.1f} s"
         text = f"The host left the PTY at {pty} while the renderer was {renderer}, {how_long}."
         cause = Cause(start.seq, 0, "", start.micros)
-        self._of_the_host = self.report("pty-size", cause, text, [], party="host")
+        self._of_the_host[severity] = self.report(
+            "pty-size", cause, text, [], severity, party="host"
+        )
+
+    def _judge_the_first_load(self, event: Event, load: FirstLoad) -> None:
+        room = self._sizes.left_for_the_program(load.columns, load.rows)
+        if room != (load.pty_columns, load.pty_rows):
+            text = (
+                f"When the page had loaded, the host left the PTY at {load.pty_columns}x{load.pty_rows} "
+                f"while the renderer was {room[0]}x{room[1]}."
+            )
+            cause = Cause(event.seq, 0, "", event.micros)
+            self._of_the_host["error"] = self.report("pty-size", cause, text, [], party="host")
 
     def _compare_sizes(self, seen: Evidence) -> Judgement:
         observed, view = seen.state.observation, seen.state.view
@@ -120,13 +137,19 @@ class StaleGeometry(Rule):
             return without_an_observation(seen)
         if self.context.recording.started.source in ("probe", "outside"):
             return Judgement.not_applicable("this log has only the renderer's size, not the PTY's")
-        pty, renderer = f"{view.columns}x{view.rows}", f"{observed.columns}x{observed.rows}"
+        room = self._sizes.left_for_the_program(observed.columns, observed.rows)
+        pty, renderer = f"{view.columns}x{view.rows}", "{}x{}".format(*room)
         until = self._mismatch.until if self._mismatch else 0
         is_wrong = until is None or seen.state.micros < until
         if pty != renderer and self.context.two_sided and not is_wrong:
             return Judgement.not_applicable("a new size was on its way, or the terminal is hidden")
         if pty != renderer:
-            return Judgement.failed(f"the PTY is {pty} and the renderer {renderer}")
+            say = (
+                Judgement.warned
+                if self._mismatch and self._mismatch.is_only_late
+                else Judgement.failed
+            )
+            return say(f"the PTY is {pty} and the renderer {renderer}")
         return Judgement.passed(f"the PTY and the renderer are both {pty}")
 
     def _note(self, paint: Paint) -> None:

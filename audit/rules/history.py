@@ -12,11 +12,15 @@ from ...store import events
 from ...store.events import Event, Payload
 from ..evidence import Evidence
 from ..models.delivery import Delivery, printed_lines
+from ..models.redrawn import Redrawn
 from ..models.renderer_side import RendererSide
 from ..rule import Context, Rule
 from ..verdict import Judgement
 from .delivery import ONE_SIDED
 from .renderer import HIDDEN
+
+_NO_WAY = "the lab found no way to scroll in this host"
+_HOW = {events.Observation.kind: "the pane was hidden", events.StepStarted.kind: "the move"}
 
 
 class HistoryKept(Rule):
@@ -24,6 +28,9 @@ class HistoryKept(Rule):
 
     It is held against a terminal that got all of that output once, and was resized when the renderer
     was. Lines past the scrollback limit, and the host's own messages, do not count.
+
+    A host with an emulator of its own, such as tmux, keeps the history there. The lab then scrolls to the
+    top, and each row must come by, up to a thousand of them.
     """
 
     name = "history-kept"
@@ -40,8 +47,9 @@ class HistoryKept(Rule):
         self._fed = self._got = 0  # of the PTY's output, and of what the renderer was given
         self._disturbance: Event | None = None  # the first since history was last compared
         self._was_full = self._restoring = self._was_hidden = False
-        self.has_work = context.two_sided
-        if context.two_sided:
+        self._redrawn = context.shared(Redrawn)
+        self.has_work = context.two_sided and not self._redrawn.keeps
+        if self.has_work:
             self._delivery = context.shared(Delivery)
             self._side.on_effect.append(self._follow)
             self._repeats = {f.cause.seq for f in self._delivery.faults if f.kind == "repeated"}
@@ -51,8 +59,12 @@ class HistoryKept(Rule):
             if self._was_hidden and seen.visible:
                 self._disturb(event)
             self._was_hidden = not seen.visible
+        elif isinstance(seen, events.StepStarted) and seen.action == "move" and seen.settles:
+            self._disturb(event)
 
     def judge(self, seen: Evidence) -> Judgement:
+        if self._redrawn.keeps:
+            return self._judge_what_scrolling_showed(seen)
         if self._sound is None:
             return ONE_SIDED
         if self._was_hidden:
@@ -71,12 +83,28 @@ class HistoryKept(Rule):
         reason = f"the renderer {what} of {counted(total, 'line')}"
         if self.findings and set(self.findings[-1].lines).issuperset([*lacking, *repeated]):
             return Judgement.failed(reason)
-        how = "was hidden" if isinstance(event.payload, events.Observation) else "was restored"
+        how = _HOW.get(event.payload.kind, "the pane was restored")
         cause = Cause(event.seq, 0, "", event.micros)
         kind = "repeated" if len(repeated) > len(lacking) else "lacking"
-        text = f"After the pane {how}, {reason}."
+        text = f"After {how}, {reason}."
         self.report(kind, cause, text, [*lacking, *repeated], shown_seq=seen.state.seq)
         return Judgement.failed(reason)
+
+    def _judge_what_scrolling_showed(self, seen: Evidence) -> Judgement:
+        step, observed = seen.state.step, seen.state.observation
+        if observed and not observed.visible:
+            return HIDDEN
+        if not (step and step.action == "scroll-top" and seen.terminal.history_rows):
+            if seen.last and "scroll" not in (seen.plan.abilities or ()):
+                return Judgement.not_applicable(_NO_WAY)._replace(
+                    skipped=(f"history, since {_NO_WAY}",)
+                )
+            return Judgement.not_applicable("the host's own history shows only by scrolling")
+        lacking, total = self._redrawn.lacking_in_history(seen)
+        if lacking:
+            reason = f"scrolling back in the host never shows {len(lacking):,} of {counted(total, 'row')}"
+            return self.blame_the_host(seen, reason, lacking)
+        return Judgement.passed(f"scrolling back shows {counted(total, 'row')}")
 
     def _disturb(self, event: Event) -> None:
         self._disturbance = self._disturbance or event

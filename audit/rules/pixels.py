@@ -61,6 +61,8 @@ class PixelsMatch(Rule):
             return Judgement.not_applicable("the screenshot shows no cell that can be read")
         for cell in _near_the_cursor(observed):
             picture.cells.pop(cell, None)
+        hidden = {each.row for each in observed.hidden_rows or ()}
+        picture.cells = {cell: box for cell, box in picture.cells.items() if cell[0] not in hidden}
         letters, blanks = self._cells_of(observed, picture)
         if not (letters or blanks):
             return Judgement.not_applicable("no cell is in plain view")

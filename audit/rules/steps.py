@@ -101,19 +101,31 @@ class HistoryResumed(Rule):
 class ColumnsChanged(Rule):
     """A step that should change the width left the columns as they were.
 
-    The window or its card changed, and the host did not fit the terminal to it.
+    The window or its card changed, and the host did not fit the terminal to it. A container that has
+    kept its width, such as a panel that is maximized upwards, asks for no other columns.
     """
 
     name = "columns-changed"
     advice = "Fit the terminal whenever its container changes size."
+    _width: float | None = None  # of the container, at the state before
 
     def judge(self, seen: Evidence) -> Judgement:
-        state = seen.state
+        state, observed, old_width = seen.state, seen.state.observation, self._width
+        room, cell = (observed.container, observed.cell) if observed else (None, None)
+        self._width = room.width if room else None
         if state.step is None or state.before is None:
             return NO_STEP
         if not state.step.expects_new_width:
             return Judgement.not_applicable("this step keeps the width")
         before, after = state.before.columns, state.view.columns
+        if (
+            before == after
+            and room
+            and cell
+            and old_width
+            and abs(room.width - old_width) < cell.width
+        ):
+            return Judgement.not_applicable("the terminal's container kept its width")
         if before == after:
             return self.blame_the_host(seen, f"still {after} columns after {state.step.action}")
         return Judgement.passed(f"{before} -> {after} columns")

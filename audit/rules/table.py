@@ -1,5 +1,9 @@
 """The rules, in the order of their checks."""
 
+from collections.abc import Iterable
+
+from ...base.errors import PtyscopeError
+from ...base.validation import suggestion
 from ..rule import Rule
 from . import (
     artifacts,
@@ -8,6 +12,7 @@ from . import (
     full_repaints,
     geometry,
     history,
+    keys,
     modes,
     pixels,
     queries,
@@ -48,6 +53,8 @@ RULES: tuple[type[Rule], ...] = (
     viewport.FitsContainer,
     pixels.PixelsMatch,
     viewport.ScrollKept,
+    viewport.RowsUncovered,
+    keys.InputDelivered,
 )
 NAMES = [rule.name for rule in RULES]
 # What a sound program may be brought to draw by a wrong size.
@@ -57,3 +64,9 @@ ABOUT_LAYOUT = {
 }
 # What no recording of the PTY alone can show.
 OF_A_RENDERER = set(NAMES[NAMES.index(delivery.BytesDelivered.name) :])
+
+
+def check_the_names(names: Iterable[str]) -> None:
+    for name in names:
+        if name not in NAMES:
+            raise PtyscopeError(f'unknown rule "{name}"{suggestion(name, NAMES)}')

@@ -15,6 +15,7 @@ from ..tolerances import TOLERANCES
 from ..verdict import Judgement
 from .renderer import HIDDEN, without_an_observation
 
+_OVERFLOWS = "which it overflows"
 _MOVES_THE_VIEWPORT = re.compile(rb"\x1bc|\x1b\[(?:3J|\?(?:47|104[79])[hl])")
 
 
@@ -22,11 +23,19 @@ class FitsContainer(Rule):
     """The screen overflows its container, or leaves room for two more columns or rows.
 
     The container is the element that the terminal was opened in, less its padding and a scrollbar.
+
+    An app is also judged as its page opens, before the lab has resized anything. Room that is unused only
+    after a load is a warning, since nothing is lost by it.
     """
 
     name = "fits-container"
     party = "host"
     advice = "Fit the terminal whenever its container changes size, and once more when it is shown."
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.has_work = context.two_sided
+        self._has_loaded_again = False  # and its window has not changed since
 
     def judge(self, seen: Evidence) -> Judgement:
         observed = seen.state.observation
@@ -39,21 +48,44 @@ class FitsContainer(Rule):
             return Judgement.not_applicable("the container was not measured")
         if seen.last:
             return Judgement.not_applicable("the run may have ended before a fit was due")
-        sizes = (
-            f"the screen is {screen.width:.0f}x{screen.height:.0f} px "
-            f"in a container of {room.width:.0f}x{room.height:.0f}"
-        )
+        sizes, problem = _sizes(screen, room), self._problem_with(screen, cell, room)
+        if problem and self._has_loaded_again and problem != _OVERFLOWS:
+            return Judgement.warned("as when the page first loaded, it leaves room unused")
+        if problem:
+            return self.blame_the_host(seen, f"{sizes}, {problem}")
+        return Judgement.passed(sizes)
+
+    def after(self, event: Event) -> None:
+        load = event.payload
+        if isinstance(load, events.RendererAttached) and self.findings:
+            self._has_loaded_again = self.findings[0].severity == "warning"
+        elif isinstance(load, events.StepStarted) and load.resizes:
+            self._has_loaded_again = False
+        if not (
+            isinstance(load, events.FirstLoad) and load.screen and load.cell and load.container
+        ):
+            return
+        if (
+            problem := load.cell.width
+            and load.cell.height
+            and self._problem_with(load.screen, load.cell, load.container)
+        ):
+            text = f"When the page has loaded, {_sizes(load.screen, load.container)}, {problem}."
+            cause = Cause(event.seq, 0, "", event.micros)
+            self.report(
+                "first-load", cause, text, [], "error" if problem == _OVERFLOWS else "warning"
+            )
+
+    def _problem_with(self, screen: Rectangle, cell: Rectangle, room: Rectangle) -> str | None:
         wider, taller = room.width - screen.width, room.height - screen.height
         if min(wider, taller) < -(self.context.plan or LabPlan()).grid_tolerance_px:
-            return self.blame_the_host(seen, f"{sizes}, which it overflows")
-        scrollbar = TOLERANCES.scrollbar_px
+            return _OVERFLOWS
         spare = {
-            "column": floor((wider - scrollbar) / cell.width),
+            "column": floor((wider - TOLERANCES.scrollbar_px) / cell.width),
             "row": floor(taller / cell.height),
         }
-        if more := [counted(count, f"more {what}") for what, count in spare.items() if count >= 2]:
-            return self.blame_the_host(seen, f"{sizes}, which has room for {' and '.join(more)}")
-        return Judgement.passed(sizes)
+        more = [counted(count, f"more {what}") for what, count in spare.items() if count >= 2]
+        return f"which has room for {' and '.join(more)}" if more else None
 
     def _room_of(self, observed: Observation) -> Rectangle | None:
         """Older probes measure only a card, which may have padding and a title bar."""
@@ -66,6 +98,44 @@ class FitsContainer(Rule):
             return Rectangle(width, height)
         return Rectangle(
             max(width - left, screen.width), max(height - min(left, top), screen.height)
+        )
+
+
+def _sizes(screen: Rectangle, room: Rectangle) -> str:
+    return (
+        f"the screen is {screen.width:.0f}x{screen.height:.0f} px "
+        f"in a container of {room.width:.0f}x{room.height:.0f}"
+    )
+
+
+class RowsUncovered(Rule):
+    """An element of the page hides rows of the terminal.
+
+    It is opaque, and lies over most of a row's text. A dialog, a menu, a tooltip or a toast that says
+    so in its `role` does not count.
+    """
+
+    name = "rows-uncovered"
+    party = "host"
+    advice = (
+        "Give a bar or a button room of its own beside the terminal's container, and fit again."
+    )
+
+    def judge(self, seen: Evidence) -> Judgement:
+        observed = seen.state.observation
+        if observed is None or not seen.agreement.observations:
+            return without_an_observation(seen)
+        if not observed.visible:
+            return HIDDEN
+        if observed.hidden_rows is None or not any(observed.parser_rows):
+            return Judgement.not_applicable("no row with text was looked at")
+        hidden = [each for each in observed.hidden_rows if each.row < len(observed.parser_rows)]
+        if not hidden:
+            return Judgement.passed("no row with text is behind an element of the page")
+        by, first = hidden[0].by, hidden[0].row
+        reason = f"the element {by} hides {counted(len(hidden), 'row')}, from row {first} on"
+        return self.blame_the_host(
+            seen, reason, [observed.parser_rows[each.row] for each in hidden]
         )
 
 
@@ -121,6 +191,8 @@ class ScrollKept(Rule):
         elif moved:
             event, text = moved
             self.report("moved", Cause(event.seq, 0, "", event.micros), text, [], "warning")
+        if seen.plan.host_keeps:
+            return Judgement.not_applicable("the host scrolls in an emulator of its own")
         if not judged:
             return Judgement.not_applicable(
                 "the viewport was not seen twice with no scroll between"

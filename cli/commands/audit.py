@@ -6,7 +6,7 @@ import typer
 
 from ...base.errors import ReplayError
 from ...base.progress import silent
-from ..options import ConfigFile, MarkerOptions, ReplayOptions, with_wildcards
+from ..options import ConfigFile, Ignore, MarkerOptions, ReplayOptions, Strict, with_wildcards
 from ..output import complain
 from ..progress_bar import out_of_the_way, progress
 from ..verdicts import VerdictOptions
@@ -25,10 +25,8 @@ def command(
         typer.Argument(metavar="[RUN]...", help="Ids, names or files. [default: last]"),
     ] = None,
     config: ConfigFile = None,
-    ignore: Annotated[
-        list[str] | None, typer.Option(metavar="RULE", help="Do not run this rule. Repeatable.")
-    ] = None,
-    strict: Annotated[bool, typer.Option("--strict", help="Let warnings fail too.")] = False,
+    ignore: Ignore = None,
+    strict: Strict = False,
 ) -> None:
     """Name a run's rendering faults, and the byte behind each.
 

@@ -11,9 +11,9 @@ from ..hunts import report_a_hunt
 from ..options import (
     ConfigFile,
     Json,
+    NewTerminal,
     Size,
     StoreOptions,
-    TerminalFlags,
     end_cleanly_on_signals,
     require_a_pty,
 )
@@ -27,7 +27,7 @@ _UNITS = {"": 1, "s": 1, "m": 60, "h": 3600}
 
 def command(
     store: StoreOptions,
-    terminal: TerminalFlags,
+    terminal: NewTerminal,
     program: Annotated[
         list[str] | None, typer.Argument(metavar="[-- CMD...]", help="Any program.")
     ] = None,
@@ -93,7 +93,7 @@ def command(
 
     if bool(program) == bool(provider):
         raise PtyscopeError("name what to hunt in: either --provider NAME, or a command after --")
-    if app and (window or terminal.changes):
+    if app and (window or terminal.is_given):
         raise PtyscopeError("an app brings its own window and terminal options")
     folder = output or store.path.with_name("hunts")
     if folder.exists() and not folder.is_dir():
@@ -104,7 +104,7 @@ def command(
     conditions = Conditions(
         scenario=first_scenario(scenario, settings, of_an_agent=bool(provider)),
         store=store.path,
-        options=terminal.for_a_new_run(),
+        options=terminal.options,
         scripted=scripted,
         isolated=not allow_network,
         host=APP if app else WINDOW if window else NO_WINDOW,
@@ -137,7 +137,7 @@ def command(
         "--no-window": not (window or app),
     }
     for_the_lab = [flag for flag, is_on in switches.items() if is_on]
-    for_the_lab += [*terminal.as_flags(), *(f"--fault={each}" for each in conditions.faults)]
+    for_the_lab += [*terminal.as_flags, *(f"--fault={each}" for each in conditions.faults)]
     for_the_lab += ["--app", str(app)] if app else []
     for_the_lab += ["--", *program] if program else ["--provider", provider or ""]
     found = hunt.findings

@@ -8,10 +8,12 @@ from ...base.errors import PtyscopeError
 from ...lab.hosts.table import HOSTS
 from ..options import (
     ConfigFile,
+    Ignore,
     Name,
+    NewTerminal,
     OptionGroup,
     StoreOptions,
-    TerminalFlags,
+    Strict,
     XtermFolder,
     end_cleanly_on_signals,
     one_of,
@@ -61,7 +63,7 @@ class SettingFlags(OptionGroup):
 def command(
     store: StoreOptions,
     settings: SettingFlags,
-    terminal: TerminalFlags,
+    terminal: NewTerminal,
     verdicts: VerdictOptions,
     program: Annotated[
         list[str] | None, typer.Argument(metavar="[-- CMD...]", help="Any other program.")
@@ -103,6 +105,8 @@ def command(
     ] = None,
     name: Name = None,
     config: ConfigFile = None,
+    ignore: Ignore = None,
+    strict: Strict = False,
 ) -> None:
     """Drive a program through all that users do to a terminal, and audit it.
 
@@ -120,6 +124,7 @@ def command(
     """
     require_a_pty()
     from ...audit.configuration import load_configuration
+    from ...audit.options import AuditOptions
     from ...lab.experiment import Conditions
     from ...lab.hosts.app_profile import load_app
     from ...lab.hosts.table import APP, NO_WINDOW, WINDOW
@@ -137,7 +142,7 @@ def command(
             "--headed, --xterm and --renderer are about the window, so not for --no-window"
         )
     if in_an_app and (
-        xterm or renderer or terminal.changes or {"font", "font_size"} & {*settings.given}
+        xterm or renderer or terminal.is_given or {"font", "font_size"} & {*settings.given}
     ):
         raise PtyscopeError("an app brings its own xterm.js, renderer, font and terminal options")
     configuration = load_configuration(config)
@@ -145,7 +150,7 @@ def command(
     conditions = Conditions(
         scenario=load_scenario(scenario, configuration.lab | settings.given),
         store=Path(store.path),
-        options=terminal.for_a_new_run(),
+        options=terminal.options,
         scripted=scripted,
         isolated=not allow_network,
         host=host,
@@ -157,7 +162,8 @@ def command(
     )
     choice = Choice(providers, program or (), mode, name, real, install)
     end_cleanly_on_signals()
-    for outcome, audit in run_lab(choice, conditions, configuration, talk, progress):
+    chosen = AuditOptions(ignore=tuple(ignore or ()), strict=strict)
+    for outcome, audit in run_lab(choice, conditions, configuration, talk, progress, chosen):
         if outcome.failure:
             screen = f". Its last screen:\n{outcome.last_screen}" if outcome.last_screen else ""
             talk(f"{audit.name} ended early, {outcome.failure}{screen}")

@@ -10,7 +10,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from ...recorder.pty.processes import kill_session
-from .devtools import BrowserError, DevTools
+from .devtools import DevTools
+from .remote import BrowserError
 
 _NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
 _ON_MACOS = (

@@ -1,13 +1,13 @@
 """What the lab's driver acts on: a terminal, with a program in it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar, Literal
 
 from ...base.errors import PtyscopeError
-from ...recorder.input.keyboard import key_bytes
+from ...recorder.input.keyboard import pasted
 from ...recorder.live_run import LiveRun, Renderer
 from ...recorder.rest import let_it_rest
 from ...recorder.session import PtySession
@@ -67,6 +67,8 @@ class Host(ABC):
 
     abilities: tuple[Ability, ...] = ()
     faults: ClassVar[Mapping[str, str]] = {}  # that `--fault` can switch on, with what each does
+    moves: Collection[str] = ()  # that a step can name
+    keeps: Size | None = None  # as `LabPlan.host_keeps`
     run: LiveRun
 
     def __init__(self, setup: HostSetup) -> None:
@@ -90,7 +92,13 @@ class Host(ABC):
     def kill(self) -> None: ...
 
     def press(self, key: str) -> None:
-        self.send(key_bytes(key, self.run.private_modes))
+        self.send(self.run.bytes_of(key))
+
+    def paste(self, text: str) -> None:
+        self.send(pasted(text, self.run.private_modes))
+
+    def make(self, move: str) -> None:
+        raise PtyscopeError(f'this host has no move "{move}"')
 
     def resize(self, size: Size) -> None:
         raise PtyscopeError("this host cannot be resized")

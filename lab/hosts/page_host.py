@@ -1,6 +1,7 @@
 """What all hosts share whose terminal is xterm.js in a page: ours, or an app's."""
 
 import io
+import json
 import time
 from abc import abstractmethod
 from contextlib import suppress
@@ -9,21 +10,23 @@ from typing import Any
 
 from ...base.errors import PtyscopeError
 from ...base.terminal_queries import is_terminal_reply
+from ...recorder.input.keyboard import key_bytes, pasted
 from ...recorder.live_run import LiveRun
 from ...recorder.session import PtySession
 from ...store import events
-from ...store.events import Event, Observation
-from .devtools import DevTools
+from ...store.events import Event, InputGiven, Observation
 from .host import HostSetup, PtyHost, Scroll, Size, WindowState
 from .native_window import NativeWindow
+from .page_keys import as_typed, named_key
 from .probe_log import ProbeLog
+from .remote import Remote
+from .sizer import Sizer
 
 PAGE = Path(__file__).parent / "page"
-_TRIES_AT_A_SIZE = 3
 
 
 class PageHost(PtyHost):
-    browser: DevTools
+    browser: Remote
     window: NativeWindow
     controls: str  # what controls.js made for the terminal, as an expression in the page
 
@@ -33,7 +36,7 @@ class PageHost(PtyHost):
         self._begun = False
         self._last_bytes = b""  # of the PTY's output
         self._given_up_on = 0.0  # the time of output that the renderer did not get
-        self._gains = [1.0, 1.0]  # the pixels of window for one of container, across and down
+        self._sizer = Sizer(self, setup.say)
 
     @property
     def lag_timeout(self) -> float:
@@ -72,26 +75,31 @@ class PageHost(PtyHost):
     def control(self, call: str) -> Any:
         return self.browser.evaluate(f"{self.controls}.{call}")
 
+    def focus(self) -> None:
+        self.control("focus()")
+
+    def send(self, keys: str) -> None:
+        for piece, name in as_typed(keys):
+            if name:
+                self.press(name)
+            else:
+                self._give(InputGiven(piece.encode()))
+                self.control(f"insert({json.dumps(piece)})")
+
+    def press(self, key: str) -> None:
+        if len(key) == 1 and not key.isascii():
+            self.send(key)
+        else:
+            self._give(InputGiven(key_bytes(key, ()).encode(), "key", key))
+            self.browser.press(named_key(key))
+
+    def paste(self, text: str) -> None:
+        self._give(InputGiven(pasted(text, self.run.private_modes).encode(), "paste"))
+        self.control(f"paste({json.dumps(text)})")
+
     def resize(self, size: Size) -> None:
-        """The container may take only a part of what the window gains, so that is measured."""
         self.window.set_state("normal")
-        *short, cell_width, cell_height = self.control(f"shortOf({size[0]}, {size[1]})")
-        for _ in range(_TRIES_AT_A_SIZE):
-            if abs(short[0]) < cell_width / 2 and abs(short[1]) < cell_height / 2:
-                break
-            before = self.window.look()
-            self.window.grow(short[0] * self._gains[0], short[1] * self._gains[1])
-            after = self.window.look()
-            self.after_a_move()
-            left = self.control(f"shortOf({size[0]}, {size[1]})")[:2]
-            moved = after.width - before.width, after.height - before.height
-            gained = [was - now for was, now in zip(short, left, strict=True)]
-            if not any(map(round, gained)):
-                break
-            for axis in (0, 1):
-                if abs(gained[axis]) > cell_height:
-                    self._gains[axis] = min(max(moved[axis] / gained[axis], 1), 4)
-            short = [now if round(gain) else 0 for now, gain in zip(left, gained, strict=True)]
+        self._sizer.size_for(self._with_its_own(size))
 
     def set_window(self, state: WindowState) -> None:
         self.window.set_state(state)
@@ -120,29 +128,42 @@ class PageHost(PtyHost):
         self.window.look()
         seen, seq = self.log.observation, self.log.observed_seq
         window = self.browser.screenshot()
+        if window is None:
+            return
         self.run.append(events.Screenshot(window, state, "window", seq))
         if seen and (card := _card_in(window, seen)):
             self.run.append(events.Screenshot(card, state, "card", seq))
             if seen.visible and self.log.renderer != "dom":
                 self.control("redraw()")
-                redrawn = _card_in(self.browser.screenshot(), seen) or b""
+                redrawn = _card_in(self.browser.screenshot() or window, seen) or b""
                 self.run.append(events.Screenshot(redrawn, state, "redrawn", seq))
             self.control("observe()")  # which shows whether the rows stood still meanwhile
+
+    def has_all_output(self) -> bool:
+        return self.log.last_bytes.endswith(self._last_bytes)
+
+    def _give(self, given: InputGiven) -> None:
+        self.run.require_running("send to")
+        self.focus()
+        self.run.append(given)
+
+    def _with_its_own(self, size: Size) -> Size:
+        """The renderer's size for a size of the PTY."""
+        columns, rows = self.keeps or (0, 0)
+        return size[0] + columns, size[1] + rows
 
     def _has_caught_up(self, waited: float) -> bool:
         """A busy page may be silent for the quiet time, and still have output or a fit to come."""
         log, run = self.log, self.run
         if log.observation and not log.observation.visible:
             return True
-        if self._given_up_on != run.last_output_at and not log.last_bytes.endswith(
-            self._last_bytes
-        ):
+        if self._given_up_on != run.last_output_at and not self.has_all_output():
             if min(waited, time.monotonic() - run.last_output_at) <= self.lag_timeout:
                 return waited > self.setup.settings.settle_timeout
             self._given_up_on = run.last_output_at
         screen = run.screen(history=False)
-        is_fitted = log.size == (screen.columns, screen.rows) and self.control("fits()")
-        return is_fitted or waited > self.lag_timeout
+        is_fitted = log.size == self._with_its_own((screen.columns, screen.rows))
+        return (is_fitted and self.control("fits()")) or waited > self.lag_timeout
 
 
 def _card_in(window: bytes, seen: Observation) -> bytes | None:

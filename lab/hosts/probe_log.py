@@ -50,6 +50,12 @@ class ProbeLog:
         assert isinstance(started, events.RunStarted)
         return started.options
 
+    def written_to(self, terminal: str) -> bytes:
+        """So far, while it is not followed."""
+        with self._lock:
+            writes = [each for each in self._waiting[terminal] if each["kind"] == "output"]
+        return b"".join(getattr(PayloadReader().read(each), "data", b"") for each in writes)
+
     def follow(self, run: LiveRun, terminal: str) -> None:
         with self._lock:
             self._run, self.terminal = run, terminal

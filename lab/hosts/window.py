@@ -45,16 +45,17 @@ class Window(PageHost):
         settings, options = setup.settings, setup.options
         xterm, addons = _packages(setup)
         version = version_of(xterm)
+        self._version = events.xterm_version_in(version)
         if lacking := what_it_lacks(version, options):
             setup.say(lacking)
         scripts = [xterm / "lib/xterm.js", *map(_script_of, addons)]
         scripts += [WIDTHS_SCRIPT, PAGE / "controls.js", PAGE / "app.js"]
         self._decode = codecs.getincrementaldecoder("utf-8")("replace").decode
-        self.browser = Browser(setup.headed, self._take)
+        self.browser = self._chromium = Browser(setup.headed, self._take)
         try:
             self.window = NativeWindow(self.browser)
             style = (xterm / "css/xterm.css").read_text(encoding="utf-8")
-            self.browser.show(
+            self._chromium.show(
                 f"{(PAGE / 'index.html').read_text(encoding='utf-8')}<style>{style}</style>"
             )
             for script in scripts:
@@ -81,8 +82,10 @@ class Window(PageHost):
             raise
 
     def start(self, command: Command, started: RunStarted) -> None:
-        width, height = self._pixels
-        super().start(command, replace(started, pixel_width=width, pixel_height=height))
+        (width, height), options = self._pixels, replace(started.options, xterm=self._version)
+        super().start(
+            command, replace(started, pixel_width=width, pixel_height=height, options=options)
+        )
         self.control("startFitting()")
 
     def pass_to_the_terminal(self, payload: events.Payload) -> None:
@@ -94,7 +97,7 @@ class Window(PageHost):
             values = []
         else:
             return
-        self.browser.tell(f"app.deliver({json.dumps([payload.kind, *values])})")
+        self._chromium.tell(f"app.deliver({json.dumps([payload.kind, *values])})")
 
     def maximize_card(self, on: bool) -> None:
         self.control(f"maximizeCard({json.dumps(on)})")
@@ -112,8 +115,8 @@ class Window(PageHost):
 
     def check(self) -> None:
         super().check()
-        if self.browser.page_error:
-            raise PtyscopeError(self.browser.page_error)
+        if self._chromium.page_error:
+            raise PtyscopeError(self._chromium.page_error)
 
     def close(self) -> None:
         self.browser.close()
@@ -136,7 +139,7 @@ def probe_address() -> str:
 
 def _packages(setup: HostSetup) -> tuple[Path, list[Path]]:
     """xterm.js and its add-ons. One that the app lacks comes from our own install."""
-    modules = xterm_modules(setup.xterm)
+    modules = xterm_modules(setup.xterm, setup.options.xterm)
     xterm = find_package(modules, "xterm")
     if xterm is None:
         raise PtyscopeError(f"{modules} has no xterm; the window needs the package @xterm/xterm")

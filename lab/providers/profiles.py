@@ -110,6 +110,7 @@ class Profile(Strict):
         Move, ...
     ] = ()  # what may stand in the way at a start, and the keys against it
     echoes_while_working: bool = True
+    takes_any_key: bool = False  # no key makes it do anything that a scenario would mind
     queues: bool = True  # a prompt that is submitted while it works waits its turn
     versions: tuple[VersionPart, ...] = ()
 

@@ -46,11 +46,15 @@ def command(faults: list[str] | None = None) -> list[str]:
     return [sys.executable, "-I", __file__, *(f"--fault={fault}" for fault in faults or [])]
 
 
+def cells_of(text: str) -> int:
+    """At most, however wide the terminal draws its emoji."""
+    return len(text) + sum(sign >= "\u2300" for sign in text)
+
+
 def wrap(line: str, cells: int) -> list[str]:
-    """No row takes more cells than that, however wide the terminal draws its emoji."""
     for width in range(cells, 1, -1):
         rows = textwrap.wrap(line, width, tabsize=4)
-        if all(len(row) + sum(sign >= "\u2300" for sign in row) <= cells for row in rows):
+        if all(cells_of(row) <= cells for row in rows):
             return rows or [""]
     return list(line)
 
@@ -78,6 +82,8 @@ class Agent:
         self.transcript = [BANNER]
         self.unsaid: list[str] = []
         self.draft = ""
+        self.unread: str = ""  # the start of a key whose rest is to come
+        self.in_a_paste = False
         self.ticks = 0
         self.columns, self.rows = os.get_terminal_size()
         self.composer_rows = 0
@@ -97,6 +103,8 @@ class Agent:
             status += f" ({self.ticks})"
         rule = "\x1b[2m" + "─" * self.columns + "\x1b[0m"
         draft = self.draft[-max(self.columns - 3, 1) :]
+        while cells_of(draft) > max(self.columns - 3, 2):
+            draft = draft[1:]
         return [rule, f"\x1b[36m>\x1b[0m {draft}", rule, f"\x1b[2m{status[: self.columns]}\x1b[0m"]
 
     def repaint(self, erase: str, lines: list[str], synchronized: bool = True) -> None:
@@ -159,8 +167,9 @@ class Agent:
         elif message:
             count, prefix = re.search(r"\d+", message), re.search(r"([A-Z]+)-N+", message)
             words = _WORDS.split() * 2
+            wide = "".join(f" {word}" for word in message.split() if not word.isascii())
             self.unsaid += [
-                f"{prefix[1] if prefix else 'SCROLL'}-{n:03} {' '.join(words[n % 17 :][:12])}"
+                f"{prefix[1] if prefix else 'SCROLL'}-{n:03}{wide} {' '.join(words[n % 17 :][:12])}"
                 for n in range(1, min(int(count[0]), 999) + 1 if count else 4)
             ]
             self.say("", f"> {message}", "")
@@ -171,13 +180,22 @@ class Agent:
             os.write(self.notify, b"m")
 
     def press(self, keys: str) -> None:
-        for key in re.sub(r"\x1b\[[ -?]*[@-~]", "", keys):
-            if key in "\x03\x04":
+        keys = self.unread + keys
+        cut = re.search(r"\x1b\[[ -?]*\Z" + r"|\x1b\Z" * self.in_a_paste, keys)
+        keys, self.unread = (keys[: cut.start()], cut[0]) if cut else (keys, "")
+        for key in re.findall(r"\x1b\[[ -?]*[@-~]|\x1bO?[ -~]|.", keys, re.DOTALL):
+            if key[0] == "\x1b":
+                self.in_a_paste = key == "\x1b[200~"
+            elif key == "\x15":  # also in a paste whose end has been lost
+                self.draft, self.in_a_paste = "", False
+            elif self.in_a_paste:
+                self.draft += max(key, " ")
+            elif key in "\x03\x04":
                 sys.exit(0)
             elif key in "\r\n":
                 self.submit()
-            elif key in "\x7f\x15":
-                self.draft = self.draft[:-1] if key == "\x7f" else ""
+            elif key == "\x7f":
+                self.draft = self.draft[:-1]
             elif key >= " ":
                 self.draft += key
         self.say()
@@ -191,7 +209,7 @@ class Agent:
             self.write("\x1b[?25l")
         if "split-character" in self.faults:
             self.write("\udce2\udc94\x1b[0m\udc80\r\n")
-        self.repaint("\x1b[?1049h" if self.alternate else "", self.transcript)
+        self.repaint("\x1b[?2004h" + "\x1b[?1049h" * self.alternate, self.transcript)
         decode = codecs.getincrementaldecoder("utf-8")("replace").decode
         while True:
             idle = 0.1 if "never-settle" in self.faults else None
@@ -229,7 +247,9 @@ def main() -> None:
     try:
         agent.run()
     finally:
-        agent.write("\x1b[?1049l" if agent.alternate else "\r\n", synchronized=False)
+        agent.write(
+            "\x1b[?2004l" + ("\x1b[?1049l" if agent.alternate else "\r\n"), synchronized=False
+        )
         termios.tcsetattr(0, termios.TCSANOW, attributes)
 
 

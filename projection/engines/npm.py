@@ -28,21 +28,17 @@ def cache_folder() -> Path:
     return platformdirs.user_cache_path("ptyscope", appauthor=False)
 
 
-def own_xterm_folder() -> Path:
-    lock = (_MANIFESTS / "package-lock.json").read_bytes()
+def own_xterm_folder(version: str = "6.0") -> Path:
+    lock = (_MANIFESTS / version / "package-lock.json").read_bytes()
     return cache_folder() / f"xterm-{hashlib.sha256(lock).hexdigest()[:12]}"
 
 
-def xterm_modules(app: Path | None = None) -> Path:
+def xterm_modules(app: Path | None = None, version: str = "6.0") -> Path:
     """The `node_modules` that holds xterm.js: an app's, or ours, installed on first need."""
     if app is None:
-        folder = own_xterm_folder()
+        folder, files = own_xterm_folder(version), (_MANIFESTS / version).iterdir()
         if not folder.is_dir():
-            install(
-                folder,
-                ["ci"],
-                {file.name: file.read_text(encoding="utf-8") for file in _MANIFESTS.iterdir()},
-            )
+            install(folder, ["ci"], {file.name: file.read_text(encoding="utf-8") for file in files})
         return folder / "node_modules"
     app = app.absolute()
     for folder in (app, *app.parents):  # a workspace keeps its modules further up

@@ -20,11 +20,13 @@ from .npm import find_package, version_of, xterm_modules
 
 WIDTHS_SCRIPT = Path(__file__).with_name("widths.js")
 _LONGEST_WRITE = 1 << 20
+_WINDOW_REPORTS = ("getWinSizePixels", "getCellSizePixels", "getWinSizeChars")
 _SINCE = {
     "windowsPty": (5, 2),
     "reflowCursorLine": (6, 0),
     "scrollOnEraseInDisplay": (6, 0),
     "synchronized output": (6, 0),
+    "vtExtensions": (6, 1),
 }
 
 
@@ -36,6 +38,8 @@ def xterm_options(options: TerminalOptions) -> dict[str, Any]:
         "scrollback": options.scrollback,
         "reflowCursorLine": options.reflow_cursor_line,
         "scrollOnEraseInDisplay": options.scroll_on_erase,
+        "vtExtensions": {"kittyKeyboard": True} if options.kitty_keyboard else {},
+        "windowOptions": dict.fromkeys(_WINDOW_REPORTS, True) if options.window_reports else {},
     }
 
 
@@ -45,6 +49,7 @@ def what_it_lacks(version: str, options: TerminalOptions) -> str | None:
     lacking = [name for name, since in _SINCE.items() if numbers < since]
     if wanted := [name for name in lacking if xterm_options(options).get(name)]:
         raise PtyscopeError(f"xterm.js {version} lacks the option {' and '.join(wanted)}")
+    lacking = [name for name in lacking if _SINCE[name] <= (6, 0)]  # of what our default has
     return f"xterm.js {version} lacks {', '.join(lacking)}" if lacking else None
 
 
@@ -57,7 +62,7 @@ class Xterm:
         node = shutil.which("node")
         if node is None:
             raise MissingEngineError("the xterm engine needs Node.js: https://nodejs.org")
-        modules = xterm_modules(app)
+        modules = xterm_modules(app, options.xterm)
         if package := find_package(modules, "headless") or find_package(modules, "xterm"):
             what_it_lacks(version_of(package), options)
         command = [node, str(Path(__file__).with_name("xterm.cjs")), str(modules)]

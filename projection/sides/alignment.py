@@ -76,10 +76,13 @@ class _Aligner:
         found = [self._further_in_sent(sent, got, end), self._further_in_got(sent, got, end, SLACK)]
         if found := [match for match in found if match and match.length]:
             return max(found, key=lambda match: match.length)
-        if (late := self._further_in_got(sent, got, end, None)) and late.length:
-            return late
         writes = self._streams.got
         first = writes.index_at(got) + 1
+        if (late := self._further_in_got(sent, got, end, None)) and late.length:
+            # After a snapshot, the rest of an old frame is also in the next one, which has come whole.
+            whole = self._further_in_sent(sent, writes.starts[writes.index_at(late.got)], end)
+            is_better = whole and got <= whole.got < late.got and whole.got_end >= late.got_end
+            return whole if is_better else late
         doubling = takewhile(lambda place: place < end, (got + 2**n for n in count()))
         for place in sorted({*doubling, *writes.starts[first : first + _WRITES_TRIED]}):
             match = self._further_in_sent(sent, place, end) if place < end else None

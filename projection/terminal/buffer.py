@@ -22,6 +22,10 @@ class Buffer:
         self.saved_x = self.saved_y = 0  # the saved row counts from the top of history
         self.saved_pen = Pen()
         self.saved_charset: str | None = None
+        # What xterm.js 6.1 saves too: the modes, and the character sets with the one in use.
+        self.saved_modes: list[int] | None = None
+        self.saved_charsets: list[str | None] = []
+        self.saved_level = 0
         # History is only appended to within one epoch, so there a row's number names it for good.
         self.epoch = 0
         self.scrolled = 0  # the number of the screen's first row

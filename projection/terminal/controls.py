@@ -82,6 +82,7 @@ CSI: dict[str, tuple[str, Handler]] = {
     "M": ("delete lines", editing.delete_lines),
     "S": ("scroll up", editing.scroll_up),
     "T": ("scroll down", editing.scroll_down),
+    "^": ("scroll down", editing.scroll_down_since_6_1),
     " @": ("scroll left", partial(editing.move_columns, opening=False, at_cursor=False)),
     " A": ("scroll right", partial(editing.move_columns, opening=True, at_cursor=False)),
     "'}": ("insert columns", partial(editing.move_columns, opening=True, at_cursor=True)),
@@ -101,6 +102,9 @@ CSI: dict[str, tuple[str, Handler]] = {
     ">c": ("ask for device version", partial(queries.identify, reply="\x1b[>0;276;0c")),
     "n": ("ask for status or position", partial(queries.report_status, prefix="")),
     "?n": ("ask for status or position", partial(queries.report_status, prefix="?")),
+    "?u": ("ask for keyboard flags", queries.report_keyboard_flags),
+    ">q": ("ask for the terminal's name", queries.report_name),
+    "t": ("window operation", queries.report_size),
     "$p": ("ask for a mode", queries.report_ansi_mode),
     "?$p": ("ask for a private mode", queries.report_private_mode),
 }

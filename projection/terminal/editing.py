@@ -162,3 +162,8 @@ def _unwrap_counting_from_history(machine: Machine, number: int) -> None:
         buffer.history[number].wrapped = False
     elif number - len(buffer.history) < buffer.rows:
         buffer.screen[number - len(buffer.history)].wrapped = False
+
+
+def scroll_down_since_6_1(machine: Machine, parameters: Parameters) -> None:
+    if machine.options.xterm != "6.0":
+        scroll_down(machine, parameters)

@@ -52,6 +52,9 @@ class Options:
     convert_eol: bool = False
     windows_pty: bool = False
     reflow: bool = True
+    xterm: str = "6.0"
+    kitty_keyboard: bool = False
+    window_reports: bool = False
 
 
 class Machine:
@@ -71,7 +74,7 @@ class Machine:
         self.last_width = 0  # of the character just printed, which a combining mark or REP follows
         self.mid_text = False  # the last thing parsed was text
         self.title = ""
-        # The kitty keyboard protocol's stacks, for the normal and the alternate screen. xterm.js
+        # The kitty keyboard protocol's stacks, for the normal and the alternate screen. xterm.js 6.0
         # ignores it, but other terminals send other keys for as long as a program leaves it on.
         self.keyboard_flags: list[list[int]] = [[], []]
         self.replies: list[str] = []

@@ -90,14 +90,18 @@ def set_keyboard_flags(machine: Machine, parameters: Parameters) -> None:
     stack.append({2: current | flags, 3: current & ~flags}.get(how, flags))
 
 
+def keyboard_flags(machine: Machine) -> int:
+    return next(reversed(_keyboard_stack(machine)), 0)
+
+
 def names_of_those_on(machine: Machine) -> tuple[str, ...]:
     """What differs from a new terminal, but for the cursor's visibility."""
-    buffer, stack = machine.buffer, _keyboard_stack(machine)
+    buffer = machine.buffer
     on = {name: bool(numbers & machine.modes) for name, numbers in _NAMES.items()}
     on["alternate-screen"] = buffer is machine.alternate
     on["no-autowrap"] = AUTOWRAP not in machine.modes
     on["insert"] = machine.insert_mode
-    on["kitty-keyboard"] = bool(stack and stack[-1])
+    on["kitty-keyboard"] = bool(keyboard_flags(machine))
     on["scroll-region"] = (buffer.top, buffer.bottom) != (0, buffer.rows - 1)
     on["graphics-set"] = machine.charset == "0"
     on["style"] = machine.pen != PLAIN and machine.current_pen.style() != Style()

@@ -1,7 +1,7 @@
 """Moves the cursor. Nearly every move ends a pending wrap."""
 
 from .cells import EMPTY
-from .machine import ORIGIN, REVERSE_WRAP, Machine, count
+from .machine import AUTOWRAP, ORIGIN, REVERSE_WRAP, Machine, count
 from .tokens import Parameters
 
 
@@ -174,6 +174,8 @@ def save_cursor(machine: Machine, _: Parameters) -> None:
     buffer = machine.buffer
     buffer.saved_x, buffer.saved_y = buffer.x, len(buffer.history) + buffer.y
     buffer.saved_pen, buffer.saved_charset = machine.current_pen, machine.charset
+    buffer.saved_modes = sorted(machine.modes & {AUTOWRAP, ORIGIN})
+    buffer.saved_charsets, buffer.saved_level = list(machine.charsets), machine.charset_level
 
 
 def restore_cursor(machine: Machine, _: Parameters) -> None:
@@ -183,4 +185,10 @@ def restore_cursor(machine: Machine, _: Parameters) -> None:
     pen = machine.current_pen._replace(foreground=foreground, background=background, flags=flags)
     machine.pen = machine.pens.key(pen)
     machine.charset = buffer.saved_charset
+    if machine.options.xterm != "6.0":
+        machine.modes -= {AUTOWRAP, ORIGIN}
+        machine.modes.update([AUTOWRAP] if buffer.saved_modes is None else buffer.saved_modes)
+        machine.charsets = list(buffer.saved_charsets or machine.charsets)
+        machine.charset_level = buffer.saved_level
+        machine.charset = machine.charsets[buffer.saved_level]
     clamp(machine)

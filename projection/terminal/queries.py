@@ -1,12 +1,13 @@
 """Answers what a program asks of its terminal. What is not here, xterm.js leaves unanswered."""
 
 from .machine import CURSOR_BLINK, Machine
-from .modes import ALTERNATE_BUFFER, SWITCHES
+from .modes import ALTERNATE_BUFFER, SWITCHES, keyboard_flags
 from .styles import PROTECTED
 from .tokens import Parameters
 
 _UNKNOWN, _SET, _RESET, _ALWAYS_SET, _ALWAYS_RESET = range(5)
 _FIXED_MODES = {8: _ALWAYS_SET, 1048: _SET} | dict.fromkeys((67, 1005, 1015), _ALWAYS_RESET)
+_CELL_PIXELS = 8, 17  # of a usual font; with no window there are none to measure
 _DEFAULT_THEME = {10: "ffff/ffff/ffff", 11: "0000/0000/0000", 12: "ffff/ffff/ffff"}
 
 
@@ -20,6 +21,30 @@ def report_status(machine: Machine, parameters: Parameters, prefix: str) -> None
         machine.replies.append("\x1b[0n")
     elif parameters.values[0] == 6:
         machine.replies.append(f"\x1b[{prefix}{machine.buffer.y + 1};{machine.buffer.x + 1}R")
+    elif parameters.values[0] == 996 and prefix and machine.options.xterm != "6.0":
+        machine.replies.append("\x1b[?997;1n")  # the colours are dark
+
+
+def report_keyboard_flags(machine: Machine, _: Parameters) -> None:
+    if machine.options.kitty_keyboard:
+        machine.replies.append(f"\x1b[?{keyboard_flags(machine)}u")
+
+
+def report_name(machine: Machine, parameters: Parameters) -> None:
+    if machine.options.xterm != "6.0" and not parameters.values[0]:
+        machine.replies.append(f"\x1bP>|xterm.js({machine.options.xterm}.0)\x1b\\")
+
+
+def report_size(machine: Machine, parameters: Parameters) -> None:
+    (what, of, *_), (width, height) = (*parameters.values, 0), _CELL_PIXELS
+    columns, rows = machine.buffer.columns, machine.buffer.rows
+    sizes = {
+        14: (4, rows * height, columns * width),
+        16: (6, height, width),
+        18: (8, rows, columns),
+    }
+    if machine.options.window_reports and what in sizes and (what, of) != (14, 2):
+        machine.replies.append("\x1b[{};{};{}t".format(*sizes[what]))
 
 
 def report_ansi_mode(machine: Machine, parameters: Parameters) -> None:

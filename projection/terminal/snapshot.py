@@ -17,6 +17,7 @@ _MACHINE = (
 )
 _BUFFER = (
     *("capacity", "x", "y", "top", "bottom", "saved_x", "saved_y", "saved_charset"),
+    *("saved_modes", "saved_charsets", "saved_level"),
     *("epoch", "scrolled", "origin"),
 )
 _STREAM = ("fed", "open_token", "open_offset")

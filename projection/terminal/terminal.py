@@ -44,6 +44,10 @@ class Terminal:
         for start in range(0, len(data), _SLICE):
             pieces, inner_controls = self.stream.read(data[start : start + _SLICE])
             self._met_a_replacement |= self.stream.replaced
+            if machine.options.xterm != "6.0":  # which drops soft hyphens
+                pieces = [
+                    each if n % 2 else each.replace("\xad", "") for n, each in enumerate(pieces)
+                ]
             self._interpreter.run(pieces)
             if machine.normal.capacity * machine.normal.columns > MOST_CELLS:
                 machine.make_room(0, have_come=len(pieces) * self.columns + min(len(data), _SLICE))
@@ -184,6 +188,11 @@ class Terminal:
     def private_modes(self) -> frozenset[int]:
         """By number. They decide what keys and the mouse send."""
         return frozenset(self.machine.modes)
+
+    @property
+    def keyboard_flags(self) -> int:
+        """Of the kitty keyboard protocol. They are 0 in a terminal that does not speak it."""
+        return modes.keyboard_flags(self.machine) if self.machine.options.kitty_keyboard else 0
 
     @property
     def is_mid_sequence(self) -> bool:

@@ -1,4 +1,4 @@
-"""Keys by name, on a US keyboard. xterm.js 6 has neither the kitty protocol nor modifyOtherKeys."""
+"""Keys by name on a US keyboard, and what xterm.js sends for them."""
 
 import re
 from collections.abc import Collection
@@ -12,6 +12,7 @@ __tracebackhide__ = is_the_users_error
 
 ESC = "\x1b"
 _APPLICATION_CURSOR, _BRACKETED_PASTE = 1, 2004
+_ALL_KEYS_AS_CODES = 8  # a flag of the kitty keyboard protocol
 
 _CURSOR_KEYS = {"up": "A", "down": "B", "right": "C", "left": "D", "home": "H", "end": "F"}
 _FIRST_FUNCTION_KEYS = {"f1": "P", "f2": "Q", "f3": "R", "f4": "S"}
@@ -67,8 +68,10 @@ def read_chord(text: str) -> Chord:
     return Chord(key, is_shifted, "alt" in held, "ctrl" in held)
 
 
-def key_bytes(name: str, modes: Collection[int]) -> str:
+def key_bytes(name: str, modes: Collection[int], kitty_flags: int = 0) -> str:
     chord = read_chord(name)
+    if kitty_flags and (sent := _in_kittys_spelling(chord, kitty_flags)):
+        return sent
     is_named = chord.key in NAMED_KEYS and chord.key != "space"
     sent = _named_key(chord, _APPLICATION_CURSOR in modes) if is_named else _character(chord)
     if not sent:
@@ -93,6 +96,19 @@ def _with_enter(text: str) -> str:
 def _usual_name(name: str) -> str:
     plain = re.sub(r"(?i)(?<=page)[_ ]", "", name).lower()
     return _OTHER_NAMES.get(plain, plain)
+
+
+def _in_kittys_spelling(chord: Chord, flags: int) -> str | None:
+    """A key's press. None if the protocol leaves it as it is."""
+    key, shift, alt, ctrl = chord
+    held = shift + 2 * alt + 4 * ctrl
+    if key in _CURSOR_KEYS:
+        return _named_key(chord, application_cursor=False)
+    character = " " if key == "space" else _CONTROL_KEYS.get(key, key)
+    is_plain = not (alt or ctrl or key == "escape" or (shift and key in _CONTROL_KEYS))
+    if len(character) != 1 or (is_plain and not flags & _ALL_KEYS_AS_CODES):
+        return None
+    return f"{ESC}[{ord(character)}{f';{held + 1}' if held else ''}u"
 
 
 def _named_key(chord: Chord, application_cursor: bool) -> str | None:

@@ -25,6 +25,7 @@ from ..events import (
     Unknown,
     checked_size,
     parse_size,
+    xterm_version_in,
 )
 from ..payloads import build_payload
 from ..recording import Recording
@@ -38,6 +39,7 @@ _UNDERSTOOD = {
     "version", "width", "height", "term", "timestamp", "command", "title", "env",
     "stdout", "duration", "ptyscope", cast_extras.KEY,
 }  # fmt: skip
+_OF_THE_TERM = {"theme": "theme", "version": "term_version"}  # of v3, and their keys in `header`
 _LATEST_SECONDS = LATEST_MICROS / 1e6
 
 
@@ -125,8 +127,9 @@ def _header(started: RunStarted, version: int) -> dict[str, Any]:
         defaults = asdict(TerminalOptions())
         header["ptyscope"] = {k: v for k, v in asdict(started.options).items() if v != defaults[k]}
     others = {key: value for key, value in started.header.items() if key not in header}
-    if version == 3 and "theme" in others:
-        header["term"]["theme"] = others.pop("theme")
+    for key, kept in _OF_THE_TERM.items():
+        if version == 3 and kept in others:
+            header["term"][key] = others.pop(kept)
     return header | {key: value for key, value in (known | others).items() if value}
 
 
@@ -144,12 +147,15 @@ def _started(source: Source, header: dict[str, Any]) -> RunStarted:
         source.warn(f"the header's size is {columns}x{rows}; reading it as 80x24")
     environment: dict[str, Any] = header["env"] if is_object(header.get("env")) else {}
     environment = {"TERM": term.get("type")} | environment
-    others = {"theme": term.get("theme")} | header
+    others = {kept: term.get(key) for key, kept in _OF_THE_TERM.items()} | header
+    name, _, version = str(others[_OF_THE_TERM["version"]]).partition("(")
+    follows = {"xterm": xterm_version_in(version)} if name == "xterm.js" else {}
+    options: Any = header.get("ptyscope") or {}
     fields: dict[str, Any] = {
         "columns": columns,
         "rows": rows,
         "started_at": to_utc(header.get("timestamp")),
-        "options": header.get("ptyscope") or {},
+        "options": follows | options if is_object(options) else options,
         "command": header["command"] if isinstance(header.get("command"), str) else None,
         "title": header["title"] if isinstance(header.get("title"), str) else None,
         "environment": {name: str(value) for name, value in environment.items() if value},

@@ -86,7 +86,7 @@ def test_without_a_window_the_windows_rules_do_not_apply():
         ("never-settle", "", "rows-stable", "fail"),
         ("hide-answer", "settled narrow", "marker-visible", "fail"),
         ("forget-history", "settled paused resumed", "history-resumed", "fail"),
-        ("stale-width", "wide", "stale-geometry", "fail"),
+        ("stale-width", "narrow", "stale-geometry", "fail"),
         ("slow-resize", "narrow", "resize-lag", "warn"),
         ("lose-rows", "settled", "rows-lost", "fail"),
         ("duplicate-rows", "settled narrow", "rows-duplicated", "fail"),

@@ -23,6 +23,7 @@ MORE_STATES = [
     "shown",
     "reattached",
 ]
+OF_THE_KEYBOARD = ["keys-pressed", "pasted", "draft-erased", "wide-text"]
 
 
 def need_window():
@@ -63,19 +64,33 @@ show = [{ click = "#first" }]
 reattach = [{ reload = true }, { wait_for = ".xterm" }]
 maximize-card = [{ click = "#zoom" }]
 restore-card = [{ evaluate = "document.getElementById('zoom').click()" }]
+drag-the-splitter = [{ drag = "#splitter", by = [200, 0] }]
+"""
+
+
+IN_WEBKIT = """
+webdriver = "http://127.0.0.1:${other_port}"
+capabilities = { "webkitgtk:browserOptions" = { binary = "%s", args = ["--automation"] } }
 """
 
 
 def small_host_command(bug="none", port="${port}", program="${program}"):
     server = Path(__file__).parent / "small_host/server.py"
-    return [sys.executable, str(server), str(port), str(xterm_modules()), bug, program]
+    return [sys.executable, str(server), str(port), str(xterm_modules()), bug, *program.split()]
 
 
-def small_host(bug="none", more="", program="${program}"):
-    """Writes the profile of our small app."""
-    command = json.dumps(small_host_command(bug, program=program))
-    url = "http://127.0.0.1:${port}/"
-    Path("app.toml").write_text(f'command = {command}\nurl = "{url}"\n{more}\n{MOVES}')
+def in_tmux(settings=""):
+    return f"tmux -S ${{scratch}}/tmux -f /dev/null {settings} new-session ${{program}}"
+
+
+def small_host(bug="none", more="", program="${program}", protocol="devtools", page=""):
+    """Writes the profile of our small app. Several bugs are joined with a plus."""
+    command = small_host_command(bug, program=program)
+    if protocol == "webdriver":
+        command = ["sh", "-c", 'WebKitWebDriver --port=${other_port} & exec "$@"', "sh", *command]
+        more += IN_WEBKIT % next(Path("/usr/lib").glob("*/webkit2gtk-4.1/MiniBrowser"))
+    url = "http://127.0.0.1:${port}/" + page
+    Path("app.toml").write_text(f'command = {json.dumps(command)}\nurl = "{url}"\n{more}\n{MOVES}')
     return "app.toml"
 
 

@@ -10,7 +10,8 @@ from urllib.parse import urlsplit
 from websockets.exceptions import WebSocketException
 from websockets.sync.client import connect
 
-from ..devtools import BrowserError, DevTools
+from ..devtools import DevTools
+from ..remote import BrowserError
 
 
 def pages_at(address: str, url: str | None) -> list[dict[str, Any]]:

@@ -10,25 +10,31 @@ from typing import ClassVar
 
 from ....base.errors import PtyscopeError
 from ....base.terminal_queries import is_terminal_reply
+from ....projection.sides.screens import not_shown
 from ....projection.sides.streams import FULL_RESET
 from ....recorder.live_run import LiveRun
 from ....store import events
-from ....store.events import Resize, RunStarted
-from ..host import Ability, Command, HostError, HostSetup
+from ....store.events import Resize, RunStarted, TerminalOptions
+from ....store.payloads import build_payload
+from ..host import Ability, Command, HostError, HostSetup, Scroll, Size
 from ..native_window import NativeWindow
 from ..page_host import PageHost
-from .page import Found, wait_until
+from .multiplexer import History, redraws
+from .page import Found, controls_of, wait_until
 from .startup import Start
+
+_AT_MOST_KEPT = 4, 6  # columns and rows, by the borders and bars of a multiplexer
 
 
 class App(PageHost):
     faults: ClassVar = {}
-    controls = "ptyscopeLab.chosen"
 
     def __init__(self, setup: HostSetup) -> None:
         super().__init__(setup)
         assert setup.app
         self._profile, self._moves = setup.app, setup.app.moves
+        self.moves = self._moves.keys()
+        self._history: History | None = None  # of a host that redraws
         self._stack = ExitStack()
         self._held: list[bytes] | None = None  # keys that the program is to get later
         self._holding = threading.Lock()
@@ -43,24 +49,29 @@ class App(PageHost):
             self.close()
             raise
         has: dict[Ability, object] = {
-            "card": self._moves.maximize_card,
-            "hide": self._moves.hide,
-            "reattach": self._moves.reattach,
+            "card": self._moves.get("maximize-card"),
+            "hide": self._moves.get("hide"),
+            "reattach": self._moves.get("reattach"),
+            "scroll": self._history is None
+            or self._history.can_be_seen
+            or self._has_its_scrollback(),
             "window-state": self.window.is_real,
             "window-bounds": self.window.is_real,
         }
-        self.abilities = ("resize", "scroll", "observations", "screenshots", *filter(has.get, has))
+        self.abilities = ("resize", "observations", "screenshots", *filter(has.get, has))
 
     def start(self, command: Command, started: RunStarted) -> None:
         """The run has the size of the app's PTY, and the options of the app's terminal."""
-        size = self._tap.size
+        size, options = self._tap.size, self.log.options_of(self.log.terminal)
+        if self.keeps:  # the program's terminal is the host's emulator, of which nothing is known
+            options = TerminalOptions(unicode=options.unicode)
         started = replace(
             started,
             columns=size.columns,
             rows=size.rows,
             pixel_width=size.pixel_width,
             pixel_height=size.pixel_height,
-            options=self.log.options_of(self.log.terminal),
+            options=options,
         )
         super().start(command, started)
         self._tap.on_resize = self._resize_as_the_app_did
@@ -69,6 +80,7 @@ class App(PageHost):
 
     def begin(self, run: LiveRun) -> None:
         super().begin(run)
+        run.append(self._first_load)
         self._tap.on_input = self._take_keys
 
     def pass_to_the_terminal(self, payload: events.Payload) -> None:
@@ -77,15 +89,8 @@ class App(PageHost):
         elif isinstance(payload, events.Reset):
             self._tap.write(FULL_RESET.encode())
 
-    def send(self, keys: str) -> None:
-        self.run.require_running("send to")
-        self.control("focus()")
-        self._page.type(keys)
-
-    def press(self, key: str) -> None:
-        self.run.require_running("send to")
-        self.control("focus()")
-        self._page.press(key)
+    def focus(self) -> None:
+        self._page.focus(self.log.terminal)
 
     def send_and_meanwhile(self, keys: str, move: Callable[[], None]) -> None:
         held = self._held = list[bytes]()
@@ -99,25 +104,41 @@ class App(PageHost):
                 for data in held:
                     self.pass_to_the_program(data)
 
+    def make(self, move: str) -> None:
+        self._page.make(move, self._moves[move])
+        if not self._is_in_the_page():
+            self._find_the_terminal_again(move)
+
     def maximize_card(self, on: bool) -> None:
-        if on:
-            self._page.make("maximize-card", self._moves.maximize_card)
-        else:
-            self._page.make("restore-card", self._moves.restore_card)
+        self.make("maximize-card" if on else "restore-card")
 
     def hide(self, hidden: bool) -> None:
         if hidden:
-            self._page.make("hide", self._moves.hide)
-            self.control("probe.setCovered(true)")
+            self._page.make("hide", self._moves["hide"])
+            self.control("setCovered(true)")
             self.control("observe()")
         else:
-            self.control("probe.setCovered(false)")
-            self._page.make("show", self._moves.show)
+            self.control("setCovered(false)")
+            self._page.make("show", self._moves["show"])
             self._find_the_terminal_again("show")
 
     def reattach(self) -> None:
-        self._page.make("reattach", self._moves.reattach)
+        self._page.make("reattach", self._moves["reattach"])
         self._find_the_terminal_again("reattach")
+
+    def scroll(self, where: Scroll) -> None:
+        if self._history and self._history.can_be_seen:
+            self._history.scroll(where)
+        else:
+            super().scroll(where)
+
+    def has_all_output(self) -> bool:
+        seen = self.log.observation
+        if self._history is None or seen is None:
+            return super().has_all_output()
+        rows = [row.text for row in self.run.screen(history=False).screen]
+        is_scrolled_back = self._history.is_scrolled_back or seen.scrolled_back > 0
+        return is_scrolled_back or not not_shown(rows, seen.parser_rows)
 
     def check(self) -> None:
         super().check()
@@ -135,17 +156,38 @@ class App(PageHost):
         if self._profile.attach:
             self._stack.callback(self._leave_the_page)
         self.log.terminal, self._tap = self._start.pair(self._page)
-        self.browser.evaluate(f"ptyscopeLab.choose({json.dumps(self.log.terminal)})")
+        self.controls = controls_of(self.log.terminal)
+        if redraws(self, self._tap):
+            self._history = History(self, self._tap)
+            self.keeps = self._await_a_fit(_AT_MOST_KEPT)
+            self.setup.say(
+                "the app has an emulator of its own, so its rows are compared, and not its bytes"
+            )
+        else:
+            self._await_a_fit((0, 0))
+        seen, size = self.control("look()"), self._tap.size
+        measures = {name: seen[name] for name in ("columns", "rows", "screen", "cell", "container")}
+        measures |= {"pty_columns": size.columns, "pty_rows": size.rows}
+        self._first_load = build_payload(events.FirstLoad.kind, events.PAYLOAD_VERSION, measures)
         self.resize(self.setup.settings.cells("size"))
+        self._await_a_fit(self.keeps or (0, 0))
+
+    def _await_a_fit(self, at_most: Size) -> Size:
+        """Returns by how much the renderer is then larger than the PTY. If it is late, a rule will fail."""
         deadline = time.monotonic() + self.lag_timeout
-        while not self._is_fitted() and time.monotonic() < deadline:  # or else a rule will fail
+        while True:
+            seen, size = self.control("look()"), self._tap.size
+            columns, rows = seen["columns"] - size.columns, seen["rows"] - size.rows
+            has_followed = 0 <= columns <= at_most[0] and 0 <= rows <= at_most[1]
+            if (has_followed and self.control("fits()")) or time.monotonic() > deadline:
+                return max(columns, 0), max(rows, 0)
             time.sleep(0.05)
 
-    def _is_fitted(self) -> bool:
-        seen, size = self.control("probe.look()"), self._tap.size
-        return (seen["columns"], seen["rows"]) == (size.columns, size.rows) and self.control(
-            "fits()"
-        )
+    def _has_its_scrollback(self) -> bool:
+        return self.control("look()")["buffer"] == "normal"
+
+    def _is_in_the_page(self) -> bool:
+        return self._page.ask(f"ptyscopeLab.isInThePage({json.dumps(self.log.terminal)})")
 
     def _find_the_terminal_again(self, move: str) -> None:
         """An app may have made a new terminal in place of the old, which it then has to fill."""
@@ -153,13 +195,13 @@ class App(PageHost):
 
         def look() -> str | None:
             in_view = self._page.terminals(self._profile.terminal)
-            if old in in_view or self._page.ask(f"ptyscopeLab.isInThePage({json.dumps(old)})"):
+            if old in in_view or self._is_in_the_page():
                 return old if old in in_view else None
             return in_view[0] if in_view else None
 
         terminal = self._wait(look, f'after the move "{move}" the terminal did not come back')
         if terminal != old:
-            self.browser.evaluate(f"ptyscopeLab.choose({json.dumps(terminal)})")
+            self.controls = controls_of(terminal)
             self.log.follow(self.run, terminal)
             with suppress(PtyscopeError):  # if it stays empty, history-kept says so
                 wait_until(lambda: self.log.last_bytes, str, self.setup.settings.settle_timeout)

@@ -8,22 +8,13 @@ from typing import Any, TypeVar
 
 from ....base.errors import PtyscopeError
 from ..app_profile import Action, Move
-from ..devtools import BrowserError, DevTools
 from ..page_host import PAGE
-from ..page_keys import as_typed, key_event, read_chord
+from ..page_keys import read_chord
+from ..remote import BrowserError, Point, Remote
 
 Found = TypeVar("Found")
-# The middle of the first element for a selector that can be seen, and is not moving.
-_MIDDLE_OF = """(async (selector) => {
-  const element = [...document.querySelectorAll(selector)].find((each) => each.getClientRects().length);
-  element?.scrollIntoViewIfNeeded();
-  const middle = ({ x, y, width, height }) => [x + width / 2, y + height / 2];
-  const before = element && middle(element.getBoundingClientRect());
-  await new Promise((done) => setTimeout(done, 50));
-  const now = element?.isConnected && middle(element.getBoundingClientRect());
-  return now && `${now}` === `${before}` && [...now, element.contains(document.elementFromPoint(...now))];
-})"""
-_RELEASE_SHIFT = "function () { this.dispatchEvent(new KeyboardEvent('keyup', { keyCode: 16 })) }"
+_SCRIPTS = ("probe.js", "controls.js", "frames.js", "running.js", "finder.js")
+_STEPS_OF_A_DRAG = 5
 
 
 def wait_until(
@@ -37,56 +28,51 @@ def wait_until(
     return found
 
 
+def controls_of(terminal: str) -> str:
+    return f"ptyscopeLab.of({json.dumps(terminal)})"
+
+
 class AppPage:
-    def __init__(self, browser: DevTools, timeout: float, check: Callable[[], None]) -> None:
+    def __init__(self, browser: Remote, timeout: float, check: Callable[[], None]) -> None:
         """`check` raises an error once there is no point in waiting."""
         self._browser, self._timeout, self._check = browser, timeout, check
-        probe = (
-            (PAGE / "probe.js").read_text(encoding="utf-8").replace("export function", "function")
-        )
-        scripts = [
-            probe,
-            *((PAGE / name).read_text(encoding="utf-8") for name in ("controls.js", "finder.js")),
-        ]
-        source = "(() => {\n" + "\n".join(scripts) + "\n})();"
-        browser.call("Page.enable")
-        browser.call("Page.addScriptToEvaluateOnNewDocument", source=source)
-        self.ask(source)
+        source = "\n".join((PAGE / name).read_text(encoding="utf-8") for name in _SCRIPTS)
+        browser.install(f"(() => {{\n{source.replace('export function', 'function')}\n}})();")
 
     def ask(self, expression: str) -> Any:
         """None while the page is between two documents."""
         self._check()
         try:
+            self._browser.look_for_new_frames()
             return self._browser.evaluate(expression)
         except BrowserError as error:
             if self._browser.gone or "not a valid selector" in str(error):
                 raise
             return None
 
-    def open(self, url: str) -> None:
-        if problem := self._browser.call("Page.navigate", url=url).get("errorText"):
-            raise PtyscopeError(f"{url} cannot be opened: {problem}")
-
     def terminals(self, selector: str | None) -> list[str]:
         """Those that are in view, the newest first."""
         if self.ask("document.readyState !== 'loading' && !!ptyscopeLab.unknown()"):
             with suppress(BrowserError):
-                self._adopt_a_running_terminal()
+                self._browser.adopt_a_running_terminal()
         return self.ask(f"ptyscopeLab.terminals({json.dumps(selector)})") or []
 
-    def type(self, keys: str) -> None:
-        for piece, chord in as_typed(keys):
-            if chord:
-                self._press(chord)
-            else:
-                self._browser.call("Input.insertText", text=piece)
+    def focus(self, terminal: str) -> None:
+        controls, evaluate = controls_of(terminal), self._browser.evaluate
+        if evaluate(f"{controls}.focus()") is False:
+            evaluate(f"{controls}.observe()")  # which finds where its frame stands
+            screen = evaluate(f"{controls}.look()")["screen"]
+            self._browser.click(
+                [(screen["x"] + screen["width"] / 2, screen["y"] + screen["height"] / 2)]
+            )
 
-    def press(self, key: str) -> None:
-        """By the name that a test would use."""
-        if len(key) == 1 and not key.isascii():
-            self.type(key)
-        else:
-            self._dispatch(key_event(key))
+    def type(self, terminal: str, text: str) -> None:
+        with suppress(BrowserError):  # the page may be loading anew, and is then tried again
+            self.focus(terminal)
+            self._browser.evaluate(f"{controls_of(terminal)}.insert({json.dumps(text)})")
+
+    def press(self, chord: str) -> None:
+        self._browser.press(read_chord(chord))
 
     def make(self, name: str, move: Move) -> None:
         for action in move:
@@ -97,21 +83,21 @@ class AppPage:
 
     def _act(self, action: Action) -> None:
         if action.click:
-            x, y = self._find(action.click, uncovered=True)
-            self._browser.call("Input.dispatchMouseEvent", type="mouseMoved", x=x, y=y)
-            for kind in ("mousePressed", "mouseReleased"):
-                click = {"x": x, "y": y, "button": "left", "clickCount": 1}
-                self._browser.call("Input.dispatchMouseEvent", type=kind, **click)
+            self._browser.click([self._find(action.click, uncovered=True)])
+        elif action.drag and action.by:
+            (x, y), (across, down) = self._find(action.drag, uncovered=True), action.by
+            parts = (n / _STEPS_OF_A_DRAG for n in range(_STEPS_OF_A_DRAG + 1))
+            self._browser.click([(x + across * part, y + down * part) for part in parts])
         elif action.wait_for:
             self._find(action.wait_for, uncovered=False)
         elif action.press:
-            self._press(action.press)
+            self.press(action.press)
         elif action.evaluate:
             self._await_the_document()
             self._browser.run(action.evaluate)
         else:
             self.ask("globalThis.ptyscopeIsOld = true")
-            self._browser.call("Page.reload")
+            self._browser.reload()
             self._await_the_document()
 
     def _await_the_document(self) -> None:
@@ -121,41 +107,15 @@ class AppPage:
             self._timeout,
         )
 
-    def _find(self, selector: str, uncovered: bool) -> tuple[float, float]:
+    def _find(self, selector: str, uncovered: bool) -> Point:
         state = "is not in the page"
 
-        def look() -> tuple[float, float] | None:
+        def look() -> Point | None:
             nonlocal state
-            found = self.ask(f"{_MIDDLE_OF}({json.dumps(selector)})")
+            found = self.ask(f"ptyscopeLab.middleOf({json.dumps(selector)})")
             state = "is covered by something else" if found else state
             return (found[0], found[1]) if found and (found[2] or not uncovered) else None
 
         return wait_until(
             look, lambda: f"after {self._timeout:g} s, {selector} {state}", self._timeout
         )
-
-    def _press(self, chord: str) -> None:
-        self._dispatch(read_chord(chord))
-
-    def _dispatch(self, event: dict[str, Any]) -> None:
-        self._browser.call("Input.dispatchKeyEvent", type="keyDown", **event)
-        self._browser.call("Input.dispatchKeyEvent", type="keyUp", **event)
-
-    def _adopt_a_running_terminal(self) -> None:
-        """Its handler of key releases has it as `this`. A breakpoint that never stops can pass that on."""
-        call = self._browser.call
-        found = call("Runtime.evaluate", expression="ptyscopeLab.unknown()", objectGroup="ptyscope")
-        textarea = found["result"].get("objectId")
-        call("Debugger.enable")
-        try:
-            for listener in call("DOMDebugger.getEventListeners", objectId=textarea)["listeners"]:
-                if listener["type"] == "keyup":
-                    call(
-                        "Debugger.setBreakpointOnFunctionCall",
-                        objectId=listener["handler"]["objectId"],
-                        condition="(ptyscopeLab.adoptCore(this), false)",
-                    )
-            call("Runtime.callFunctionOn", objectId=textarea, functionDeclaration=_RELEASE_SHIFT)
-        finally:
-            call("Debugger.disable")
-            call("Runtime.releaseObjectGroup", objectGroup="ptyscope")

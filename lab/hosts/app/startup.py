@@ -1,6 +1,5 @@
 """Brings an app from nothing to a terminal in its page that is joined to a tap."""
 
-import json
 import re
 import secrets
 import socket
@@ -9,20 +8,26 @@ import time
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from itertools import count
+from typing import Any
 from urllib.parse import urlsplit
 
 from ....base.errors import PtyscopeError
+from ....base.validation import is_list, is_object
 from ...providers.launch import fill
 from ..app_profile import AppProfile
 from ..browser import Browser
-from ..devtools import DevTools
 from ..host import HostSetup
-from .page import AppPage, wait_until
-from .process import AppProcess, free_port
+from ..remote import Remote
+from .page import AppPage, controls_of, wait_until
+from .process import AppProcess, free_ports
 from .taps import Tap, Taps
 
 _A_SHELLS_PROMPT = re.compile(r"[$#%➜❯] ?$")
 _ECHO_WITHIN = 2.0
+_OUT_OF_REACH = (
+    "the page's terminal was running before the lab came, and cannot be reached; "
+    "keep it in a global variable in your debug build, or have the move `open` make a new one"
+)
 
 
 class Start:
@@ -34,14 +39,14 @@ class Start:
         stack.callback(self._taps.close)
         self._values = {
             "program": str(self._taps.program),
-            "port": str(free_port()),
+            **dict(zip(("port", "other_port"), map(str, free_ports(2)), strict=True)),
             "scratch": stack.enter_context(
                 tempfile.TemporaryDirectory(prefix="ptyscope-app-", ignore_cleanup_errors=True)
             ),
             "secret": secrets.token_hex(16),
         }
         self._process: AppProcess | None = None
-        self.browser: DevTools | None = None
+        self.browser: Remote | None = None
         # Where the user has to run the program, that takes longer.
         self._timeout = profile.timeout if profile.command else setup.settings.ready_timeout
 
@@ -51,33 +56,40 @@ class Start:
 
     def open_the_page(self, on_report: Callable[[str], None]) -> AppPage:
         profile = self._profile
-        url, attach = (text and fill(text, self._values) for text in (profile.url, profile.attach))
-        if not attach:
+        url, attach, webdriver = map(self._filled, (profile.url, profile.attach, profile.webdriver))
+        if not (attach or webdriver):
             self._keep(Browser(self._setup.headed, on_report, network=True))
         if profile.command:
             command = [fill(word, self._values) for word in profile.command]
             environment = {k: fill(value, self._values) for k, value in profile.environment.items()}
             self._process = AppProcess(command, environment, profile.folder)
             self._stack.callback(self._process.close)
-        self._await_the_port(attach or url or "")
+        for address in filter(None, (webdriver, attach or url)):
+            self._await_the_port(address)
+        if webdriver:
+            from .webdriver import WebDriver
+
+            self._keep(WebDriver(webdriver, self._filled(profile.capabilities), on_report))
         browser = self.browser or self._keep(self._attach(attach or "", url, on_report))
         page = AppPage(browser, profile.timeout, self.check)
         if url and not attach:
-            page.open(url)
+            browser.open(url)
         if not profile.command:
             self._setup.say(f"run this in the app's terminal: {self._taps.program}")
-        page.make("open", profile.moves.open)
+        page.make("open", profile.moves.get("open", ()))
         return page
 
     def pair(self, page: AppPage) -> tuple[str, Tap]:
         """A page may have several terminals, and run several taps. So type in one, and see who gets it."""
         selector, seconds = self._profile.terminal, self._timeout
         within = f" in {selector}" if selector else ""
-        wait_until(
-            lambda: page.terminals(selector),
-            lambda: f"the page showed no xterm.js terminal{within} within {seconds:g} s",
-            seconds,
-        )
+
+        def why_not() -> str:
+            if page.ask("ptyscopeLab.hasAnUnknown()"):
+                return _OUT_OF_REACH
+            return f"the page showed no xterm.js terminal{within} within {seconds:g} s"
+
+        wait_until(lambda: page.terminals(selector), why_not, seconds)
         self._await_a_tap(page)
         deadline, numbers = time.monotonic() + self._profile.timeout, count(1)
         while time.monotonic() < deadline:
@@ -89,7 +101,14 @@ class Start:
             f"keys that are typed in the terminal{within} do not reach ${{program}}"
         )
 
-    def _keep(self, browser: DevTools) -> DevTools:
+    def _filled(self, value: Any) -> Any:
+        if is_object(value):
+            return {key: self._filled(each) for key, each in value.items()}
+        if is_list(value):
+            return list(map(self._filled, value))
+        return fill(value, self._values) if isinstance(value, str) else value
+
+    def _keep(self, browser: Remote) -> Remote:
         self.browser = browser
         self._stack.callback(browser.close)
         return browser
@@ -115,7 +134,7 @@ class Start:
 
         wait_until(listens, failure, seconds)
 
-    def _attach(self, address: str, url: str | None, on_report: Callable[[str], None]) -> DevTools:
+    def _attach(self, address: str, url: str | None, on_report: Callable[[str], None]) -> Remote:
         from .attached import Attached, pages_at
 
         def failure() -> str:
@@ -137,20 +156,19 @@ class Start:
         def look() -> list[Tap]:
             nonlocal may_type
             for terminal in page.terminals(profile.terminal)[:1]:
-                row = page.ask(f"ptyscopeLab.cursorRow({json.dumps(terminal)})")
+                row = page.ask(f"{controls_of(terminal)}.cursorRow()")
                 if may_type and _A_SHELLS_PROMPT.search(row or ""):
                     may_type = False
                     self._setup.say("typing that at the shell's prompt")
-                    page.ask(f"ptyscopeLab.focus({json.dumps(terminal)})")
-                    page.type(f"{self._taps.program}\r")
+                    page.type(terminal, str(self._taps.program))
+                    page.press("Enter")
             return self._taps.alive()
 
         seconds = self._timeout
         wait_until(look, lambda: f"the app did not run ${{program}} within {seconds:g} s", seconds)
 
     def _tap_behind(self, page: AppPage, terminal: str, word: str) -> Tap | None:
-        page.ask(f"ptyscopeLab.focus({json.dumps(terminal)})")
-        page.type(word)
+        page.type(terminal, word)
         deadline = time.monotonic() + _ECHO_WITHIN
         while time.monotonic() < deadline:
             for tap in self._taps.alive():

@@ -5,7 +5,34 @@ globalThis.ptyscopeControls = (terminal, probe) => {
   return {
     probe,
     observe: () => probe?.observe(),
-    focus: () => terminal.focus(),
+    look: () => probe.look(),
+    setCovered: (isCovered) => probe.setCovered(isCovered),
+    /** False if it takes a click, as WebKit asks for in a frame from another origin. */
+    focus() {
+      terminal.focus();
+      return window === top || (document.hasFocus() && terminal.element.contains(document.activeElement));
+    },
+    /** As an input method does. */
+    insert(text) {
+      document.execCommand('insertText', false, text);
+    },
+    paste(text) {
+      const clipboardData = new DataTransfer();
+      clipboardData.setData('text/plain', text);
+      const event = new ClipboardEvent('paste', { bubbles: true, cancelable: true });
+      document.activeElement.dispatchEvent(Object.defineProperty(event, 'clipboardData', { value: clipboardData }));
+    },
+    /** Turn the wheel over the middle of the screen: up for a negative number. */
+    wheel(notches) {
+      const screen = terminal.element.querySelector('.xterm-screen');
+      const { x, y, width, height } = screen.getBoundingClientRect();
+      const notch = { deltaY: 120 * Math.sign(notches), clientX: x + width / 2, clientY: y + height / 2 };
+      for (let n = 0; n < Math.abs(notches); n++) screen.dispatchEvent(new WheelEvent('wheel', { ...notch, bubbles: true, cancelable: true }));
+    },
+    cursorRow() {
+      const buffer = terminal.buffer.active;
+      return buffer.getLine(buffer.baseY + buffer.cursorY).translateToString(true);
+    },
     scroll(where) {
       const { baseY } = terminal.buffer.active;
       probe?.countScroll();

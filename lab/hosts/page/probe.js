@@ -10,7 +10,8 @@
 //
 // Other options: `log(event)` takes each event in place of the probe's own list; `card` and `shell`
 // are elements to measure; `name` names the run; `version` is that of your xterm.js; `keys: true` logs
-// what is typed too.
+// what is typed too. The lab also passes `before`, output that stands for what a running terminal
+// holds, and `around(points)`, which says where a frame stands in its page.
 
 // What the terminal sends by itself. Without `keys`, only replies that say nothing of the user are
 // kept: numbers, colours, the terminal's name and its settings. OSC 52 would hold the clipboard.
@@ -55,7 +56,7 @@ function coversOf(screen) {
   const area = rectangle(screen);
   const covers = [];
   for (const element of screen ? document.body.querySelectorAll('*') : []) {
-    if (element.closest('.xterm-rows, .xterm-helpers, .xterm-selection')) continue;
+    if (element.closest('.xterm-rows, .xterm-helpers, .xterm-selection') || element.contains(screen)) continue;
     const { x, y, width, height } = element.getBoundingClientRect();
     const cover = { x: x - 8, y: y - 8, width: width + 16, height: height + 16 }; // with its shadow
     if (!width || !height || 2 * width * height >= area.width * area.height) continue;
@@ -63,6 +64,54 @@ function coversOf(screen) {
     if (!covers.some(([other]) => other.contains(element))) covers.push([element, cover]);
   }
   return covers.slice(0, 100).map(([, cover]) => cover);
+}
+
+/** Whether an element, or what its style puts before or after it, lets little show through. */
+function isOpaque(element, isAnAncestor) {
+  let opacity = 1;
+  for (let each = element; each; each = each.parentElement) opacity *= getComputedStyle(each).opacity;
+  const parts = ['::before', '::after'].filter((part) => !['none', 'normal'].includes(getComputedStyle(element, part).content));
+  return [...parts, ...(isAnAncestor ? [] : [null])].some((part) => {
+    const { backgroundColor, backgroundImage } = getComputedStyle(element, part);
+    const alpha = /(?:\/|rgba\((?:[^,]+,){3}) *([\d.]+)/.exec(backgroundColor)?.[1] ?? 1;
+    const isAPicture = backgroundImage !== 'none' || (!part && element.matches('img, video'));
+    return opacity * (isAPicture ? 1 : alpha) >= 0.9;
+  });
+}
+
+/** For each point, the name of an element that hides `target` there, or null. What the user has opened does not count. */
+function hidersOf(target, points) {
+  const sheet = new CSSStyleSheet(); // a cover that takes no clicks hides all the same
+  sheet.replaceSync('*, ::before, ::after { pointer-events: auto !important }');
+  document.adoptedStyleSheets = [...document.adoptedStyleSheets, sheet];
+  const passing = ['alert', 'status', 'dialog', 'alertdialog', 'menu', 'tooltip'].map((role) => `[role=${role}]`).join();
+  const hiders = points.map(([x, y]) => {
+    const stack = document.elementsFromPoint(x, y);
+    const above = stack.slice(0, Math.max(stack.findIndex((each) => target.contains(each)), 0));
+    const hider = above.find((each) => isOpaque(each, each.contains(target)) && (each.closest(passing) ?? target).contains(target));
+    return hider ? [hider.localName + (hider.id && `#${hider.id}`), ...hider.classList].join('.').slice(0, 100) : null;
+  });
+  document.adoptedStyleSheets = document.adoptedStyleSheets.filter((each) => each !== sheet);
+  return hiders;
+}
+
+/** The middles of a few cells with text in each row, as [x, y, row]. */
+function pointsOf(terminal) {
+  const screen = rectangle(terminal.element?.querySelector('.xterm-screen'));
+  const buffer = terminal.buffer.active;
+  return Array.from({ length: screen ? terminal.rows : 0 }, (_, row) => {
+    const line = buffer.getLine(buffer.viewportY + row);
+    const used = [...Array(terminal.cols).keys()].filter((x) => line?.translateToString(true, x, x + 1).trim());
+    const some = used.filter((_, index) => index % Math.ceil(used.length / 5) === 0);
+    return some.map((x) => [screen.x + ((x + 0.5) * screen.width) / terminal.cols, screen.y + ((row + 0.5) * screen.height) / terminal.rows, row]);
+  }).flat();
+}
+
+function hiddenRows(points, hiders) {
+  return [...new Set(points.map(([, , row]) => row))].flatMap((row) => {
+    const own = hiders.filter((_, index) => points[index][2] === row);
+    return 2 * own.filter(Boolean).length > own.length ? [{ row, by: own.find(Boolean) }] : [];
+  });
 }
 
 function unicodeOf(terminal) {
@@ -75,7 +124,7 @@ function unicodeOf(terminal) {
 
 /** The options that change what a replay shows. */
 function optionsOf(terminal) {
-  const { scrollback, reflowCursorLine, scrollOnEraseInDisplay, convertEol, windowsMode, windowsPty } = terminal.options;
+  const { scrollback, reflowCursorLine, scrollOnEraseInDisplay, convertEol, windowsMode, windowsPty, vtExtensions, windowOptions } = terminal.options;
   const { backend, buildNumber } = windowsPty ?? {};
   const unicode = unicodeOf(terminal);
   return {
@@ -86,6 +135,8 @@ function optionsOf(terminal) {
     convert_eol: !!convertEol,
     windows_pty: !!windowsMode || backend !== undefined || buildNumber !== undefined,
     reflow: buildNumber ? backend === 'conpty' && buildNumber >= 21376 : !windowsMode,
+    kitty_keyboard: !!vtExtensions?.kittyKeyboard,
+    window_reports: !!windowOptions?.getWinSizeChars,
   };
 }
 
@@ -103,7 +154,9 @@ function versionOf(terminal) {
 function infoOf(terminal, version) {
   const canvases = [...(terminal.element?.querySelectorAll('.xterm-screen canvas') ?? [])];
   const drawnBy = canvases.some((canvas) => canvas.matches('.xterm-text-layer')) ? 'canvas' : 'webgl';
-  const plain = ([name, value]) => name === 'windowsPty' || (Object(value) !== value && !['cols', 'rows'].includes(name));
+  // A link handler, a logger or a document is no data.
+  const isData = (value) => Object(value) !== value || ([Object, Array].includes(value.constructor) && Object.values(value).every(isData));
+  const plain = ([name, value]) => isData(value) && !['cols', 'rows'].includes(name);
   const unicode = unicodeOf(terminal);
   const widths = /grapheme/.test(unicode) ? 'by grapheme cluster' : `of Unicode "${unicode}"`;
   return {
@@ -114,7 +167,7 @@ function infoOf(terminal, version) {
   };
 }
 
-export function attach(terminal, { debug, log, card, shell, name, version, keys = false } = {}) {
+export function attach(terminal, { debug, log, card, shell, name, version, keys = false, before, around } = {}) {
   if (debug !== true) return null;
 
   version ??= versionOf(terminal);
@@ -126,6 +179,8 @@ export function attach(terminal, { debug, log, card, shell, name, version, keys 
   let [fits, resizes, scrolls, shown, described] = [0, 0, 0, '', ''];
   let options = optionsOf(terminal);
   let [attached, covered, scrolledBack] = [true, false, false];
+  let page = { x: 0, y: 0, shown: true, covers: [], hiders: [] }; // what `around` said last
+  const inThePage = (area) => area && { ...area, x: area.x + page.x, y: area.y + page.y };
 
   function emit(kind, fields) {
     const event = { seq: ++seq, micros: Math.round((performance.now() - began) * 1000), kind, ...fields };
@@ -136,7 +191,7 @@ export function attach(terminal, { debug, log, card, shell, name, version, keys 
   const base64 = (bytes) => btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(''));
   function visible() {
     const { element } = terminal;
-    if (covered || document.visibilityState !== 'visible' || !element || !isShown(element)) return false;
+    if (covered || !page.shown || document.visibilityState !== 'visible' || !element || !isShown(element)) return false;
     const room = rectangle(element.parentElement);
     return room.width > 0 && overlap(room, { x: 0, y: 0, width: innerWidth, height: innerHeight });
   }
@@ -172,12 +227,12 @@ export function attach(terminal, { debug, log, card, shell, name, version, keys 
       cursor_x: buffer.cursorX,
       cursor_y: buffer.cursorY,
       visible: visible(),
-      screen: rectangle(terminal.element?.querySelector('.xterm-screen')),
+      screen: inThePage(rectangle(terminal.element?.querySelector('.xterm-screen'))),
       cell: cellSize(),
-      card: rectangle(card ?? terminal.element?.parentElement),
-      shell: rectangle(shell ?? document.body),
-      container: containerOf(terminal.element),
-      viewport: { width: innerWidth, height: innerHeight },
+      card: inThePage(rectangle(card ?? terminal.element?.parentElement)),
+      shell: inThePage(rectangle(shell ?? document.body)),
+      container: inThePage(containerOf(terminal.element)),
+      viewport: page.viewport ?? { width: innerWidth, height: innerHeight },
       pixel_ratio: devicePixelRatio,
       fits,
       resizes,
@@ -201,7 +256,13 @@ export function attach(terminal, { debug, log, card, shell, name, version, keys 
     const seen = look();
     scrolledBack = seen.scrolled_back > 0;
     const rows = JSON.stringify([seen.columns, seen.parser_rows, seen.dom_rows, seen.visible]);
-    if (always) seen.covers = coversOf(terminal.element?.querySelector('.xterm-screen'));
+    const screen = terminal.element?.querySelector('.xterm-screen');
+    if (always && screen) {
+      const points = seen.visible ? pointsOf(terminal) : [];
+      const outer = page.hiders.length === points.length ? page.hiders : [];
+      seen.covers = [...coversOf(screen).map(inThePage), ...page.covers];
+      seen.hidden_rows = hiddenRows(points, hidersOf(screen, points).map((hider, index) => hider ?? outer[index]));
+    }
     if (always || rows !== shown) emit('observation', seen);
     shown = rows;
   }
@@ -274,19 +335,21 @@ export function attach(terminal, { debug, log, card, shell, name, version, keys 
     started_at: new Date().toISOString(),
     columns: terminal.cols,
     rows: terminal.rows,
-    options,
+    options: { ...options, xterm: /^(6\.[1-9]|[7-9]\.)/.test(version) ? '6.1' : '6.0' },
   });
+  if (before) changed = emit('output', { text: before }).seq;
 
   const probe = {
     /** Log an observation, once all that was written has been parsed and drawn. */
     async observe() {
-      for (let tries = 0, before = -1; tries < 30; tries++) {
-        if (before === changed && !queued && !terminal.modes.synchronizedOutputMode) break;
-        before = changed;
+      for (let tries = 0, last = -1; tries < 30; tries++) {
+        if (last === changed && !queued && !terminal.modes.synchronizedOutputMode) break;
+        last = changed;
         if (queued) await new Promise((done) => (original.write('', done), setTimeout(done, 2000)));
         await nextFrame();
         await nextFrame();
       }
+      page = (await around?.(pointsOf(terminal))) ?? page;
       observe(true);
     },
     /** Name this moment. It becomes a state, which the audit judges. */

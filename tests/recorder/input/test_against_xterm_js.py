@@ -7,7 +7,7 @@ import pytest
 
 from ptyscope.api import PtyscopeError
 from ptyscope.lab.hosts.browser import Browser
-from ptyscope.lab.hosts.page_keys import key_event
+from ptyscope.lab.hosts.page_keys import named_key
 from ptyscope.projection.engines.npm import find_package, xterm_modules
 from ptyscope.projection.terminal import Terminal
 from ptyscope.recorder.input import keyboard, mouse
@@ -84,8 +84,7 @@ def test_every_key_with_every_modifier(xterm, numbers):
     names += ["G", "?", "+", "alt+<", "ctrl+_", "ctrl+@", "Ctrl+C", "alt++", "Page_Up", "esc"]
     theirs = {}
     for name in names:
-        for kind in ("keyDown", "keyUp"):
-            xterm.browser.call("Input.dispatchKeyEvent", type=kind, **key_event(name))
+        xterm.browser.press(named_key(name))
         theirs[name] = xterm.sent()
     assert {name: ours(name, modes) for name in names} == theirs
     assert theirs["down"] == (b"\x1bOB" if numbers else b"\x1b[B")

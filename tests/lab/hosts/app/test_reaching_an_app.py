@@ -17,14 +17,16 @@ from PIL import Image
 from ptyscope.api import PtyscopeError
 from ptyscope.lab.hosts.app.attached import Attached, pages_at
 from ptyscope.lab.hosts.app.page import wait_until
-from ptyscope.lab.hosts.app.process import free_port
+from ptyscope.lab.hosts.app.process import free_ports
 from ptyscope.lab.hosts.app_profile import load_app
 from ptyscope.lab.hosts.browser import find_chromium
+from ptyscope.lab.hosts.page_keys import read_chord
 from ptyscope.lab.scenario import load_scenario
 from ptyscope.recorder.pty.processes import kill_session
 from support import PTYSCOPE, ROOT, cli, cli_json, need
 from support.lab import (
     MORE_STATES,
+    OF_THE_KEYBOARD,
     STATES,
     lab,
     need_namespace,
@@ -63,7 +65,7 @@ def listens(port):
 
 
 def host_with_a_shell(start):
-    port = free_port()
+    port = free_ports(1)[0]
     return start(small_host_command(port=port, program="sh"), port, PS1="$ ")
 
 
@@ -100,7 +102,7 @@ def test_with_url_the_program_is_printed_and_typed_at_a_shells_prompt(start):
 
 @pytest.mark.slow
 def test_attach_takes_the_named_page_as_it_is_and_leaves_the_browser_running(start):
-    url, port = host_with_a_shell(start), free_port()
+    url, port = host_with_a_shell(start), free_ports(1)[0]
     devtools = start(chromium_at(port, url), port)
     urllib.request.urlopen(
         urllib.request.Request(f"{devtools}json/new?about:blank", method="PUT")
@@ -147,7 +149,8 @@ def test_an_app_with_a_debugging_port_is_started_and_may_lack_a_window(monkeypat
     """A stand-in for Electron: one command starts its back end and its Chromium."""
     from ptyscope.audit.configuration import load_configuration
     from ptyscope.lab import runner as backend
-    from ptyscope.lab.hosts.devtools import BrowserError, DevTools
+    from ptyscope.lab.hosts.devtools import DevTools
+    from ptyscope.lab.hosts.remote import BrowserError
 
     def call(self, method, real=DevTools.call, **parameters):
         if method.startswith("Browser."):
@@ -156,7 +159,7 @@ def test_an_app_with_a_debugging_port_is_started_and_may_lack_a_window(monkeypat
 
     need_window()
     monkeypatch.setattr(DevTools, "call", call)
-    port = free_port()
+    port = free_ports(1)[0]
     server = " ".join(small_host_command(port=port))
     wait = f"until {sys.executable} -c 'import socket; socket.create_connection((\"127.0.0.1\", {port}))'; do sleep 0.1; done"
     browser = " ".join(chromium_at("${port}", f"http://127.0.0.1:{port}/"))
@@ -247,7 +250,10 @@ def test_a_move_that_fails_names_its_action():
 @pytest.mark.parametrize(
     ("text", "problem"),
     [
-        ('command = ["x"]', 'needs a "url" or an "attach"'),
+        ('command = ["x"]', 'needs a "url", an "attach" or a "webdriver"'),
+        ('url = "http://a"\ncapabilities = { a = 1 }', 'needs a "webdriver"'),
+        ('webdriver = "http://a"\nattach = "http://b"', "not both"),
+        ('url = "http://a"\n[moves]\nsplit = [{ drag = "a" }]', '"drag" and "by" go together'),
         ('url = "localhost:3000"', "is not an address such as"),
         ('url = "http://127.0.0.1:${port}"', 'needs a "command"'),
         ('url = "http://a"\n[moves]\nhid = []', 'did you mean "hide"'),
@@ -267,9 +273,25 @@ def test_a_wrong_profile_is_refused_with_its_cause(text, problem):
 @pytest.mark.parametrize(
     ("program", "example", "provider", "more"),
     [
-        ("jupyter-lab", "jupyterlab", "sample", MORE_STATES),
-        pytest.param("ttyd", "ttyd", "sample", MORE_STATES[:2], marks=pytest.mark.thorough),
+        ("jupyter-lab", "jupyterlab", "sample", MORE_STATES + OF_THE_KEYBOARD),
+        pytest.param(
+            "ttyd", "ttyd", "sample", MORE_STATES[:2] + OF_THE_KEYBOARD, marks=pytest.mark.thorough
+        ),
         pytest.param("ttyd", "ttyd", "codex", MORE_STATES[:2], marks=pytest.mark.thorough),
+        pytest.param(
+            "ttyd",
+            "ttyd-tmux",
+            "sample",
+            [*MORE_STATES[:2], "reattached", *OF_THE_KEYBOARD],
+            marks=pytest.mark.thorough,
+        ),
+        pytest.param(
+            "code-server",
+            "vscode",
+            "sample",
+            MORE_STATES + OF_THE_KEYBOARD,
+            marks=pytest.mark.thorough,
+        ),
     ],
 )
 def test_a_real_app_goes_through_the_scenario(program, example, provider, more):
@@ -278,8 +300,26 @@ def test_a_real_app_goes_through_the_scenario(program, example, provider, more):
     need_namespace()
     options = ["--provider", provider, "--scripted", "--install", "--quiet-ms", "750"]
     audit = lab("--app", ROOT / f"examples/{example}.toml", *options, timeout=550)
-    assert [found for found in audit["findings"] if found["party"] != "program"] == []
+    of_the_host = [found["kind"] for found in audit["findings"] if found["party"] != "program"]
+    assert of_the_host == ["first-load"] * (program == "ttyd")
     states = [name for name in outcomes(audit, "artifacts-valid") if "-scrollback-" not in name]
-    assert states == [*(name for name in STATES if "card" not in name), *more, "end"]
+    assert states == [
+        *(name for name in STATES if "card" not in name or example == "vscode"),
+        *more,
+        "end",
+    ]
     for rule in ("bytes-delivered", "pixels-match", "fits-container", "renderer-matches"):
         assert outcomes(audit, rule)["settled"] == "pass", rule
+
+
+@pytest.mark.parametrize(
+    "path", sorted((ROOT / "examples").glob("*.toml")), ids=lambda path: path.stem
+)
+def test_each_example_is_a_profile(path):
+    assert load_app(path, None, None).command
+
+
+@pytest.mark.parametrize("name", ["`", "Backquote"])
+def test_a_key_goes_by_its_sign_or_its_code(name):
+    assert read_chord(f"Ctrl+{name}") == ("`", "Backquote", 192, {"Control"})
+    assert read_chord("Control+Shift+KeyT") == read_chord("Shift+Control+T")
