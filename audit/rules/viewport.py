@@ -111,8 +111,8 @@ def _sizes(screen: Rectangle, room: Rectangle) -> str:
 class RowsUncovered(Rule):
     """An element of the page hides rows of the terminal.
 
-    It is opaque, and lies over most of a row's text. A dialog, a menu, a tooltip or a toast that says
-    so in its `role` does not count.
+    It is opaque, and lies over most of a row's text. A dialog, a menu, a tooltip or a toast does not
+    count, if its `role` or its class says that it is one.
     """
 
     name = "rows-uncovered"

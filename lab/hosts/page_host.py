@@ -33,7 +33,7 @@ class PageHost(PtyHost):
     def __init__(self, setup: HostSetup) -> None:
         super().__init__(setup)
         self.renderer, self.log = self, ProbeLog()
-        self._begun = False
+        self._begun = self._awaits_input = False
         self._last_bytes = b""  # of the PTY's output
         self._given_up_on = 0.0  # the time of output that the renderer did not get
         self._sizer = Sizer(self, setup.say)
@@ -65,6 +65,8 @@ class PageHost(PtyHost):
     def deliver(self, event: Event) -> None:
         if isinstance(event.payload, events.Output):
             self._last_bytes = (self._last_bytes + event.payload.data)[-20:]
+        elif isinstance(event.payload, events.Input | InputGiven):
+            self._awaits_input = isinstance(event.payload, InputGiven)
         self.pass_to_the_terminal(event.payload)
 
     def pass_to_the_program(self, data: bytes) -> None:
@@ -153,8 +155,11 @@ class PageHost(PtyHost):
         return size[0] + columns, size[1] + rows
 
     def _has_caught_up(self, waited: float) -> bool:
-        """A busy page may be silent for the quiet time, and still have output or a fit to come."""
+        """A busy page may be silent for the quiet time, and still have a key, output or a fit to come."""
         log, run = self.log, self.run
+        if self._awaits_input and waited <= self.lag_timeout:
+            return False
+        self._awaits_input = False
         if log.observation and not log.observation.visible:
             return True
         if self._given_up_on != run.last_output_at and not self.has_all_output():

@@ -79,12 +79,13 @@ function isOpaque(element, isAnAncestor) {
   });
 }
 
-/** For each point, the name of an element that hides `target` there, or null. What the user has opened does not count. */
+/** For each point, the name of an element that hides `target` there, or null. What comes and goes does not count. */
 function hidersOf(target, points) {
   const sheet = new CSSStyleSheet(); // a cover that takes no clicks hides all the same
   sheet.replaceSync('*, ::before, ::after { pointer-events: auto !important }');
   document.adoptedStyleSheets = [...document.adoptedStyleSheets, sheet];
-  const passing = ['alert', 'status', 'dialog', 'alertdialog', 'menu', 'tooltip'].map((role) => `[role=${role}]`).join();
+  const roles = ['alert', 'dialog', 'alertdialog', 'menu', 'tooltip'].map((role) => `[role=${role}]`);
+  const passing = [...roles, '[class*=toast i]', 'dialog', '[popover]'].join();
   const hiders = points.map(([x, y]) => {
     const stack = document.elementsFromPoint(x, y);
     const above = stack.slice(0, Math.max(stack.findIndex((each) => target.contains(each)), 0));

@@ -23,7 +23,7 @@ def protocol(request, monkeypatch):
     ) as display:
         monkeypatch.setenv("DISPLAY", f":{display.stdout.readline().strip()}")
         with subprocess.Popen(
-            ["openbox", "--startup", "touch managed"], stderr=subprocess.DEVNULL
+            ["openbox", "--startup", f"touch '{Path.cwd()}/managed'"], stderr=subprocess.DEVNULL
         ) as manager:
             try:
                 wait_until(Path("managed").exists, lambda: "openbox did not start", 30)
