@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from ..recorder.live_run import WaitError
     from ..store.events import Event, TerminalOptions
     from .corpus import check_corpus, detect, each_fixture
+    from .exports import export
+    from .pexpect_session import PexpectSession
     from .sessions import Session
 
 __all__ = [
@@ -24,6 +26,7 @@ __all__ = [
     "Event",
     "Finding",
     "Match",
+    "PexpectSession",
     "PtyscopeError",
     "Run",
     "Screen",
@@ -34,6 +37,7 @@ __all__ = [
     "check_corpus",
     "detect",
     "each_fixture",
+    "export",
     "load_run",
     "open_store",
 ]
@@ -47,6 +51,8 @@ _HOMES = {
     "..store.events": ("Event", "TerminalOptions"),
     ".corpus": ("check_corpus", "detect", "each_fixture"),
     "..audit.run": ("Run",),
+    ".exports": ("export",),
+    ".pexpect_session": ("PexpectSession",),
     ".sessions": ("Session",),
     "..index.stores": ("Store", "load_run", "open_store"),
 }

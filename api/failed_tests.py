@@ -7,16 +7,17 @@ from pathlib import Path
 
 from ..audit.configuration import load_configuration
 from ..audit.reports.html import report
+from ..audit.run import Run
 from ..base.files import write_private
 from ..index.stores import Store
 from ..store.events import Event, RunEnded
 from ..store.recording import ListRecording
-from .sessions import Session, describe_failures
+from .sessions import describe_failures
 
 
-def keep(session: Session, path: Path, already_said: str) -> Iterator[str]:
+def keep(recorded: Run, path: Path, already_said: str) -> Iterator[str]:
     """Yields what to tell the user. The program is left running, for the fixtures that still need it."""
-    recording = session.run().recording
+    recording = recorded.recording
     events = list(recording.events())
     if not isinstance(events[-1].payload, RunEnded):
         events.append(Event(len(events), events[-1].micros, RunEnded("the test failed")))

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 if TYPE_CHECKING:
+    from .pexpect_session import PexpectSession
     from .sessions import Session
 
 KEPT_IN = Path(".ptyscope/failures.db")
@@ -16,7 +17,7 @@ KEPT_IN = Path(".ptyscope/failures.db")
 class Spawner:
     def __init__(self, store: Path, name: str, fixture: str = "ptyscope") -> None:
         self._store, self._name, self.fixture = store, name, fixture
-        self._sessions: list[Session] = []
+        self._sessions: list[Session | PexpectSession] = []
         self.closed = False
 
     def spawn(self, command: Sequence[str | os.PathLike[str]], **options: Any) -> "Session":
@@ -24,8 +25,18 @@ class Spawner:
         from .sessions import Session
 
         options = {"store": self._store, "name": self._name, **options}
-        self._sessions.append(Session(command, **options))
-        return self._sessions[-1]
+        session = Session(command, **options)
+        self._sessions.append(session)
+        return session
+
+    def pexpect(self, *arguments: Any, **options: Any) -> "PexpectSession":
+        """In place of `pexpect.spawn`."""
+        from .pexpect_session import PexpectSession
+
+        options = {"store": self._store, "name": self._name, **options}
+        child = PexpectSession(*arguments, **options)
+        self._sessions.append(child)
+        return child
 
     def close(self) -> None:
         self.closed = True
@@ -39,7 +50,7 @@ class Spawner:
 
         for session in self._sessions:
             try:
-                yield from keep(session, path, already_said)
+                yield from keep(session.run(), path, already_said)
             except (PtyscopeError, OSError) as error:  # it must not hide the test's own failure
                 yield f"could not keep all of it: {error}"
 

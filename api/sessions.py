@@ -35,11 +35,7 @@ class Session(UserSession):
         """Wait for a repaint that is due. Then raise AssertionError unless the audit passes."""
         __tracebackhide__ = True
         self._let_it_repaint()
-        audit = self.audit(marker, **options)
-        if not audit.judged:
-            warnings.warn("nothing was judged: the program has shown no text", stacklevel=2)
-        if not audit.passed:
-            raise AssertionError("\n".join(["the audit fails", *describe_failures(audit)]))
+        require_a_clean(self.audit(marker, **options))
 
     def assert_survives_resizes(self, marker: str | None = None, **options: Any) -> None:
         """Go through narrow, wide, short, tall and a burst, with a mark at each; then `assert_clean`.
@@ -95,6 +91,14 @@ class Session(UserSession):
         if wrong:
             headline = f"{len(wrong)} of {counted(len(due), 'line')} did not stand exactly once"
             raise AssertionError("\n".join([headline, *_the_first_of(wrong, 20, "  ")]))
+
+
+def require_a_clean(audit: Audit) -> None:
+    __tracebackhide__ = True
+    if not audit.judged:
+        warnings.warn("nothing was judged: the program has shown no text", stacklevel=3)
+    if not audit.passed:
+        raise AssertionError("\n".join(["the audit fails", *describe_failures(audit)]))
 
 
 def describe_failures(audit: Audit) -> Iterator[str]:

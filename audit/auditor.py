@@ -22,6 +22,7 @@ from .options import DEFAULTS, AuditOptions
 from .origin import follow_the_notes
 from .rule import Context, Rule
 from .rules import table
+from .rules.expectations import AsExpected
 from .verdict import OUTCOMES, Audit, Check, Finding, Judgement, MarkerCount, Proof, Sign, gravest
 from .witness import RendererWitness
 
@@ -139,6 +140,8 @@ class _Auditor:
         """For an error that no reference has proved."""
         if found.rule in table.OF_A_RENDERER or found.kind in ("state", "pty-size"):
             return "sides"
+        if found.rule == AsExpected.name:
+            return "scenario"
         if found.kind == "stale-cells":
             return "redraw"
         return "marker" if found.markers and not found.markers_guessed else "mechanism"

@@ -14,16 +14,18 @@ from ..base.errors import PtyscopeError, ReplayError
 from ..base.file_names import OTHER_KINDS, is_packed, suffix_of
 from ..base.files import file_name, write_private
 from ..base.progress import Progress, silent
+from ..base.validation import suggestion
 from ..projection.screen import Screen
 from ..store.events import Input, Output
 from ..store.formats import asciicast, cast_extras, event_lines
 from ..store.formats.reader import read_recording
-from ..store.formats.table import ARTIFACTS, WRITABLE
+from ..store.formats.table import ARTIFACTS, SCENARIO, WRITABLE
 from ..store.private import holds_typed_text, without_credentials, without_typed_text
 from ..store.recording import Recording
 from .models.clear_requests import ClearRequests
 from .origin import differences, with_notes
 from .run import Run
+from .scenario_export import as_a_scenario
 
 _CASTS = (asciicast.FORMAT.name, asciicast.FORMAT_V3.name)
 
@@ -49,6 +51,25 @@ def format_for(path: Path | None, chosen: str | None, default: str = "cast") -> 
     )
 
 
+def prepared(run: Run, format: str, scrub: bool, warn: Callable[[str], None]) -> Run:
+    if scrub and format == SCENARIO:
+        raise PtyscopeError(
+            "a scenario cannot be scrubbed, since its keys and waits need the real text"
+        )
+    if not scrub:
+        return run
+    from .explain.scrub import scrubber
+
+    return scrubber.scrub(run, warn)
+
+
+def format_to_export(path: Path | None, chosen: str | None) -> str:
+    known = [*WRITABLE, ARTIFACTS, SCENARIO]
+    if chosen not in (None, *known):
+        raise PtyscopeError(f'unknown format "{chosen}"{suggestion(chosen, known)}')
+    return format_for(path, chosen or (SCENARIO if suffix_of(path) == ".toml" else None))
+
+
 def export(
     run: Run,
     format: str,
@@ -57,9 +78,11 @@ def export(
     keys: bool = False,
 ) -> Iterator[bytes]:
     """`keys` lets typed text into a cast."""
+    recording = without_credentials(run.recording)
+    if format == SCENARIO:
+        return as_a_scenario(recording, warn)
     write = WRITABLE[format].write
     assert write
-    recording = without_credentials(run.recording)
     if format in _CASTS:
         recording = recording if keys else without_typed_text(recording)
         if _may_be_judged_otherwise(run.recording, recording):

@@ -11,7 +11,7 @@ Outcome = Literal["pass", "fail", "warn", "not-applicable"]
 Severity = Literal["error", "warning"]
 Party = Literal["program", "host", "unknown"]
 # What shows that a fault is one: a reference, a line that --marker names, or the bytes themselves.
-Proof = Literal["document", "redraw", "twin", "sides", "marker", "mechanism"]
+Proof = Literal["scenario", "document", "redraw", "twin", "sides", "marker", "mechanism"]
 REFERENCES = {
     "document": "What the model sent",
     "redraw": "What a redraw shows",

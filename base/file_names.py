@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 _PACKED = (".gz", ".zst")
-_OF_THE_SCREEN = "`ptyscope show --svg` draws one screen"
+_OF_THE_SCREEN = "`ptyscope show -o` draws one screen, as .png or .svg"
 _OF_A_VIDEO = "export a .cast, and give that to a renderer such as agg"
 # Names that promise what no export is, each with what to use.
 OTHER_KINDS = {

@@ -59,3 +59,33 @@ def _respell(key: re.Match[bytes]) -> bytes:
     if not 32 <= code < 127:
         return TEXT
     return (b"\x1b" if held == _ALT else b"") + bytes([code])
+
+
+_CONTROLS = {
+    **{bytes([number]): f"ctrl+{chr(number + 96)}" for number in range(1, 27)},
+    **{b"\r": "enter", b"\t": "tab", b"\x7f": "backspace", b"\x1b": "escape"},
+    **{b"\0": "ctrl+space", b"\x1b[Z": "shift+tab"},
+}
+_BY_LETTER = {
+    **{"A": "up", "B": "down", "C": "right", "D": "left", "H": "home", "F": "end"},
+    **{"P": "f1", "Q": "f2", "R": "f3", "S": "f4"},
+}
+_BY_NUMBER = {
+    **{2: "insert", 3: "delete", 5: "pageup", 6: "pagedown", 15: "f5", 17: "f6", 18: "f7"},
+    **{19: "f8", 20: "f9", 21: "f10", 23: "f11", 24: "f12"},
+}
+_A_NAMED_KEY = re.compile(rb"\x1b[\[O](\d{0,2})(?:;([2-8]))?([A-DHFP-S~])")
+
+
+def name_of_the_key(sent: bytes) -> str | None:
+    """As `press` takes it, for one key in plain spelling. None for text, and for what has no name."""
+    if match := _A_NAMED_KEY.fullmatch(sent):
+        name = _BY_LETTER.get(match[3].decode()) or _BY_NUMBER.get(int(match[1] or 0))
+        held = int(match[2] or 1) - 1
+        names = (
+            word for bit, word in ((_CTRL, "ctrl"), (_ALT, "alt"), (_SHIFT, "shift")) if held & bit
+        )
+        return name and "+".join([*names, name])
+    if re.fullmatch(rb"\x1b[a-z0-9\r\x7f]", sent):
+        return f"alt+{_CONTROLS.get(sent[1:]) or sent[1:].decode()}"
+    return _CONTROLS.get(sent)

@@ -19,8 +19,8 @@ from .output import complain
 
 # The commands by job, as the help lists them.
 GROUPS = {
-    "Start": ("demo", "doctor"),
-    "Record": ("record", "mark", "import", "export"),
+    "Start": ("demo", "doctor", "skill"),
+    "Record": ("record", "drive", "mark", "import", "export"),
     "Look at a run": ("runs", "show", "events", "replay", "search", "sql"),
     "Find a fault and its cause": ("audit", "blame", "shrink", "report", "diff", "compare-engines"),
     "Put a program or an app to the test": ("hunt", "lab", "bisect", "outside", "probe", "join"),

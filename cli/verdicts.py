@@ -100,11 +100,14 @@ def print_finding(found: "Finding", verbose: bool) -> None:
         return
     shown = (
         found.lines
-        if verbose or len(found.lines) <= _LINES_SHOWN + 1
+        if verbose or len(found.lines) <= _LINES_SHOWN + 1 or found.proof == "scenario"
         else found.lines[:_LINES_SHOWN]
     )
     for line in shown:
-        print(paint("    │", "dim"), printable(line if verbose else line[:100]))
+        print(
+            paint("    │", "dim"),
+            printable(line if verbose or found.proof == "scenario" else line[:100]),
+        )
     if len(shown) < len(found.lines):
         print(paint(f"    │ … and {len(found.lines) - len(shown)} more (--verbose)", "dim"))
 

@@ -11,7 +11,8 @@ from ..base.errors import PtyscopeError
 from ..projection.conversation import count_responses
 from ..recorder.live_run import WaitError
 from ..recorder.rest import await_output, let_it_rest
-from ..store.events import StepEnded, StepStarted, parse_size
+from ..store.events import Expected, StepEnded, StepStarted, parse_size
+from .assertions import log_what_is_expected
 from .confirmer import Confirmer
 from .hosts.host import Command, Host
 from .model.scripted import ScriptedModel
@@ -28,6 +29,9 @@ _RESIZING = _NEW_WIDTH | {"minimize", "restore"}
 _DISRUPTIVE = _RESIZING | {"clear", "pause", "resume"}
 _WITHIN_A_BURST = 0.03
 _TO_CONFIRM = 20.0
+_STILL_FOR_GOOD = 10
+_OF_KEYS = ("submit", "type", "keys", "press", "paste")
+_INTERRUPTED = 130  # an exit status; a higher one is a crash
 _BREAKS = re.compile(r"[\s│┃║]+")
 _PREFIX_OF = dict[str, str](
     zip(
@@ -38,6 +42,12 @@ _PREFIX_OF = dict[str, str](
 )
 
 
+class MissedWaitError(WaitError):
+    def __init__(self, what: str, pattern: str) -> None:
+        super().__init__(what)
+        self.pattern = pattern
+
+
 class Driver:
     def __init__(
         self,
@@ -46,18 +56,19 @@ class Driver:
         host: Host,
         model: ScriptedModel | None,
         twins: Sequence[Twin] = (),
+        updates_snapshots: bool = False,
     ) -> None:
         self._scenario, self._settings, self._profile = scenario, scenario.settings, launch.profile
         self._launch, self._run, self._host = launch, host.run, host
         self._replies = Replies(model, launch) if model else None
         self._references = References(scenario, host, self._replies, twins)
         self._typist = Typist(host, self._settings, checks_the_echo=bool(self._profile.ready))
-        self._acted_at = 0.0
+        self._acted_at, self._updates_snapshots = 0.0, updates_snapshots
         self._quiet = self._settings.quiet_ms / 1000
         self._prefix = PREFIXES[0]
         self._input: str | None = None
         self._marker: str | None = None
-        self._started = self._paused = self._maximized = False
+        self._started = self._paused = self._maximized = self._has_quit = False
 
     def take(self, step: Step) -> None:
         """Act, settle and log the state. If the step fails, its state is still logged."""
@@ -89,6 +100,10 @@ class Driver:
                 self._settle(step, (before.columns, before.rows))
                 self._references.before_the_mark()
             host.check()
+            if isinstance(failure, MissedWaitError):
+                run.append(Expected(missed_wait=failure.pattern))
+            elif not failure:
+                log_what_is_expected(step, run, self._updates_snapshots)
         except PtyscopeError as error:
             failure = failure or error
         host.capture(step.state)
@@ -113,11 +128,14 @@ class Driver:
         return self._is_under_way
 
     def _may_have_ended(self, step: Step) -> bool:
-        """If it was meant to, or has ended well, and no later step needs it."""
+        """If it was meant to, has ended well or was quit by keys, and no later step needs it."""
         steps = self._scenario.steps
         later = steps[[each.state for each in steps].index(step.state) + 1 :]
         needing = [each.action for each in later if each.action not in ("wait", *OF_THE_WINDOW)]
-        is_meant = self._run.exit_status == 0 or any(each.until == "exited" for each in steps)
+        status = self._run.exit_status
+        self._has_quit |= step.action in _OF_KEYS and status is not None and status <= _INTERRUPTED
+        has_quit = status == 0 or self._has_quit
+        is_meant = has_quit or any(each.until == "exited" for each in steps)
         return is_meant and needing[:1] in ([], ["start"])
 
     def _announcement(self, step: Step, columns: int) -> StepStarted:
@@ -200,6 +218,7 @@ class Driver:
                 pass
 
     def _start(self, step: Step) -> None:
+        self._has_quit = False
         if self._started:
             self._restart(step.variant, resume=False)
             self._input = self._marker = None
@@ -320,8 +339,32 @@ class Driver:
 
     def _wait_as_told(self, step: Step) -> None:
         for pattern in self._patterns(step):
-            self._await_the_pattern(pattern, self._settings.response_timeout)
+            try:
+                self._await_what_a_step_names(pattern)
+            except WaitError as error:
+                raise MissedWaitError(error.what, pattern) from None
         time.sleep(step.wait_ms / 1000)
+
+    def _await_what_a_step_names(self, pattern: str) -> None:
+        """Unless the user has set a time, a program that has long been still is not waited for."""
+        run, began = self._run, time.monotonic()
+        has_a_time = "response_timeout" in self._settings.changed
+
+        def is_still() -> bool:
+            return (
+                not has_a_time and time.monotonic() - max(run.rows_since, began) > _STILL_FOR_GOOD
+            )
+
+        run.wait_until(
+            lambda: self._shows(pattern) or (is_still() and not run.is_busy),
+            self._settings.response_timeout,
+            f"{pattern!r} appeared",
+            f"{pattern!r} did not appear",
+        )
+        if not self._shows(pattern) and is_still():
+            raise WaitError(
+                f"{pattern!r} did not appear, and the screen was still for {_STILL_FOR_GOOD} s"
+            )
 
     def _confirm(self, step: Step) -> str | None:
         """Why the state is in doubt, if it is. The run goes on either way."""

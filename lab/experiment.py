@@ -23,7 +23,7 @@ from ..store.events import (
 )
 from ..store.recording import ListRecording, Recording
 from ..store.sqlite.store_file import StoreFile
-from .driver import Driver, headline
+from .driver import Driver, MissedWaitError, headline
 from .hosts.app_profile import AppProfile
 from .hosts.host import Command, Host, HostError, HostSetup
 from .hosts.page_host import PageHost
@@ -57,6 +57,7 @@ class Conditions:
     renderer: str = "dom"
     app: AppProfile | None = None
     twins: Sequence[Twin] = ()  # if they have been run already
+    updates_snapshots: bool = False
 
 
 class Outcome(NamedTuple):
@@ -66,6 +67,7 @@ class Outcome(NamedTuple):
     skipped: list[str]  # the states that need a move that the host lacks
     screenshot: bytes | None = None  # of a host that could not be brought up
     failed_at: str | None = None  # the state
+    missed_a_wait: bool = False  # which its audit reports, with the screen
 
 
 def run_experiment(
@@ -123,9 +125,17 @@ def run_experiment(
         run = host.run
         if model:
             model.log_to(partial(_log_if_open, run))
+        missed_a_wait = False
         failure, reason, state = None, "interrupted", steps[0].state
         try:
-            driver = Driver(scenario.with_steps(steps), launch, host, model, conditions.twins)
+            driver = Driver(
+                scenario.with_steps(steps),
+                launch,
+                host,
+                model,
+                conditions.twins,
+                conditions.updates_snapshots,
+            )
             for step in track(steps):
                 state = step.state
                 driver.take(step)
@@ -134,6 +144,7 @@ def run_experiment(
             reason = COMPLETE
         except PtyscopeError as error:
             failure = reason = f"at {state}: {headline(error)}"
+            missed_a_wait = isinstance(error, MissedWaitError)
         except SystemExit as leaving:
             reason = f"at {state}: interrupted by signal {int(leaving.code or 128) - 128}"
             raise
@@ -141,7 +152,9 @@ def run_experiment(
             last_screen = run.screen(history=False).text.rstrip()
             run.close(reason)
     skipped = [step.state for step in wanted if step not in steps]
-    return Outcome(run.run_id, failure, last_screen, skipped, failed_at=failure and state)
+    return Outcome(
+        run.run_id, failure, last_screen, skipped, None, failure and state, missed_a_wait
+    )
 
 
 def run_apart(

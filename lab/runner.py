@@ -16,6 +16,7 @@ from ..base.validation import suggestion
 from ..index import indexer
 from ..index.stores import Store
 from ..recorder.pty.child import find_program
+from .assertions import require_the_snapshots
 from .experiment import Conditions, Outcome, run_experiment
 from .hosts.table import HOSTS, host_named
 from .providers import sample_agent
@@ -104,6 +105,12 @@ def plan_runs(
             raise PtyscopeError(f"{fault} is a fault of the {of_hosts[fault]}, and there is none")
         if fault in sample_agent.FAULTS and any(p.profile.name != SAMPLE for p in providers):
             raise PtyscopeError(f"{fault} is a fault of the sample agent; use --provider {SAMPLE}")
+    if not conditions.updates_snapshots:
+        require_the_snapshots(conditions.scenario)
+    elif providers[1:]:
+        raise PtyscopeError(
+            "--update-snapshots takes one provider, or each would write over the last"
+        )
     moves = list(conditions.app.moves) if conditions.app else None
     for step in conditions.scenario.steps:
         if step.action == "move" and moves is not None and step.move not in moves:

@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterable
 from itertools import count
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from ..base.errors import PtyscopeError
 from ..base.paths import expand_home
@@ -18,6 +18,7 @@ from .settings import KeyName, Settings, SizeText
 
 BUILT_IN = Path(__file__).parent / "scenarios"
 
+Text = Annotated[str, Field(pattern=r"\S")]
 Action = Literal[
     "start",
     "submit",
@@ -107,11 +108,25 @@ class Step(Strict):
     confirm: Confirmation | None = None
     wait_for: Pattern | None = None  # a pattern on screen
     wait_ms: int = Field(default=0, ge=0)
+    expect: tuple[Text, ...] = ()  # texts that must stand, on screen or in history
+    expect_not: tuple[Text, ...] = ()
+    snapshot: str | None = None  # a file; the path counts from the scenario's folder
+    mask: tuple[Pattern, ...] = ()  # what the snapshot leaves out; "CLOCKS" is times and spinners
     settle: bool = True
     move: str | None = None  # the provider's, which skips the step if it lacks it; or the app's
     variant: str | None = None
     # A shell tool; to take a prompt while it works; or to put up with any key, in a page.
     needs: Literal["shell", "queue", "any-key"] | None = None
+
+    @field_validator("expect", "expect_not", "mask", mode="before")
+    @classmethod
+    def _one_is_a_list(cls, value: object) -> object:
+        return [value] if isinstance(value, str) else value
+
+    def without_assertions(self) -> "Step":
+        return self.model_copy(
+            update={"expect": (), "expect_not": (), "snapshot": None, "mask": ()}
+        )
 
     def without_its_number(self) -> "Step":
         is_numbered = re.fullmatch(r"step-\d+", self.state)
@@ -127,6 +142,8 @@ class Step(Strict):
             raise ValueError('"paste" needs a "text"')
         if self.action == "move" and self.move is None:
             raise ValueError('the action "move" needs a "move": the name of one in the app\'s file')
+        if self.mask and not self.snapshot:
+            raise ValueError('"mask" needs a "snapshot"')
         if self.approve and not any(part.run for part in self.reply or ()):
             raise ValueError('"approve" needs a reply with a "run"')
         if (self.action == "press") != bool(self.keys):
@@ -200,4 +217,5 @@ def load_scenario(name: str, overrides: dict[str, Any]) -> Scenario:
 
 def _spelled_out(step: Step, folder: Path) -> Step:
     reply = step.reply and tuple(each for part in step.reply for each in part.spelled_out(folder))
-    return step.model_copy(update={"reply": reply})
+    snapshot = step.snapshot and str(folder / expand_home(step.snapshot))
+    return step.model_copy(update={"reply": reply, "snapshot": snapshot})

@@ -48,7 +48,9 @@ def _steps(scenario: Scenario, lingers: bool) -> Iterator[Step]:
             wait_ms = step.wait_ms + _LINGER_MS * (
                 lingers and step.settle and step.until != "exited"
             )
-            yield step.model_copy(update={"size": step.size and ROOMY, "wait_ms": wait_ms})
+            yield step.without_assertions().model_copy(
+                update={"size": step.size and ROOMY, "wait_ms": wait_ms}
+            )
         elif step.until:
             yield Step(state=step.state, action="wait", until=step.until)
 

@@ -43,11 +43,12 @@ class UserSession(PtySession):
             self._begin_an_input()
             super().send(keys)
 
-    def press(self, *keys: str) -> None:
-        """Press keys by name, such as "ctrl+c", "down" or "shift+tab"."""
+    def press(self, *keys: str, delay: float = 0) -> None:
+        """Press keys by name, such as "ctrl+c", "down" or "shift+tab", `delay` seconds apart."""
         for key in keys:  # none is sent unless all are known
             keyboard.key_bytes(key, ())
         for index, key in enumerate(keys):
+            time.sleep(delay if index else 0)
             self._let_an_escape_pass()
             with self._changed:
                 if index == 0:
@@ -56,12 +57,15 @@ class UserSession(PtySession):
                 super().send(sent)
                 self._escape_at = time.monotonic() if sent == keyboard.ESC else 0
 
-    def type(self, text: str) -> None:
-        """Type a text, key by key. A line break is Enter."""
+    def type(self, text: str, delay: float = 0) -> None:
+        """Type a text, key by key and `delay` seconds apart. A line break is Enter."""
         self._let_an_escape_pass()
+        text.encode()  # none of it is sent unless all of it can be
         with self._changed:
             self._begin_an_input()
-            for key in keyboard.typed(text):
+            for index, key in enumerate(keyboard.typed(text)):
+                if index and delay:
+                    self._changed.wait_for(lambda: False, delay)  # which lets output in
                 super().send(key)
 
     def paste(self, text: str) -> None:
@@ -127,6 +131,14 @@ class UserSession(PtySession):
             return not pattern.search(self._terminal.view(history=False).text)
 
         return self._look(is_gone, timeout, f"{shown} went", f"{shown} did not go")
+
+    def wait_for_repaint(self, timeout: float = _LATE_REPAINT) -> Screen:
+        """Wait for the answer to the last resize or input, and then for the rows to rest.
+
+        A program need not answer, so it is no error if nothing comes.
+        """
+        self._let_it_repaint(timeout)
+        return self.screen()
 
     def append(self, payload: Payload) -> Event:
         with self._changed:

@@ -447,6 +447,18 @@ class TwinShown:
 
 
 @dataclass(frozen=True, slots=True)
+class Expected:
+    """What a scenario's step asks of the next mark."""
+
+    kind: ClassVar[str] = "expected"
+    texts: tuple[str, ...] = ()  # that must stand
+    not_texts: tuple[str, ...] = ()  # that must not
+    snapshot: str | None = None  # the screen with its styles
+    masks: tuple[str, ...] = ()  # patterns that the snapshot leaves out
+    missed_wait: str | None = None  # a pattern that the step has waited for in vain
+
+
+@dataclass(frozen=True, slots=True)
 class Redraw:
     """The terminal is about to be made one column wider and put back, or that is `done`."""
 
@@ -512,6 +524,7 @@ Payload = (
     | ModelRequest
     | DocumentSent
     | TwinShown
+    | Expected
     | Redraw
     | Mark
     | ProcessEnded

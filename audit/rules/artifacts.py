@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from ...base.wording import counted
 from ...projection.states import Image
-from ...store.events import Event, RunEnded
+from ...store.events import Event, Expected, RunEnded
 from ..evidence import Evidence
 from ..rule import Context, Rule
 from ..verdict import Judgement
@@ -34,13 +34,18 @@ class ArtifactsValid(Rule):
         self._planned = list(context.plan.states) if context.plan else []
         self._is_raw = context.untimed and context.recording.last_seq > 1
         self._end_reason = "the run was interrupted"
+        self._has_missed_a_wait = False
 
     def before(self, event: Event) -> None:
         if isinstance(event.payload, RunEnded) and event.payload.reason:
             self._end_reason = event.payload.reason
+        elif isinstance(event.payload, Expected) and event.payload.missed_wait is not None:
+            self._has_missed_a_wait = True
 
     def judge(self, seen: Evidence) -> Judgement:
         state, step = seen.state, seen.state.step
+        if self._has_missed_a_wait and "as-expected" not in self.context.chosen.ignore:
+            return Judgement.not_applicable("the run stopped at a wait, which as-expected reports")
         if step and step.looks_back and state.view.history_rows and not state.step_error:
             self._planned += [f"{state.name}-scrollback-{where}" for where in ("top", "mid")]
         if seen.last and self._planned:

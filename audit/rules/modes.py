@@ -136,6 +136,10 @@ class ModesLeftOn(Rule):
         if _PASTE in command.modes_before and len({cause.seq for cause in self._paste_set}) > 1:
             self._report(_PASTE, self._paste_set[-2], "warning")
 
+    def finish(self) -> None:
+        if self.context.recording.started.source == "session":  # which is judged while it is open
+            self._blame_the_exit()
+
     def _blame_the_exit(self) -> None:
         if self._exited is not None:
             self._blame(self._exited - self._before_the_process)

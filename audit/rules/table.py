@@ -9,6 +9,7 @@ from . import (
     artifacts,
     broken_text,
     delivery,
+    expectations,
     full_repaints,
     geometry,
     history,
@@ -26,6 +27,7 @@ from . import (
 
 RULES: tuple[type[Rule], ...] = (
     artifacts.ArtifactsValid,
+    expectations.AsExpected,
     steps.RowsStable,
     renderer.GridMatchesCells,
     steps.MarkerVisible,

@@ -4,13 +4,14 @@ from typing import Annotated
 import typer
 
 from ...base.progress import silent
-from ...store.formats.table import ARTIFACTS, WRITABLE
+from ...store.formats.table import ARTIFACTS, SCENARIO, WRITABLE
 from ..options import OutputFile, RunName, RunOptions, Scrub, one_of
 from ..output import warn, write_bytes
 from ..progress_bar import progress
 
 _SUMMARIES = {name: each.summary for name, each in WRITABLE.items()} | {
-    ARTIFACTS: "a folder of states"
+    ARTIFACTS: "a folder of states",
+    SCENARIO: "its keys, resizes and marks as steps for lab and hunt",
 }
 _FORMATS = " ".join(f"{name}: {summary}." for name, summary in _SUMMARIES.items())
 
@@ -29,22 +30,19 @@ def command(
 ) -> None:
     """Write a run to a file. Only the format events keeps everything.
 
-    The name decides the format: .cast, .jsonl or .raw, and then perhaps .gz or .zst.
+    The name decides the format: .cast, .jsonl or .raw, and then perhaps .gz or .zst; or .toml.
 
     \b
     Examples:
       ptyscope export last -o session.cast
       ptyscope export last -o run.jsonl.gz
       ptyscope export last --format artifacts -o states
+      ptyscope export last --format scenario -o keys.toml
     """
-    from ...audit.exports import export, export_artifacts, format_for
+    from ...audit.exports import export, export_artifacts, format_to_export, prepared
 
-    format = format_for(output, format)
-    loaded = source.load(run)
-    if scrub:
-        from ...audit.explain.scrub import scrubber
-
-        loaded = scrubber.scrub(loaded, warn)
+    format = format_to_export(output, format)
+    loaded = prepared(source.load(run), format, scrub, warn)
     if format == ARTIFACTS:
         print(export_artifacts(loaded, output))
     else:

@@ -103,6 +103,9 @@ def command(
     fault: Annotated[
         list[str] | None, _text("NAME", "Switch on a fault of the sample agent or the page.")
     ] = None,
+    update_snapshots: Annotated[
+        bool, typer.Option("--update-snapshots", help="Write the scenario's snapshots anew.")
+    ] = False,
     name: Name = None,
     config: ConfigFile = None,
     ignore: Ignore = None,
@@ -159,6 +162,7 @@ def command(
         renderer=renderer or "dom",
         app=load_app(app, url, attach) if in_an_app else None,
         faults=[name for names in fault or [] for name in names.split(",")],
+        updates_snapshots=update_snapshots,
     )
     choice = Choice(providers, program or (), mode, name, real, install)
     end_cleanly_on_signals()
@@ -166,6 +170,7 @@ def command(
     for outcome, audit in run_lab(choice, conditions, configuration, talk, progress, chosen):
         if outcome.failure:
             screen = f". Its last screen:\n{outcome.last_screen}" if outcome.last_screen else ""
+            screen *= not outcome.missed_a_wait
             talk(f"{audit.name} ended early, {outcome.failure}{screen}")
         verdicts.add(audit)
     verdicts.conclude()

@@ -1,16 +1,13 @@
 """Keeps what a hunt has found: each fault's run in the store, and its scenario in a file."""
 
 import shlex
-import textwrap
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import tomli_w
-
 from ...base.credentials import masked_command
 from ...base.files import write_private
-from ...base.wording import printable
+from ...base.scenario_text import scenario_text
 from ...index.stores import Store
 from ..scenario import Scenario, Step
 from .search import Fault
@@ -61,21 +58,4 @@ def as_toml(scenario: Scenario, comments: Sequence[str]) -> str:
         "references": list(scenario.references),
     }
     head["settings"] = {"size": scenario.settings.size} | scenario.settings.changed
-    wrapped = (line for each in comments[:-1] for line in textwrap.wrap(printable(each), 100))
-    parts = ["".join(f"# {line}\n" for line in (*wrapped, printable(comments[-1]))) + _table(head)]
-    for step in steps:
-        reply = step.pop("reply", None)
-        parts.append("[[steps]]\n" + _table(step))
-        for part in reply or ():
-            parts.append("[[steps.reply]]\n" + tomli_w.dumps(part, multiline_strings=True))
-    return "\n".join(parts)
-
-
-def _table(values: dict[str, Any]) -> str:
-    """With each list on one line."""
-    return (
-        tomli_w.dumps(values, indent=0)
-        .replace("[\n", "[")
-        .replace(",\n]", "]")
-        .replace(",\n", ", ")
-    )
+    return scenario_text(comments, head, steps)

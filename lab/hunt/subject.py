@@ -16,7 +16,9 @@ from .trial import Subject
 
 def first_scenario(name: str | None, settings: dict[str, Any], of_an_agent: bool) -> Scenario:
     if name or of_an_agent:
-        return load_scenario(name or "document", settings)
+        given = load_scenario(name or "document", settings)
+        # What a step expects holds at its own size, and the hunt tries others.
+        return given.with_steps(step.without_assertions() for step in given.steps)
     checked = validate(Settings, settings, "the lab's settings")
     start = Step(state="step-1", action="start")
     return Scenario(name="hunt", settings=checked, look_back=False, steps=(start,))

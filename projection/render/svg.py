@@ -1,36 +1,29 @@
 """One screen as an SVG picture."""
 
-import re
 from html import escape
 
-from ...base.wording import printable
-from ..terminal import Span, Style, View
-from .palette import BACKGROUND, colors, font_css
+from ..screen import Screen
+from .layout import BASELINE, FONT_SIZE, lay_out
+from .palette import BACKGROUND
+from .shapes import CELL_WIDTH
 
-_WIDTH, _HEIGHT, _MARGIN = 8.4, 17, 8
 
-
-def to_svg(view: View) -> str:
-    rows = [*view.history, *view.screen]
-    width, height = view.columns * _WIDTH + 2 * _MARGIN, len(rows) * _HEIGHT + 2 * _MARGIN
+def to_svg(screen: Screen) -> str:
+    layout = lay_out(screen)
     parts = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width:g}" height="{height}" xml:space="preserve" '
-        'font-family="DejaVu Sans Mono, Menlo, Consolas, monospace" font-size="14" style="white-space:pre">',
-        f'<rect width="100%" height="100%" rx="6" fill="{BACKGROUND}"/>',
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{layout.width}" height="{layout.height}" '
+        f'font-family="DejaVu Sans Mono, Menlo, Consolas, monospace" font-size="{FONT_SIZE}" '
+        'shape-rendering="crispEdges">',
+        f'<rect width="100%" height="100%" fill="{BACKGROUND}"/>',
     ]
-    for y, row in enumerate(rows):
-        x, top = 0, _MARGIN + y * _HEIGHT
-        for text, cells, style in row.spans or [Span(row.text, len(row.text), Style())]:
-            (front, back), left, length = colors(style), _MARGIN + x * _WIDTH, cells * _WIDTH
-            if back != BACKGROUND:
-                parts.append(
-                    f'<rect x="{left:g}" y="{top}" width="{length:g}" height="{_HEIGHT}" fill="{back}"/>'
-                )
-            if text.strip():
-                shown = escape(re.sub("[\ufffe\uffff]", "\ufffd", printable(text)))
-                parts.append(
-                    f'<text x="{left:g}" y="{top + 13}" textLength="{length:g}" fill="{front}" '
-                    f'style="{font_css(style)}">{shown}</text>'
-                )
-            x += cells
+    parts += [
+        f'<rect x="{x:g}" y="{y:g}" width="{width:g}" height="{height:g}" fill="{color}"/>'
+        for x, y, width, height, color in layout.fills
+    ]
+    for x, y, cells, text, color, style in layout.letters:
+        place = f'x="{x}" textLength="{cells * CELL_WIDTH}"'
+        if not text.isascii():
+            place = f'x="{x + cells * CELL_WIDTH / 2:g}" text-anchor="middle"'
+        font = ' font-weight="bold"' * style.bold + ' font-style="italic"' * style.italic
+        parts.append(f'<text {place} y="{y + BASELINE}" fill="{color}"{font}>{escape(text)}</text>')
     return "\n".join([*parts, "</svg>", ""])

@@ -167,6 +167,10 @@ class Terminal:
         return self.machine.buffer.rows
 
     @property
+    def unicode(self) -> str:
+        return self.machine.options.unicode
+
+    @property
     def history_rows(self) -> int:
         return 0 if self.alternate else len(self.machine.buffer.history)
 

@@ -21,6 +21,7 @@ KEY = "ptyscope_run"
 _CARRIED = (
     *(events.ProcessStarted, ProcessEnded, events.Foreground, Reset, events.OptionsChanged),
     *(events.StepStarted, events.StepEnded, events.DocumentSent, events.TwinShown, events.Redraw),
+    events.Expected,
 )
 _OF_THE_START = ("source", "provider", "provider_version", "lab", "origin")
 _OF_A_WINDOW = (events.RendererAttached, events.Observation, events.Screenshot, events.Window)

@@ -15,3 +15,4 @@ FORMATS = (
 READABLE = {each.name: each for each in FORMATS if each.read}
 WRITABLE = {each.name: each for each in FORMATS if each.write}
 ARTIFACTS = "artifacts"  # a folder of states, which only `export` writes
+SCENARIO = "scenario"  # the steps that a run took, for the lab

@@ -8,12 +8,10 @@ import time
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from itertools import count
-from typing import Any
 from urllib.parse import urlsplit
 
 from ....base.errors import PtyscopeError
-from ....base.validation import is_list, is_object
-from ...providers.launch import fill
+from ...providers.launch import fill, fill_within
 from ..app_profile import AppProfile
 from ..browser import Browser
 from ..host import HostSetup
@@ -56,7 +54,9 @@ class Start:
 
     def open_the_page(self, on_report: Callable[[str], None]) -> AppPage:
         profile = self._profile
-        url, attach, webdriver = map(self._filled, (profile.url, profile.attach, profile.webdriver))
+        url, attach, webdriver = fill_within(
+            [profile.url, profile.attach, profile.webdriver], self._values
+        )
         if not (attach or webdriver):
             self._keep(Browser(self._setup.headed, on_report, network=True))
         if profile.command:
@@ -69,7 +69,9 @@ class Start:
         if webdriver:
             from .webdriver import WebDriver
 
-            self._keep(WebDriver(webdriver, self._filled(profile.capabilities), on_report))
+            self._keep(
+                WebDriver(webdriver, fill_within(profile.capabilities, self._values), on_report)
+            )
         browser = self.browser or self._keep(self._attach(attach or "", url, on_report))
         page = AppPage(browser, profile.timeout, self.check)
         if url and not attach:
@@ -100,13 +102,6 @@ class Start:
         raise PtyscopeError(
             f"keys that are typed in the terminal{within} do not reach ${{program}}"
         )
-
-    def _filled(self, value: Any) -> Any:
-        if is_object(value):
-            return {key: self._filled(each) for key, each in value.items()}
-        if is_list(value):
-            return list(map(self._filled, value))
-        return fill(value, self._values) if isinstance(value, str) else value
 
     def _keep(self, browser: Remote) -> Remote:
         self.browser = browser

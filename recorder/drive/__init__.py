@@ -1,0 +1,1 @@
+"""A session in the background, which commands from a shell act on."""
