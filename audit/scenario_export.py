@@ -42,7 +42,7 @@ def as_a_scenario(recording: Recording, warn: Callable[[str], None]) -> Iterator
         raise PtyscopeError(
             "this run started its program more than once, which its steps cannot say"
         )
-    if not typed:
+    if not typed and started.source == "import":
         warn(
             "this run holds no keys, so the scenario presses none; asciinema keeps them with --stdin"
         )
