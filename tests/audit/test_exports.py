@@ -212,7 +212,7 @@ def test_the_name_decides_the_format(name, chosen, format):
     ("name", "chosen", "advice"),
     [
         ("bug.gif", None, "agg"),
-        ("bug.png", "cast", "show --svg"),
+        ("bug.png", "cast", "show -o"),
         ("bug.html", None, "ptyscope report"),
         ("bug.cast.xz", None, ".gz or .zst"),
         ("bug.txt", None, "use one of .jsonl, .cast, .raw"),

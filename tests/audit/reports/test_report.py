@@ -18,5 +18,5 @@ def test_show_svg_draws_one_screen():
     texts = ElementTree.fromstring(cli("show", "a.cast", "--svg").stdout).findall("{*}text")
     assert [(text.text, text.get("fill")) for text in texts] == [
         ("<b>&", "#cc0000"),
-        (" 東", "#ffffff"),
+        ("東", "#ffffff"),
     ]
