@@ -22,7 +22,7 @@ from support import FAULTS, PTYSCOPE, ROOT, cli, need, run_pytest
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 # These need a provider, an account, a window or files of the reader's own, and have their own tests.
 ONLY_PARSED = ("lab", "join", "record", "corpus", "outside", "demo", "fixture add", "fixture make")
-ONLY_PARSED += ("watch", "bisect", "hunt")
+ONLY_PARSED += ("watch", "bisect", "hunt", "drive", "show app")
 
 
 def blocks(page, language):
@@ -98,7 +98,7 @@ def test_the_examples_of_tests_pass_and_their_snapshot_is_the_one_shown():
     need("fzf", "less", "tput")
     page = ROOT / "docs/python.md"
     said = run_pytest("\n\n".join(blocks(page, "python")[:-1]), "--snapshot-update")
-    assert "5 passed" in said, said
+    assert "6 passed" in said, said
     assert indent(blocks(page, "text")[0], "  ") in Path("__snapshots__/test_mine.ambr").read_text()
 
 

@@ -2,8 +2,10 @@
 
 import io
 import json
+import threading
 import time
 from abc import abstractmethod
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -12,6 +14,7 @@ from ...base.errors import PtyscopeError
 from ...base.terminal_queries import is_terminal_reply
 from ...recorder.input.keyboard import key_bytes, pasted
 from ...recorder.live_run import LiveRun
+from ...recorder.rest import await_in_its_time
 from ...recorder.session import PtySession
 from ...store import events
 from ...store.events import Event, InputGiven, Observation
@@ -21,6 +24,8 @@ from .page_keys import as_typed, named_key
 from .probe_log import ProbeLog
 from .remote import Remote
 from .sizer import Sizer
+
+_KEYS_ARRIVE_WITHIN = 30  # seconds
 
 PAGE = Path(__file__).parent / "page"
 
@@ -36,6 +41,8 @@ class PageHost(PtyHost):
         self._begun = self._awaits_input = False
         self._last_bytes = b""  # of the PTY's output
         self._given_up_on = 0.0  # the time of output that the renderer did not get
+        self._held: list[bytes] | None = None  # keys that the program is to get later
+        self._holding = threading.RLock()
         self._sizer = Sizer(self, setup.say)
 
     @property
@@ -70,8 +77,10 @@ class PageHost(PtyHost):
         self.pass_to_the_terminal(event.payload)
 
     def pass_to_the_program(self, data: bytes) -> None:
-        with suppress(PtyscopeError):  # there may be no process to take it
-            if self._begun:
+        with self._holding, suppress(PtyscopeError):  # there may be no process to take it
+            if self._held is not None and not is_terminal_reply(data):
+                self._held.append(data)
+            elif self._begun:
                 (self.session.reply if is_terminal_reply(data) else self.session.send)(data)
 
     def control(self, call: str) -> Any:
@@ -87,6 +96,20 @@ class PageHost(PtyHost):
             else:
                 self._give(InputGiven(piece.encode()))
                 self.control(f"insert({json.dumps(piece)})")
+
+    def send_and_meanwhile(self, keys: str, move: Callable[[], None]) -> None:
+        """A hidden terminal takes no keys. So they are pressed first, and held back."""
+        held = self._held = list[bytes]()
+        try:
+            self.send(keys)
+            if not await_in_its_time(self.run, lambda: held, _KEYS_ARRIVE_WITHIN):
+                raise PtyscopeError("the keys did not reach the program")
+            move()
+        finally:
+            with self._holding:
+                self._held = None
+                for data in held:
+                    self.pass_to_the_program(data)
 
     def press(self, key: str) -> None:
         if len(key) == 1 and not key.isascii():

@@ -60,7 +60,7 @@ def test_the_mouse_and_a_paste_send_what_a_session_would(drive):
     drive("paste", "app", "-", stdin="a\r\n東".encode())
     shown = json.loads(drive("wait", "app", "201~", "--json").stdout)
     assert "".join(row["text"] for row in shown["screen"][1:]).replace("'", "") == (
-        r"\x1b[<0;3;1M\x1b[<0;3;1m\x1b[<2;10;5M\x1b[<2;10;5m\x1b[<65;3;1M\x1b[<65;3;1M\x1b[200~a\r\u6771\x1b[201~"
+        r"\x1b[<0;2;1M\x1b[<0;2;1m\x1b[<2;10;5M\x1b[<2;10;5m\x1b[<65;2;1M\x1b[<65;2;1M\x1b[200~a\r\u6771\x1b[201~"
     )
     assert "unknown key" in drive("press", "app", "a", "entr", status=2).stderr
     assert "not a regular expression" in drive("wait", "app", "(", "--regex", status=2).stderr

@@ -1,7 +1,6 @@
 """A team's own app as the host. The program runs in a PTY of ours, which a tap joins to the app's."""
 
 import json
-import threading
 import time
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
@@ -9,7 +8,6 @@ from dataclasses import replace
 from typing import ClassVar
 
 from ....base.errors import PtyscopeError
-from ....base.terminal_queries import is_terminal_reply
 from ....projection.sides.screens import not_shown
 from ....projection.sides.streams import FULL_RESET
 from ....recorder.live_run import LiveRun
@@ -36,8 +34,6 @@ class App(PageHost):
         self.moves = self._moves.keys()
         self._history: History | None = None  # of a host that redraws
         self._stack = ExitStack()
-        self._held: list[bytes] | None = None  # keys that the program is to get later
-        self._holding = threading.Lock()
         self._start = Start(setup, setup.app, self._stack)
         try:
             self._bring_it_up()
@@ -81,7 +77,7 @@ class App(PageHost):
     def begin(self, run: LiveRun) -> None:
         super().begin(run)
         run.append(self._first_load)
-        self._tap.on_input = self._take_keys
+        self._tap.on_input = self.pass_to_the_program
 
     def pass_to_the_terminal(self, payload: events.Payload) -> None:
         if isinstance(payload, events.Output) and payload.data:
@@ -91,18 +87,6 @@ class App(PageHost):
 
     def focus(self) -> None:
         self._page.focus(self.log.terminal)
-
-    def send_and_meanwhile(self, keys: str, move: Callable[[], None]) -> None:
-        held = self._held = list[bytes]()
-        try:
-            self.send(keys)
-            self._wait(lambda: held, "the keys did not reach ${program}")
-            move()
-        finally:
-            with self._holding:
-                self._held = None
-                for data in held:
-                    self.pass_to_the_program(data)
 
     def make(self, move: str) -> None:
         self._page.make(move, self._moves[move])
@@ -210,13 +194,6 @@ class App(PageHost):
     def _wait(self, look: Callable[[], Found | None], failure: str) -> Found:
         seconds = self._profile.timeout
         return wait_until(look, lambda: f"{failure} within {seconds:g} s", seconds)
-
-    def _take_keys(self, data: bytes) -> None:
-        with self._holding:
-            if self._held is None or is_terminal_reply(data):
-                self.pass_to_the_program(data)
-            else:
-                self._held.append(data)
 
     def _resize_as_the_app_did(self, size: Resize) -> None:
         with suppress(PtyscopeError):  # the run has ended

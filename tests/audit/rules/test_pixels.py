@@ -28,10 +28,10 @@ HARMLESS = {
     "under a toast": OVER.format("top: 80px; left: 160px; width: 400px; height: 200px; background: #333", "<br>" * 4 + "A toast " * 20),
 }  # fmt: skip
 HARMFUL = {
-    "no ink in": OVER.format("inset: 0; z-index: 99; background: #000", "x"),
     "with no text have ink": OVER.format(
         "inset: 0; z-index: 99; padding: 70vh 0 0 200px; white-space: pre", "old glyphs that stayed"
     ),
+    "no ink in": "document.querySelector('.xterm-screen').style.opacity = 0",
 }
 
 

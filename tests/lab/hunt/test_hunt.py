@@ -113,7 +113,12 @@ def test_an_interrupted_hunt_leaves_nothing_running(number):
     keys = scenario('{ action = "start" }', '{ action = "keys", text = "n" }')
     command = [*PTYSCOPE, "hunt", "--json", "--time", "5m", *keys, "--", *python(STALE)]
     with subprocess.Popen(
-        command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+        command,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        # A shell's background job inherits that it is ignored.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as hunting:
         assert any("has a fault" in line for line in hunting.stderr)
         family = wait_until(lambda: (f := psutil.Process(hunting.pid).children(True))[2:] and f)

@@ -101,6 +101,9 @@ def test_twenty_megabytes_of_random_bytes_come_back_identical():
 
 EVERY_KIND = [
     events.ProcessStarted(("sh", "-c", "true"), 7),
+    events.FirstLoad(80, 24, 80, 24),
+    events.InputGiven(b"\r", "key", "enter"),
+    events.Expected(texts=("café",)),
     Output(b"\xff\x00caf\xc3"),
     Output("\u2028é\r\n".encode()),
     Input(b"", withheld=True),
