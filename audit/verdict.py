@@ -72,13 +72,19 @@ class Place(NamedTuple):
 
 
 class Occurrence(NamedTuple):
-    """One time that the cause of a finding occurred, as a picture needs it."""
+    """One time that the cause of a finding occurred, as a report needs it."""
 
     seq: int
     shown_seq: int
     lines: list[Place]  # the lost, stale or garbled ones
     again: list[Place]  # the new copies of stale lines
     gone_at: tuple[int, int] | None  # the seq and the byte at which a paint that lost lines began
+    offset: int
+    sequence: str
+    explanation: str
+
+
+_OF_AN_OCCURRENCE = ("seq", "shown_seq", "offset", "sequence", "explanation")
 
 
 class Finding(_Model):
@@ -114,6 +120,11 @@ class Finding(_Model):
     @property
     def place(self) -> str:
         return f"seq {self.seq}, byte {self.offset}: {self.sequence}"
+
+    def at(self, occurrence: Occurrence) -> "Finding":
+        """As if it had happened only that once."""
+        own = {name: getattr(occurrence, name) for name in _OF_AN_OCCURRENCE}
+        return self.model_copy(update=own | {"lines": [place.text for place in occurrence.lines]})
 
 
 class Sign(NamedTuple):

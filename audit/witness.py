@@ -3,6 +3,7 @@
 from collections import defaultdict
 from itertools import zip_longest
 
+from ..base.wording import quoted
 from ..projection.replay import Follower
 from ..projection.terminal import RowView
 from ..store.events import Event, Observation, StepStarted
@@ -81,7 +82,7 @@ class RendererWitness(Follower):
 def _first_difference(rows: tuple[str, ...], wanted: list[str], other: str) -> str | None:
     for y, (row, expected) in enumerate(zip_longest(rows, wanted, fillvalue="")):
         if row != expected and _plain(row) != _plain(expected):
-            return f'row {y} reads "{row[:80]}" where {other} has "{expected[:80]}"'
+            return f"row {y} reads {quoted(row[:80])} where {other} has {quoted(expected[:80])}"
     return None
 
 

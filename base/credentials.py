@@ -50,7 +50,7 @@ def masked_command(command: str) -> str:
     try:
         words = shlex.split(command)
     except ValueError:  # it is another tool's, and no shell's
-        return _masked_within(command)
+        return masked_text(command)
     masked = masked_words(words)
     return command if masked == words else shlex.join(masked)
 
@@ -80,12 +80,12 @@ def _each_masked(words: Sequence[str]) -> Iterator[str]:
         elif option_of_the_program and word[:2] == option_of_the_program != word:
             yield option_of_the_program + MASK
         elif _runs_a_script(before) and " " in word:
-            yield _masked_within(word)
+            yield masked_text(word)
         else:
-            yield _masked_within(_WHOLE_VALUE.sub(rf"\1{MASK}", word))
+            yield masked_text(_WHOLE_VALUE.sub(rf"\1{MASK}", word))
 
 
-def _masked_within(text: str) -> str:
+def masked_text(text: str) -> str:
     for pattern in _WITHIN:
         text = pattern.sub(rf"\1{MASK}", text)
     return text

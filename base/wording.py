@@ -12,3 +12,20 @@ def printable(text: object) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
+# What `quoted` makes. So a sentence can be told from the recorded text in it, whatever that holds.
+QUOTATION = re.compile(r'"(?:[^"\\]|\\.)*"', re.DOTALL)
+
+
+def quoted(text: object) -> str:
+    """In double quotes. Its own are escaped, and so are backslashes that stand before one."""
+    doubled = re.sub(r'\\+(?="|\Z)', r"\g<0>\g<0>", str(text))
+    return '"' + doubled.replace('"', '\\"') + '"'
+
+
+def unquoted(quotation: str) -> str:
+    def halved(run: re.Match[str]) -> str:
+        return run[0][: len(run[0]) // 2]
+
+    return re.sub(r'\\+(?="|\Z)', halved, quotation[1:-1])

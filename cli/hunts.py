@@ -17,9 +17,7 @@ def report_a_hunt(
 ) -> None:
     from ..audit.reports.junit import faults_to_junit
 
-    summary = (
-        f"{counted(found.trials, 'trial')} in {found.seconds:.0f} s, {found.discarded} discarded"
-    )
+    summary = _summary_of(found)
     if junit:
         faults = [(each.fault.finding, each.command) for each in kept]
         write_bytes([faults_to_junit(name, summary, faults)], junit)
@@ -31,13 +29,40 @@ def report_a_hunt(
         }
         print_json(counts | {"faults": [each.as_json() for each in kept]})
         return
-    verdict = paint("PASS", "green")
-    if any(not each.fault.finding.accepted for each in kept):
-        verdict = paint("FAIL", "red")
-    elif found.discarded == found.trials:
-        verdict = paint("NOTHING JUDGED", "yellow")
+    verdict = _verdict_of(found, kept)
+    verdict = paint(verdict, {"PASS": "green", "FAIL": "red"}.get(verdict, "yellow"))
     print(verdict, paint(printable(name), "bold"), f"({summary}, {counted(len(kept), 'fault')})")
     for each in kept:
         print_finding(each.fault.finding, verbose=False)
         print(paint("    see it:", "bold"), f"ptyscope report {each.run[:8]} --open")
         print(paint("    run it:", "bold"), printable(each.command))
+        print(paint("    post it:", "bold"), printable(each.issue.path))
+
+
+def write_the_summary(name: str, found: "Findings", kept: list["Kept"], folder: Path) -> None:
+    """In Markdown, for the page of a CI job. It quotes no more of a run than its issue does."""
+    from ..audit.reports.markdown import code
+    from ..base.credentials import masked_command
+
+    parts = [
+        f"## {_verdict_of(found, kept)}: a hunt in {code(masked_command(name))}",
+        f"{_summary_of(found)}, {counted(len(kept), 'fault')}.",
+    ]
+    for each in kept:
+        fault = each.fault.finding
+        parts += [
+            f"### {fault.rule}{' (accepted)' * fault.accepted}",
+            *each.issue.gist,
+            f"Its issue is {code(each.issue.path.relative_to(folder).as_posix())}.",
+        ]
+    write_bytes([("\n\n".join(parts) + "\n").encode()], folder / "summary.md")
+
+
+def _summary_of(found: "Findings") -> str:
+    return f"{counted(found.trials, 'trial')} in {found.seconds:.0f} s, {found.discarded} discarded"
+
+
+def _verdict_of(found: "Findings", kept: list["Kept"]) -> str:
+    if any(not each.fault.finding.accepted for each in kept):
+        return "FAIL"
+    return "NOTHING JUDGED" if found.discarded == found.trials else "PASS"

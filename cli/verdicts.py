@@ -94,6 +94,8 @@ def print_finding(found: "Finding", verbose: bool) -> None:
     aside = f" ({', '.join(notes)})" if notes else ""
     print(f"\n  {label} {found.rule} at {found.place}{aside}")
     print(folded(printable(found.explanation), "    "))
+    if found.markers_guessed:
+        print(folded("Its markers were guessed (see --marker and --no-markers).", "    "))
     if found.proof in REFERENCES:
         print_rows("What stands", found.shown)
         print_rows(REFERENCES[found.proof], found.expected)

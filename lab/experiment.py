@@ -2,7 +2,7 @@
 
 import shlex
 import tempfile
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -27,13 +27,14 @@ from .driver import Driver, MissedWaitError, headline
 from .hosts.app_profile import AppProfile
 from .hosts.host import Command, Host, HostError, HostSetup
 from .hosts.page_host import PageHost
-from .hosts.table import WINDOW, host_named
+from .hosts.table import NO_WINDOW, WINDOW, host_named
 from .model.scripted import ScriptedModel
 from .plan import can_take, steps_for
 from .providers import sample_agent
 from .providers.installer import Program
 from .providers.launch import Launch
-from .providers.profiles import Provider
+from .providers.profiles import ON_PATH, Provider
+from .recipe import for_others
 from .references import Twin
 from .scenario import Scenario, Step
 from .settings import PREFIXES
@@ -58,6 +59,7 @@ class Conditions:
     app: AppProfile | None = None
     twins: Sequence[Twin] = ()  # if they have been run already
     updates_snapshots: bool = False
+    flags: Sequence[str] = ()  # that gave the terminal's options, or the app
 
 
 class Outcome(NamedTuple):
@@ -92,6 +94,7 @@ def run_experiment(
         stack.callback(launch.close)
         profile = launch.profile
         wanted = steps_for(scenario, provider._replace(profile=profile), issubclass(kind, PageHost))
+        plan = partial(_plan, provider, launch.version, conditions, model is not None)
         started = RunStarted(
             *settings.cells("size"),
             source="lab",
@@ -99,7 +102,7 @@ def run_experiment(
             command=shlex.join(profile.command),
             provider=profile.name,
             provider_version=launch.version,
-            lab=_plan(provider, conditions, wanted, None, scripted=model is not None),
+            lab=plan(wanted, None),
         )
         setup = HostSetup(
             name=name,
@@ -119,9 +122,8 @@ def run_experiment(
             return _log_a_host_that_failed(error, started, setup, wanted[0])
         stack.callback(host.close)
         steps = [step for step in wanted if can_take(host, step)]
-        plan = _plan(provider, conditions, steps, host, scripted=model is not None)
         command = Command(*launch.prepare(steps[0].variant), launch.cwd)
-        host.start(command, replace(started, lab=plan))
+        host.start(command, replace(started, lab=plan(steps, host)))
         run = host.run
         if model:
             model.log_to(partial(_log_if_open, run))
@@ -190,7 +192,12 @@ def _log_a_host_that_failed(
 
 
 def _plan(
-    provider: Provider, conditions: Conditions, steps: list[Step], host: Host | None, scripted: bool
+    provider: Provider,
+    version: str | None,
+    conditions: Conditions,
+    scripted: bool,
+    steps: list[Step],
+    host: Host | None,
 ) -> LabPlan:
     settings, abilities = conditions.scenario.settings, host.abilities if host else ()
     numbered = "${prefix}" in settings.input
@@ -209,7 +216,30 @@ def _plan(
         host=conditions.host,
         abilities=abilities,
         host_keeps=host.keeps if host else None,
+        written=for_others(conditions.scenario),
+        arguments=tuple(_arguments(provider, version, conditions)),
     )
+
+
+def _arguments(provider: Provider, version: str | None, conditions: Conditions) -> Iterator[str]:
+    """Those of `ptyscope lab`. They never have --real: that is for each user to give."""
+    is_installed = conditions.scripted and bool(provider.profile.install)
+    switches = {
+        "--scripted": conditions.scripted,
+        "--install": is_installed and provider.version != ON_PATH,
+        "--allow-network": not conditions.isolated,
+        "--no-window": conditions.host == NO_WINDOW,
+        f"--renderer={conditions.renderer}": conditions.renderer != "dom",
+    }
+    yield from (flag for flag, is_on in switches.items() if is_on)
+    yield from conditions.flags
+    yield from (f"--fault={fault}" for fault in conditions.faults)
+    if provider.command:
+        yield from ("--", *provider.command)
+        return
+    version = version if switches["--install"] else provider.version
+    name = ":".join(filter(None, (provider.file or provider.profile.name, provider.mode)))
+    yield from ("--provider", "@".join(filter(None, (name, version))))
 
 
 def _check_mode(provider: Provider, run: LiveRun) -> None:

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from ..base.control_sequences import SEQUENCE
-from ..base.wording import printable
+from ..base.wording import printable, quoted
 from .terminal import controls, tokens
 from .terminal.stream import Stream
 
@@ -53,7 +53,7 @@ def is_token(piece: str) -> bool:
 def spell(piece: str) -> str:
     """A token as "CSI 2 J", or text in quotes."""
     if not is_token(piece):
-        return f'text "{_shorten(piece)}"'
+        return f"text {quoted(_shorten(piece))}"
     kind, _, body = tokens.introduce(piece)
     if kind == "control":
         return " ".join(_C0[ord(c)] if c < " " else f"U+{ord(c):04X}" for c in piece)

@@ -11,6 +11,7 @@ from contextlib import contextmanager, suppress
 
 from ..base.clock import now
 from ..base.keys import TEXT
+from ..base.system import system_name
 from ..store.events import (
     Input,
     Mark,
@@ -114,6 +115,7 @@ class InteractiveRecorder:
             options=self._options,
             command=shlex.join(self._command),
             environment=allowed(environment),
+            system=system_name(),
         )
 
     def _pump(self, signals: int) -> None:

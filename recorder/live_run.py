@@ -7,10 +7,12 @@ import re
 import threading
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Protocol, Self
 
 from ..base.errors import PtyscopeError, is_the_users_error
+from ..base.system import system_name
 from ..projection.effects import apply
 from ..projection.replay import new_terminal
 from ..projection.screen import Screen
@@ -59,6 +61,7 @@ class LiveRun:
         self, started: RunStarted, store: Path, name: str | None, renderer: Renderer | None = None
     ) -> None:
         """Nothing is committed before `begin_committing`."""
+        started = replace(started, system=system_name())
         self.options = started.options
         self._terminal = new_terminal(started.columns, started.rows, started.options)
         if started.lab:

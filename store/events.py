@@ -86,6 +86,9 @@ class LabPlan:
     abilities: tuple[str, ...] | None = None  # what the host can do, and what evidence it gives
     # Set if the host has an emulator of its own, such as tmux: the columns and rows that it keeps.
     host_keeps: tuple[int, int] | None = None
+    # To make the run again: the scenario as its file has it, and the other arguments of `lab`.
+    written: dict[str, Any] = field(default_factory=dict[str, Any])
+    arguments: tuple[str, ...] = ()
 
     def promises(self, evidence: Promise) -> bool:
         """In a run that lists no abilities, a window promised all three."""
@@ -124,6 +127,7 @@ class RunStarted:
     linked_run: str | None = None
     header: dict[str, Any] = field(default_factory=dict[str, Any])
     origin: Origin | None = None
+    system: str | None = None  # on which it was recorded, such as "Linux 6.1.0 x86_64"
 
     @property
     def marker(self) -> str | None:

@@ -37,6 +37,9 @@ def _masked(event: Event) -> Event:
             title=payload.title and masked_command(payload.title),
             environment=masked_environment(payload.environment),
         )
+        if plan := payload.lab:
+            arguments = tuple(masked_words(plan.arguments))
+            payload = replace(payload, lab=replace(plan, arguments=arguments))
     elif isinstance(payload, ProcessStarted):
         payload = ProcessStarted(tuple(masked_words(payload.command)), payload.pid)
     else:

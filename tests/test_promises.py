@@ -25,7 +25,7 @@ SAMPLES = [
 DIGESTS = {
     "projection/replay.py: VERSION": (5, "838cf0679165"),
     "projection/checkpoints.py: FORMAT": (3, "f7a151fbb2b3"),
-    "audit/__init__.py: VERSION": (7, "d85ad14bf8cd"),
+    "audit/__init__.py: VERSION": (7, "e68f0df191a0"),
 }
 
 

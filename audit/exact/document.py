@@ -12,7 +12,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import groupby, pairwise
 
-from ...base.wording import counted
+from ...base.wording import counted, quoted
 from ...projection.terminal import View
 from ...store.events import DocumentSent
 from ..models.faults import DUPLICATED, GARBLED, LOST, OUT_OF_ORDER
@@ -108,7 +108,9 @@ class _Page:
         ]
         if pairs:
             (one, other), rows = pairs[0], sorted({one.row for one, _ in pairs})
-            explanation = f'The space or tab between two words is gone: "{one.text}{other.text}".'
+            explanation = (
+                f"The space or tab between two words is gone: {quoted(one.text + other.text)}."
+            )
             words = [self._by_text[other.text] for _, other in pairs]
             yield self._mismatch(GARBLED, "glued", explanation, words, rows)
 
@@ -134,7 +136,9 @@ class _Page:
         for one, other in pairwise(ordered):
             first, second = self._by_text[other.text], self._by_text[one.text]
             if first.rank < second.rank:
-                explanation = f'The model sent "{first.text}" before the word that stands above it.'
+                explanation = (
+                    f"The model sent {quoted(first.text)} before the word that stands above it."
+                )
                 rows = sorted({one.row, other.row})
                 yield self._mismatch(OUT_OF_ORDER, "reordered", explanation, [first, second], rows)
                 return
@@ -196,4 +200,4 @@ def _clipped(line: str, words: list[SentWord]) -> str:
 
 
 def _such_as(words: list[SentWord]) -> str:
-    return f'{", such as" if words[1:] else ":"} "{words[0].text}".'
+    return f"{', such as' if words[1:] else ':'} {quoted(words[0].text)}."

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import islice, pairwise
 
 from ...base.control_sequences import CSI
+from ...base.wording import quoted
 from ...projection.identity import words_of
 from ...projection.ledger.alignment import SHORTEST_PART
 from ...projection.ledger.records import Copy
@@ -41,7 +42,7 @@ def tail_left(repaint: Repaint) -> Shown | None:
         if within_a_word or is_final or end > SHORTEST_PART:  # "[ OK ]" is meant to go in front
             text = (
                 f"{end} cells of new text were written over {len(old.text)} of old with no erase, "
-                f'so "{tail[:30]}" is left after them.'
+                f"so {quoted(tail[:30])} is left after them."
             )
             return Shown([new], repaint.paint.find(written), text, not (within_a_word or is_final))
     return None
@@ -146,7 +147,7 @@ def padded_by_characters(repaint: Repaint) -> Shown | None:
             wide = next(c for c in text if width(c) != 1)
             explanation = (
                 f"The row is padded to {len(text)} characters, but takes {width(text)} cells, "
-                f'because "{wide} (U+{ord(wide):04X})" takes {width(wide)}.'
+                f"because {quoted(f'{wide} (U+{ord(wide):04X})')} takes {width(wide)}."
             )
             return Shown([copy], repaint.paint.find(text[:4]), explanation, copy.height == 1)
     return None
@@ -156,7 +157,9 @@ def cut_sequence(repaint: Repaint) -> Shown | None:
     """The stream begins where the log did not see it start, and turns off a style that is not on."""
     paint = repaint.paint
     if repaint.before is None and paint.printed and (cut := _CUT.match(paint.data)):
-        text = f'"{cut[1].decode()}" is the tail of a control sequence, whose start was cut off.'
+        text = (
+            f"{quoted(cut[1].decode())} is the tail of a control sequence, whose start was cut off."
+        )
         return Shown(paint.printed[:1], paint.find(cut[1].decode()), text)
     return None
 

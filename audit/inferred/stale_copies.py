@@ -6,7 +6,7 @@ Output that really repeats looks the same in the end. So each of these says why 
 from itertools import islice, takewhile
 
 from ...base.keys import TEXT
-from ...base.wording import counted
+from ...base.wording import counted, quoted
 from ...projection.identity import has_a_spinner, key_of, words_of
 from ...projection.ledger.alignment import SHORTEST_PART
 from ...projection.ledger.records import Copy
@@ -238,5 +238,6 @@ def _in_numbers(repaint: Repaint, lines: list[Copy]) -> str:
         wide = next((c for c in copy.text if terminal.text_width(c) == 2), None)
         if wide and copy.height > 1 and len(copy.text) <= terminal.columns:
             row = " ".join(copy.text.split())[:40]
-            return f'{text} The row "{row}" wraps, because "{wide} (U+{ord(wide):04X})" takes two cells.'
+            glyph = quoted(f"{wide} (U+{ord(wide):04X})")
+            return f"{text} The row {quoted(row)} wraps, because {glyph} takes two cells."
     return text

@@ -11,7 +11,7 @@ from itertools import chain, pairwise
 from statistics import mode
 from typing import NamedTuple
 
-from ...base.wording import counted
+from ...base.wording import counted, quoted
 from ...projection.ledger.records import Copy, Paint
 from ...projection.replay import Follower
 from ...projection.row_cells import COVERED, cells_of
@@ -83,7 +83,7 @@ class Borders(Follower):
         side = "right" if pushed.by > 0 else "left"
         explanation = (
             f"A box's border stands {counted(abs(pushed.by), 'column')} to the {side} of the rest of "
-            f'it, on a row with wide text such as "{pushed.wide[0]}".'
+            f"it, on a row with wide text such as {quoted(pushed.wide[0])}."
         )
         is_proved = all(map(_is_two_cells_everywhere, pushed.wide))
         if not is_proved:

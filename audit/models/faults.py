@@ -4,10 +4,12 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from ...base.wording import counted
 from ...projection.identity import words_of
 from ...projection.ledger.alignment import SHORTEST_PART
 from ...projection.ledger.records import Copy, Paint, Reflow
 from ...projection.replay import Cause, Follower
+from ...projection.sequences import spell
 from ...store.events import Event, Mark, Reset
 from ..rule import Context
 from ..tolerances import TOLERANCES
@@ -37,13 +39,26 @@ class Fault:
     places: dict[Copy, Place] = field(default_factory=dict[Copy, Place])  # when it struck
     gone_at: tuple[int, int] | None = None  # as in `Occurrence`
 
+    @property
+    def told(self) -> str:
+        return self.explanation.replace("{lines}", counted(len(self.copies), "line"))
+
     def occurrence(self) -> Occurrence:
         lines = [self.places[c] for c in self.stale or self.copies if c in self.places]
         if self.copies and not lines:  # the review has followed them to their successors
             lines = [place for copy, place in self.places.items() if copy not in self.again]
         again = [self.places[copy] for copy in self.again]
+        seq, offset, piece, _ = self.cause
+        sequence = spell(piece) if piece else self.kind
         return Occurrence(
-            self.cause.seq, self.shown_seq, sorted(lines), sorted(again), self.gone_at
+            seq,
+            self.shown_seq,
+            sorted(lines),
+            sorted(again),
+            self.gone_at,
+            offset,
+            sequence,
+            self.told,
         )
 
 

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from itertools import pairwise, takewhile
 
-from ...base.wording import counted
+from ...base.wording import counted, quoted
 from ...projection.ledger.records import Copy, Paint
 from ...projection.replay import Cause
 from ..rule import Context
@@ -91,7 +91,8 @@ class Numbering:
             if seen.isdisjoint((before + 1, after - 1)):
                 missing = counted(after - before - 1, "line")
                 first, second = standing[before], standing[after]
-                text = f'With {missing} missing, the markers go from "{first.marker}" to "{second.marker}".'
+                span = f"from {quoted(first.marker)} to {quoted(second.marker)}"
+                text = f"With {missing} missing, the markers go {span}."
                 self._add_once(LOST, "gap", first, second, text)
 
     def _find_disorder(self, standing: dict[int, Sighting]) -> None:
@@ -105,7 +106,7 @@ class Numbering:
                 "order",
                 first,
                 second,
-                f'"{second.marker}" stands below "{first.marker}".',
+                f"{quoted(second.marker)} stands below {quoted(first.marker)}.",
             )
 
     def _add_once(self, rule: str, kind: str, above: Sighting, below: Sighting, text: str) -> None:

@@ -5,7 +5,6 @@ report then draws its rows from the scrubbed run, and leaves out whatever else h
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import partial
 from typing import Any
 
 from ...base.credentials import masked_command
@@ -18,12 +17,12 @@ from ...projection.timeline.encoding import Styles
 from ...projection.timeline.frames import TimelineBuilder
 from ...store.events import LabPlan, TerminalOptions
 from ...store.recording import Recording
-from ..explain.scrub.messages import masked, without_recorded_text
+from ..explain.scrub.messages import without_recorded_text
 from ..explain.scrub.rewriter import Scrubbed
-from ..verdict import Audit
+from ..verdict import Audit, Finding
 from .pictures import Picture, Pictures
 from .problems import MOST_LINES, Problem, advice_on, decoded, problems_of, summary_of
-from .stage import PTY, Moment, Stage
+from .stage import PTY, Stage
 from .states import MOST_LAGS, States
 
 _ROOM = 12_000_000  # bytes, for the timelines and the screenshots
@@ -59,7 +58,7 @@ class Contents:
         if self._scrubbed:
             stage.play(track)
             self._states.reach_the_end()
-            stage = self._stage_for_the_scrubbed()
+            stage = self._pictures.stage_for_the_scrubbed(self._scrubbed, self._options)
         builders = self._builders_on(stage)
         stage.play(track)
         if not self._scrubbed:
@@ -79,23 +78,12 @@ class Contents:
             "states": [
                 self._state(n, rules, screenshots.get(n, [])) for n in sorted(self._states.kept)
             ],
+            "times": list(self._times()),
             "lags": list(self._states.lags.values()),
             "timelines": timelines,
             "styles": [_css(style) for style in self._styles.numbers],
             "left_out": list(self._left_out([timeline["left_out"] for timeline in timelines])),
         }
-
-    def _stage_for_the_scrubbed(self) -> Stage:
-        stage = Stage([side.recording for side in self._scrubbed], self._options)
-        for panel in self._pictures.panels:
-            moment, terminal = panel.moment, stage.sides[panel.side].terminal
-            if moment.offset is not None:
-                moment = Moment(*self._scrubbed[PTY].moved[moment.seq, moment.offset])
-            if panel.given is not None:
-                panel.given = [masked(row) for row in panel.given]
-            panel.forget_its_rows()
-            stage.at(moment, partial(panel.draw, terminal, self._styles))
-        return stage
 
     def _builders_on(self, stage: Stage) -> list[TimelineBuilder]:
         exact = {self._seq_of(index) for index in self._states.kept}
@@ -152,20 +140,34 @@ class Contents:
                 "shown_seq": problem.check.seq,
                 "of_a_state": True,
             }
-        found, in_full = problem.finding, place < _MOST_PICTURED
+        found = problem.finding
         assert found
-        most_lines = 0 if self._scrubbed else MOST_LINES if place < _MOST_IN_FULL else 3
+        later = found.occurrences[1 : len(pictures)]
         return listed | {
-            **found.model_dump(
-                include={"advice", "party", "seq", "offset", "shown_seq", "repeats", "proof"}
-            ),
+            **found.model_dump(include={"advice", "party", "repeats", "proof"}),
+            **self._told(place, found),
+            "later": [self._told(place, found.at(each)) for each in later],
+            "of_a_state": found.kind == "state",
+        }
+
+    def _told(self, place: int, found: Finding) -> dict[str, Any]:
+        most_lines = 0 if self._scrubbed else MOST_LINES if place < _MOST_IN_FULL else 3
+        in_full = place < _MOST_PICTURED
+        return {
+            **found.model_dump(include={"seq", "offset", "shown_seq"}),
             "explanation": self._said(found.explanation),
             "sequence": self._said(found.sequence),
             "lines": [line[:500] for line in found.lines[:most_lines]],
             "line_count": len(found.lines),
             "bytes": list(decoded(self._recording, found, bool(self._scrubbed))) if in_full else [],
-            "of_a_state": found.kind == "state",
         }
+
+    def _times(self) -> Iterator[tuple[int, int]]:
+        """The timelines have only those of events that draw something."""
+        findings = [problem.finding for problem in self._problems if problem.finding]
+        told = [*findings, *(each for found in findings for each in found.occurrences)]
+        for seq in sorted({seq for each in told for seq in (each.seq, each.shown_seq)}):
+            yield seq, self._recording.event(seq).micros // 1000
 
     def _state(
         self, index: int, rules: Iterable[str], images: list[dict[str, str]]

@@ -17,7 +17,9 @@ from ..run import Run
 from .contents import Contents
 
 _PAGE = Path(__file__).parent / "page"
-_SCRIPTS = "dom timeline cells screen pictures problems states lives search seek_bar replay main"
+_SCRIPTS = (
+    "dom address timeline cells screen pictures problems states lives search seek_bar replay main"
+)
 
 
 def report(

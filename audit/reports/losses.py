@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ...projection.identity import words_of
 from ..verdict import Place
-from .locations import Line, lines_of, rows_of
+from .locations import Line, lines_of, rows_of, squeezed
 from .panel import Panel, has_text
 from .stage import Side
 
@@ -25,6 +25,13 @@ class Loss:
         self._side, self._places, self._before, self._after = side, places, before, after
         self._holes: list[_Hole] = []
         self._top = 0
+
+    def find_in_the_frame_before(self) -> None:
+        """The replay has no frame within an event. Lines that this event printed are not there yet."""
+        terminal, lost = self._side.terminal, {squeezed(place.text) for place in self._places}
+        for rows in rows_of(self._side, self._places):
+            if squeezed(terminal.text_of_rows(rows.start, rows.stop)) in lost:
+                self._before.roles_in_its_frame.update(dict.fromkeys(rows, "lost"))
 
     def plan_before(self) -> None:
         terminal, self._top = self._side.terminal, self._side.ledger.screen_top

@@ -29,6 +29,7 @@ class Panel:
     def __init__(self, title: str, side: int, moment: Moment) -> None:
         self.title, self.side, self.moment = title, side, moment
         self.roles: dict[int, Role] = {}
+        self.roles_in_its_frame: dict[int, Role] = {}  # if its moment is within an event
         self.gaps: dict[int, int] = {}  # how many lines are missing above a row
         self.shows_the_cursor = False
         self.given: Sequence[str] | None = None  # rows that a renderer reported, in place of ours
@@ -73,7 +74,7 @@ class Panel:
         self._rows = {}
 
     def data(self) -> dict[str, Any]:
-        is_a_frame = self.moment.offset is None and self.given is None
+        roles = self.roles if self.moment.offset is None else self.roles_in_its_frame
         return {
             "title": self.title,
             "side": self.side,
@@ -81,7 +82,7 @@ class Panel:
             "size": self._size,
             "cursor": self._cursor if self.shows_the_cursor else None,
             "rows": list(self._listed()),
-            "marks": list(self._runs_of_roles()) if is_a_frame else [],
+            "marks": list(_runs_of(roles)) if self.given is None else [],
         }
 
     def _marked_rows(self) -> tuple[set[int], set[int]]:
@@ -109,11 +110,12 @@ class Panel:
                 yield {"y": y, "row": self._rows[y], "role": self.roles.get(y)}
             at = y + 1
 
-    def _runs_of_roles(self) -> Iterator[tuple[int, int, Role]]:
-        numbered = enumerate(sorted(self.roles.items()))
-        for (_, role), run in groupby(numbered, lambda each: (each[1][0] - each[0], each[1][1])):
-            rows = [y for _, (y, _) in run]
-            yield rows[0], len(rows), role
+
+def _runs_of(roles: dict[int, Role]) -> Iterator[tuple[int, int, Role]]:
+    numbered = enumerate(sorted(roles.items()))
+    for (_, role), run in groupby(numbered, lambda each: (each[1][0] - each[0], each[1][1])):
+        rows = [y for _, (y, _) in run]
+        yield rows[0], len(rows), role
 
 
 def has_text(terminal: Terminal, y: int) -> bool:

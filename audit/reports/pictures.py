@@ -8,7 +8,9 @@ from rich.cells import chop_cells
 
 from ...projection.terminal import Terminal
 from ...projection.timeline.encoding import Styles
-from ...store.events import Observation
+from ...store.events import Observation, TerminalOptions
+from ..explain.scrub.messages import masked
+from ..explain.scrub.rewriter import Scrubbed
 from ..models import faults
 from ..rules.delivery import BytesDelivered
 from ..rules.full_repaints import Flicker, ScrollJump
@@ -55,6 +57,24 @@ class Pictures:
         if found.rule in (Flicker.name, ScrollJump.name):
             return [[self._of_a_full_repaint(found)]]
         return [self._of_its_lines(found)]
+
+    def of_a_screen(self, seq: int) -> Picture:
+        return [self._plain("", Moment(seq), self._stage.renderer)]
+
+    def stage_for_the_scrubbed(
+        self, scrubbed: Sequence[Scrubbed], options: TerminalOptions
+    ) -> Stage:
+        """Once the run itself has been played: a stage that draws the same plans from other text."""
+        stage = Stage([side.recording for side in scrubbed], options)
+        for panel in self.panels:
+            moment, terminal = panel.moment, stage.sides[panel.side].terminal
+            if moment.offset is not None:
+                moment = Moment(*scrubbed[PTY].moved[moment.seq, moment.offset])
+            if panel.given is not None:
+                panel.given = [masked(row) for row in panel.given]
+            panel.forget_its_rows()
+            stage.at(moment, partial(panel.draw, terminal, self._styles))
+        return stage
 
     def of_a_renderer(self, seen: Observation, seq: int) -> Picture:
         """The rows that it drew, or else those in its buffer, beside those that it should have."""
@@ -125,6 +145,8 @@ class Pictures:
             "After", Moment(occurrence.shown_seq), lambda _panel, _terminal: loss.plan_after()
         )
         loss = Loss(self._pty, occurrence.lines, before, after)
+        if moment.offset is not None:
+            self._stage.at(Moment(moment.seq - 1), loss.find_in_the_frame_before)
         return [before, after]
 
     def _of_a_gap(self, neighbours: list[Place], moment: Moment) -> Panel:

@@ -69,7 +69,10 @@ def summary_of(rule: str) -> str:
 
 
 def decoded(recording: Recording, found: Finding, scrubbed: bool) -> Iterator[dict[str, Any]]:
-    """The guilty byte among its neighbours, or the event that is to blame."""
+    """The guilty byte among its neighbours, or the event that is to blame.
+
+    No byte is guilty of what a host does to it. There the place is only where the fault begins.
+    """
     payload = recording.event(found.seq).payload
     if isinstance(payload, Resize | RendererResize):
         what = "the PTY" if isinstance(payload, Resize) else "the renderer"
@@ -87,4 +90,4 @@ def decoded(recording: Recording, found: Finding, scrubbed: bool) -> Iterator[di
             is_a_control = piece.is_token and take_apart(piece.text).kind == "control"
             sequence = sequence if is_a_control else f"{sequence.split()[0]} …"
         listed = {"offset": piece.offset, "sequence": sequence, "meaning": meaning(piece.text)}
-        yield listed | {"guilty": piece is pieces[at]}
+        yield listed | {"guilty" if found.party != "host" else "begins": piece is pieces[at]}

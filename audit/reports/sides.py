@@ -25,7 +25,10 @@ def compare(pty: Terminal, real: Terminal, named: Sequence[str], left: Panel, ri
             is_elsewhere = in_the_renderer[line.text] >= in_the_pty[line.text]
             left.mark(line.rows, "moved" if is_elsewhere else "differs" if c < d else "lost")
         if c == d and any(left.roles[line.rows.start] == "lost" for line in sent[a:b]):
-            right.gaps[shown[c - 1].rows.stop if c else -real.history_rows] = b - a
+            # As the findings count them: each text once, and none that is only a border.
+            lacking = {line.text for line in sent[a:b] if left.roles[line.rows.start] == "lost"}
+            count = sum(any(map(str.isalnum, text)) for text in lacking)
+            right.gaps[shown[c - 1].rows.stop if c else -real.history_rows] = count
             for panel, lines in (
                 (left, sent[a - 1 : a] + sent[b : b + 1]),
                 (right, shown[max(c - 1, 0) : c + 1]),

@@ -4,7 +4,7 @@ import io
 import json
 from collections.abc import Iterator
 
-from ...base.wording import counted
+from ...base.wording import counted, quoted
 from ...projection.states import Image
 from ...store.events import Event, Expected, RunEnded
 from ..evidence import Evidence
@@ -50,11 +50,11 @@ class ArtifactsValid(Rule):
             self._planned += [f"{state.name}-scrollback-{where}" for where in ("top", "mid")]
         if seen.last and self._planned:
             return Judgement.failed(
-                f'never reached {", ".join(self._planned)}, and ended with "{self._end_reason}"'
+                f"never reached {', '.join(self._planned)}, and ended with {quoted(self._end_reason)}"
             )
         self._planned = [name for name in self._planned if name != state.name]
         if state.step_error:
-            return Judgement.failed(f'the step failed: "{state.step_error}"')
+            return Judgement.failed(f"the step failed: {quoted(state.step_error)}")
         if step is None and not state.screenshots:
             if self.context.plan and seen.last:
                 return Judgement.passed(f"all {len(seen.plan.states)} planned states are there")

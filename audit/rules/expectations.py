@@ -4,7 +4,7 @@ import difflib
 import re
 
 from ...base.errors import PtyscopeError
-from ...base.wording import counted
+from ...base.wording import counted, quoted
 from ...projection.replay import Cause
 from ...projection.screen import Screen
 from ...store.events import Event, Expected
@@ -42,22 +42,26 @@ class AsExpected(Rule):
 
         def fail(kind: str, text: str, lines: list[str]) -> None:
             cause = Cause(state.seq, 0, "", state.micros)
-            self.report(kind, cause, f'At the step "{state.name}", {text}.', lines, party="unknown")
+            self.report(
+                kind, cause, f"At the step {quoted(state.name)}, {text}.", lines, party="unknown"
+            )
 
         if due.missed_wait is not None:
             fail(
-                MISSED_WAIT, f"the pattern '{due.missed_wait}' never appeared on this screen", rows
+                MISSED_WAIT,
+                f"the pattern {quoted(due.missed_wait)} never appeared on this screen",
+                rows,
             )
         # A program may have broken a text over rows.
         stands = " ".join(" ".join(seen.lines()).split())
         for text in due.texts:
             if " ".join(text.split()) not in stands:
-                fail("missing", f'"{text}" is neither in history nor on this screen', rows)
+                fail("missing", f"{quoted(text)} is neither in history nor on this screen", rows)
         for text in due.not_texts:
             if " ".join(text.split()) in stands:
                 fail(
                     "unwanted",
-                    f'"{text}" stands, and must not',
+                    f"{quoted(text)} stands, and must not",
                     [line for line in seen.lines() if text in line],
                 )
         if due.snapshot is not None and (changes := self._changes(due, seen)):

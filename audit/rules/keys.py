@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ...base.keys import in_plain_spelling
 from ...base.terminal_queries import without_replies
-from ...base.wording import counted
+from ...base.wording import counted, quoted
 from ...projection.replay import Cause
 from ...projection.sides.alignment import SLACK
 from ...store.events import Event, Input, InputGiven, ProcessEnded
@@ -146,4 +146,4 @@ def _in_its_place(due: bytes, arrived: bytes) -> str:
 
 def _quoted(data: bytes) -> str:
     text = data.decode(errors="replace")
-    return repr(text[:_LONGEST_QUOTE] + "…" * (len(text) > _LONGEST_QUOTE))
+    return quoted(repr(text[:_LONGEST_QUOTE])[1:-1] + "…" * (len(text) > _LONGEST_QUOTE))

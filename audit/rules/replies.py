@@ -3,6 +3,7 @@
 import re
 
 from ...base.terminal_queries import QUERY, is_terminal_reply
+from ...base.wording import quoted
 from ...projection.ledger.records import keys_of
 from ...projection.replay import Cause
 from ...projection.sequences import plain_text, spell
@@ -76,5 +77,5 @@ class ReplyLeaked(Rule):
         self._query, self._ends, self._shown = None, [], ""
         how = "was echoed" if echoed else "was taken for typing"
         lines = [line for line in self.replay.terminal.view(history=False).lines if leaked in line]
-        text = f'The reply to {spell(query.piece)} {how}, and shows as "{leaked}".'
+        text = f"The reply to {spell(query.piece)} {how}, and shows as {quoted(leaked)}."
         self.report("echoed" if echoed else "typed", query, text, lines, shown_seq=event.seq)

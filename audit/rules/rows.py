@@ -11,7 +11,6 @@ from ..models.faults import Fault, have_one_cause
 from ..rule import Context, Rule
 from ..verdict import Finding, Judgement
 
-_GUESSED = " Its markers were guessed (see --marker and --no-markers)."
 _OCCURRENCES_KEPT = 6
 
 
@@ -53,7 +52,7 @@ class _OnRows(Rule):
 
     def _describe(self, series: "_Series") -> None:
         first, found, markers = series.first, series.finding, self.rows.markers
-        found.explanation = first.explanation.replace("{lines}", counted(len(first.copies), "line"))
+        found.explanation = first.told
         if len(found.lines) > len(first.copies):
             found.explanation += (
                 f" With its repeats that makes {counted(len(found.lines), 'line')}."
@@ -61,7 +60,6 @@ class _OnRows(Rule):
         found.markers += markers.find_all(series.take_new_lines())
         if found.markers and not markers.given:
             found.markers_guessed = True
-            found.explanation += _GUESSED
         found.party = first.party or found.party
         if first.resize:
             found.resize_seq = first.resize.event.seq

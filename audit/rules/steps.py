@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 
+from ...base.wording import quoted
 from ...projection.conversation import count_responses, shows_input
 from ...projection.identity import CLOCKS_AND_SPINNERS, alike, key_of
 from ...projection.terminal import join_wraps
@@ -62,10 +63,10 @@ class MarkerVisible(Rule):
         if not seen.state.running:
             return _DEAD
         if count_responses(join_wraps(seen.state.view.screen), step.marker, step.input):
-            return Judgement.passed(f'"{step.marker}" is on screen')
+            return Judgement.passed(f"{quoted(step.marker)} is on screen")
         if count_responses(seen.lines(), step.marker, step.input):
-            return Judgement.warned(f'"{step.marker}" is only in history')
-        return Judgement.failed(f'"{step.marker}" is neither on screen nor in history')
+            return Judgement.warned(f"{quoted(step.marker)} is only in history")
+        return Judgement.failed(f"{quoted(step.marker)} is neither on screen nor in history")
 
 
 class HistoryResumed(Rule):
@@ -90,7 +91,10 @@ class HistoryResumed(Rule):
         if past_the_limit and not step.marker:
             return Judgement.not_applicable("the input may have fallen past the history limit")
         if (seen.state.view.buffer == "alternate" or past_the_limit) and step.marker:
-            what, back = f'"{step.marker}"', count_responses(seen.lines(), step.marker, step.input)
+            what, back = (
+                f"{quoted(step.marker)}",
+                count_responses(seen.lines(), step.marker, step.input),
+            )
         else:
             what, back = "the submitted input", shown
         return (
@@ -158,7 +162,7 @@ class PausePreserves(Rule):
             return Judgement.not_applicable("the screen was empty before")
         gone = _rows_gone(held, list(rows))
         if gone:
-            reason = f'{len(gone)} of {len(held)} rows are gone, such as "{gone[0][:80]}"'
+            reason = f"{len(gone)} of {len(held)} rows are gone, such as {quoted(gone[0][:80])}"
             two_sided = self.context.two_sided
             return self.blame_the_host(seen, reason) if two_sided else Judgement.failed(reason)
         return Judgement.passed(f"all {len(held)} rows are still there")

@@ -27,15 +27,14 @@ def command(
 
     from ...audit.configuration import Configuration
     from ...audit.reports.html import report
-    from ...lab.demo import FAULT, demo_hunt, run_demo
+    from ...lab.demo import demo_hunt, run_demo
     from ...lab.hunt.reports import keep
 
     end_cleanly_on_signals()
     talk("hunting in a sample agent that has a fault")
     found = demo_hunt(store.path, talk, progress)
     with store.open() as opened:
-        for_the_lab = ["--no-window", "--provider", "sample", "--fault", FAULT]
-        kept = keep(found.faults, opened, store.path.with_name("hunts"), for_the_lab)
+        kept = keep(found.faults, opened, store.path.with_name("hunts"))
         report_a_hunt("demo-hunt", found, list(kept))
     print()
     for audit in run_demo(store.path, window, talk, progress):

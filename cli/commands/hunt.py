@@ -7,7 +7,7 @@ import typer
 
 from ...base.errors import PtyscopeError
 from ...base.wording import counted
-from ..hunts import report_a_hunt
+from ..hunts import report_a_hunt, write_the_summary
 from ..options import (
     ConfigFile,
     Json,
@@ -49,7 +49,7 @@ def command(
     output: Annotated[
         Path | None,
         typer.Option(
-            "--output", "-o", metavar="DIR", help="For the scenarios. [default: beside the store]"
+            "--output", "-o", metavar="DIR", help="For what it finds. [default: beside the store]"
         ),
     ] = None,
     scripted: Annotated[bool, typer.Option("--scripted", help="Use the built-in model.")] = False,
@@ -110,6 +110,7 @@ def command(
         host=APP if app else WINDOW if window else NO_WINDOW,
         app=load_app(app, None, None) if app else None,
         faults=[name for names in fault or [] for name in names.split(",")],
+        flags=[*terminal.as_flags, *(["--app", str(app)] if app else [])],
     )
     choice = Choice([provider] if provider else (), program or (), install=install)
     subject = subject_of(choice, conditions, configuration, talk)
@@ -131,18 +132,10 @@ def command(
         interrupted = signalled
         talk("interrupted; these are the findings so far")
 
-    switches = {
-        "--scripted": scripted,
-        "--allow-network": allow_network,
-        "--no-window": not (window or app),
-    }
-    for_the_lab = [flag for flag, is_on in switches.items() if is_on]
-    for_the_lab += [*terminal.as_flags, *(f"--fault={each}" for each in conditions.faults)]
-    for_the_lab += ["--app", str(app)] if app else []
-    for_the_lab += ["--", *program] if program else ["--provider", provider or ""]
     found = hunt.findings
     with store.open() as opened:
-        kept = list(keep(found.faults, opened, folder, for_the_lab))
+        kept = list(keep(found.faults, opened, folder))
+    write_the_summary(name, found, kept, folder)
     report_a_hunt(name, found, kept, junit, json)
     if any(not each.fault.finding.accepted for each in kept):
         raise typer.Exit(1)

@@ -150,6 +150,7 @@ def command(
         raise PtyscopeError("an app brings its own xterm.js, renderer, font and terminal options")
     configuration = load_configuration(config)
     providers = [spec for specs in provider or [] for spec in specs.split(",")]
+    places = {"app": app, "url": url, "attach": attach, "xterm": xterm}
     conditions = Conditions(
         scenario=load_scenario(scenario, configuration.lab | settings.given),
         store=Path(store.path),
@@ -163,6 +164,10 @@ def command(
         app=load_app(app, url, attach) if in_an_app else None,
         faults=[name for names in fault or [] for name in names.split(",")],
         updates_snapshots=update_snapshots,
+        flags=[
+            *terminal.as_flags,
+            *(f"--{flag}={value}" for flag, value in places.items() if value),
+        ],
     )
     choice = Choice(providers, program or (), mode, name, real, install)
     end_cleanly_on_signals()

@@ -1,7 +1,7 @@
 """A provider: how to install, start, clear and resume a program, as data."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from copy import deepcopy
 from pathlib import Path
 from typing import Any, NamedTuple, Self
@@ -148,6 +148,8 @@ class Provider(NamedTuple):
     profile: Profile
     mode: str | None = None
     version: str | None = None  # as it was asked for
+    file: str | None = None  # of its profile, if it was named by that
+    command: tuple[str, ...] = ()  # if it is only that
 
     @property
     def label(self) -> str:
@@ -173,14 +175,14 @@ def choose(spec: str, mode: str | None, profiles: dict[str, Profile]) -> list[Pr
     modes = list(known.modes) if mode == "both" else ["alt" if mode == "alternate" else mode]
     if modes[0] is not None and modes[0] not in known.modes:
         raise PtyscopeError(f'{name} has no mode "{mode}"{suggestion(modes[0], list(known.modes))}')
-    return [Provider(profile, mode, version) for mode in modes]
+    return [Provider(profile, mode, version, None if name in profiles else name) for mode in modes]
 
 
-def for_command(command: Iterable[str]) -> Provider:
+def for_command(command: Sequence[str]) -> Provider:
     """Any program. Its words are taken as they are, so their dollar signs are escaped."""
     words = tuple(word.replace("${", "$${") for word in command)
     name = re.sub(r"[^A-Za-z0-9_.-]", "", Path(words[0]).name).lstrip("_.-") or "command"
-    return Provider(Profile(name=name, command=words, account=False))
+    return Provider(Profile(name=name, command=words, account=False), command=tuple(command))
 
 
 def _load(path: Path) -> Profile:

@@ -46,9 +46,8 @@ def gather(recording: Recording, version: int) -> dict[str, Any]:
     started = recording.started
     if plan := started.lab:
         abilities = tuple(each for each in plan.abilities or () if each not in get_args(Promise))
-        started = replace(
-            started, lab=replace(plan, window=False, abilities=abilities, settings={})
-        )
+        plan = replace(plan, window=False, abilities=abilities, settings={})
+        started = replace(started, lab=replace(plan, written={}, arguments=()))
     extras = {
         name: value for name, value in _without_defaults(started).items() if name in _OF_THE_START
     }

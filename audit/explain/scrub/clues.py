@@ -6,6 +6,7 @@ few words that rules know, and the remains of a control sequence that a finding 
 
 import re
 
+from ....base.wording import QUOTATION, unquoted
 from ...models.appearance import TO_INTERRUPT
 from ...models.clear_requests import ECHOED
 from ...models.commands import KILLED
@@ -14,7 +15,6 @@ from ...verdict import Audit
 from .passages import NO_NUMBER, Line, Passage, of_an_edit
 
 _QUOTES_A_SEQUENCE = ("echoed", "typed", "cut-sequence")
-_quoted = re.compile('"(.+)"').search
 
 
 class Clues:
@@ -28,8 +28,10 @@ class Clues:
 
     def look_for_those_of(self, audit: Audit) -> None:
         for found in audit.findings:
-            if found.kind in _QUOTES_A_SEQUENCE and (quoted := _quoted(found.explanation)):
-                self._known.append(re.compile(f"({re.escape(quoted[1])})"))
+            if found.kind in _QUOTES_A_SEQUENCE and (
+                quoted := QUOTATION.findall(found.explanation)
+            ):
+                self._known.append(re.compile(f"({re.escape(unquoted(quoted[-1]))})"))
             for split in filter(None, map(split_number, found.markers)):
                 self._families[split[0]] = []
         if audit.marker and self._families:

@@ -1,19 +1,19 @@
 """An audit's own sentences, without what they quote from the run.
 
-A rule puts recorded text in double quotes, and nowhere else. That text may hold quotes itself, so all
-from the first to the last is taken out.
+A rule passes recorded text through `quoted`, and has it nowhere else.
 """
 
 import re
 
+from ....base.wording import QUOTATION
 from .characters import PRIVATE
 from .pictures import flattened
 
-_quotation = re.compile('".*"', re.DOTALL)
-
 
 def without_recorded_text(message: str) -> str:
-    return _quotation.sub('"…"', message)
+    if '"' in QUOTATION.sub("", message):  # a stray one, as in a control sequence, hides the pairs
+        return re.sub('".*"', '"…"', message, flags=re.DOTALL)
+    return QUOTATION.sub('"…"', message)
 
 
 def masked(row: str) -> str:

@@ -70,6 +70,18 @@ function leavingOf(timeline, life, since) {
 const seqShowing = (timeline, seq) => timeline.seqs[lastAtMost(timeline.seqs, seq - 1) + 1] ?? seq;
 const addressOfLine = (side, life, seq) => `seq=${seqShowing(timelines[side], seq)}&line=${life}${side ? '&side=renderer' : ''}`;
 
+// A repaint may print the new copy before it erases the old, so only those count that outlast it.
+function copiesThatStand(timeline, copies, seq) {
+  const frame = timeline.frameAt(seqShowing(timeline, seq));
+  const view = timeline.view(frame);
+  const stands = (life) => timeline.lives[life][1] <= seq && !(timeline.lives[life][6] <= timeline.seqs[frame]) && view.rowOfLife(life) != null;
+  return copies.filter((lives) => lives.every(stands)).length;
+}
+
+// Two equal lines are no fault unless a rule says so.
+const isBlamed = (seq) => data.problems.some((problem) =>
+  ['rows-duplicated', 'rows-left-behind'].includes(problem.rule) && [problem, ...(problem.later ?? [])].some((told) => told.seq <= seq && seq <= told.shown_seq));
+
 function drawLife(side, life) {
   const timeline = timelines[side];
   timeline.lastView ??= timeline.view(timeline.frames.length - 1);
@@ -80,13 +92,12 @@ function drawLife(side, life) {
   const happenings = told.flatMap((lives, index) => happeningsOf(timeline, lives, first + index + 1));
   const placeOf = (each) => Math.min(each.order ?? each.offset ?? 0, Number.MAX_VALUE);
   happenings.sort((one, other) => one.seq - other.seq || placeOf(one) - placeOf(other) || one.copy - other.copy);
-  let standing = 0;
   const rows = happenings.slice(0, MOST_HAPPENINGS).map((each) => {
-    standing += each.change;
+    const standing = each.change > 0 && copies.length > 1 ? copiesThatStand(timeline, told, each.seq) : 0;
     const place = `seq ${each.seq}${each.offset == null ? '' : `, byte ${each.offset}`}`;
     return make('li', { className: each.copy === own + 1 ? 'own' : '' },
       make('span', { className: 'what' }, `copy ${each.copy} ${each.what}`),
-      each.change > 0 && standing > 1 && make('b', { className: 'fail' }, ` (${standing} copies stand)`),
+      standing > 1 && make('b', { className: isBlamed(each.seq) ? 'fail' : 'quiet' }, ` (${standing} copies stand)`),
       make('div', { className: 'quiet' }, joined([clock(timeline.millisAt(each.seq)), link(addressOfLine(side, each.life, each.seq), place), each.sequence || null], ' · ')));
   });
   const isCut = told.length < copies.length || happenings.length > rows.length;

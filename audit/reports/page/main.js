@@ -2,7 +2,7 @@
 const VIEWS = { findings: drawProblems, states: drawMatrix, replay: () => (replay = new Replay()) };
 const drawnViews = new Set();
 let replay = null;
-let rewriting = null;
+let lastState = null;
 
 function drawHeading() {
   const rulesOf = (grade) => [...new Set(data.problems.filter((problem) => gradeOf(problem) === grade).map((problem) => problem.rule))];
@@ -20,17 +20,6 @@ function drawHeading() {
   fill(byId('left-out'), data.left_out.length ? ['Left out of this report:', make('ul', {}, data.left_out.map((what) => make('li', {}, what)))] : 'Nothing was left out of this report.');
 }
 
-// Browsers limit how often the address may change, so a quick series of steps writes it once more at its end.
-function rewriteTheAddress(address) {
-  const write = () => history.replaceState(null, '', `#${rewriting.address}`);
-  if (rewriting) {
-    rewriting.address = address;
-    return;
-  }
-  rewriting = { address, timer: setTimeout(() => (write(), (rewriting = null)), 350) };
-  write();
-}
-
 function showView(name) {
   for (const view of Object.keys(VIEWS)) {
     byId(`${view}-view`).hidden = view !== name;
@@ -42,8 +31,7 @@ function showView(name) {
 }
 
 function route() {
-  clearTimeout(rewriting?.timer);
-  rewriting = null;
+  [knownHash, dueAddress] = [location.hash, null];
   const address = new URLSearchParams(location.hash.slice(1));
   const named = address.has('check') ? `check=${address.get('check')}&outcome=${address.get('outcome') ?? 'fail'}` : `finding=${address.get('finding')}`;
   const problem = data.problems.find((each) => each.address === named) ?? null;
@@ -53,7 +41,8 @@ function route() {
   if (['seq', 't', 'replay'].some((key) => address.has(key))) {
     const arrives = byId('replay-view').hidden;
     showView('replay');
-    replay.open(address, problem);
+    replay.open(address, problem, !history.state);
+    if (address.has('replay') || (replay.search.query && !address.has('q'))) rewriteTheAddress(replay.address);
     if (arrives) {
       byId('track').focus({ preventScroll: true });
       byId('tabs').scrollIntoView();
@@ -62,17 +51,31 @@ function route() {
     showView('states');
     byId('state').hidden = !state;
     if (state) {
-      drawState(state, address.get('rule'));
+      drawState(state, address.get('rule')).open(address);
       byId('state').focus({ preventScroll: true });
       byId('tabs').scrollIntoView();
+    } else if (lastState && hasLostTheFocus()) {
+      [...byId('matrix').querySelectorAll('th a')].find((each) => each.getAttribute('href') === `#${addressOfState(lastState)}`).focus();
     }
+    lastState = state;
   } else {
     showView('findings');
     const card = cards.get(problem?.address);
     card?.unfold();
+    card?.place.open(address);
     card?.firstChild.focus({ preventScroll: true });
     queueMicrotask(() => card?.scrollIntoView()); // once the pictures above it have their height
   }
+  history.replaceState('visited', '');
+  if (location.hash && !isLost) document.querySelector('#tabs [aria-current]').hash = location.hash;
+}
+
+const hasLostTheFocus = () => document.activeElement === document.body || !document.activeElement.getClientRects().length;
+
+// For when what had the focus has been hidden or drawn anew.
+function keepTheFocus() {
+  const home = byId('replay-view').hidden ? document.querySelector('#tabs [aria-current]') : byId('track');
+  if (hasLostTheFocus()) home.focus({ preventScroll: true });
 }
 
 // Arrow keys, Home and End are never taken here. They belong to whatever has the focus.
@@ -86,7 +89,11 @@ function pressAnywhere(event) {
 }
 
 history.scrollRestoration = 'manual';
-addEventListener('hashchange', route);
+addEventListener('hashchange', () => (route(), keepTheFocus()));
+addEventListener('click', ({ target }) => {
+  if (target.closest('a')) writeTheAddress(); // before the page is left
+  if (target.closest('button')) keepTheFocus();
+});
 addEventListener('keydown', pressAnywhere);
 drawHeading();
 route();

@@ -27,6 +27,8 @@ function foldText({ y, fold, roles }) {
   return count === fold ? `⋯ ${counted(fold, 'more row')}, ${ROLES[role][0]} too` : `⋯ ${rows}, ${number(count)} of them ${ROLES[role][0]}`;
 }
 
+const gapText = ({ gap }) => (gap ? `${counted(gap, 'line')} missing here` : 'lines are missing here');
+
 function drawPanelRows(panel, columns, grid) {
   const drawn = [];
   let inHistory = false;
@@ -42,8 +44,7 @@ function drawPanelRows(panel, columns, grid) {
       body = drawCells({ text: item.row[0], runs: item.row.slice(1) }, columns, grid);
       if (hasTheCursor) body.append(drawCursor(panel.cursor[0], columns, grid));
     } else {
-      const missing = item.gap ? `${counted(item.gap, 'line')} missing here` : 'lines are missing here';
-      body = make('div', { className: 'note', style: `min-width:${Math.round(columns * grid.width)}px` }, item.fold ? foldText(item) : missing);
+      body = make('div', { className: 'note', style: `min-width:${Math.round(columns * grid.width)}px` }, item.fold ? foldText(item) : gapText(item));
     }
     const folded = item.fold && Object.keys(item.roles).length === 1 && `holds-${Object.keys(item.roles)[0]}`;
     drawn.push(make('div', { className: present(['line', item.fold && 'fold', folded, role && `role-${role}`]).join(' ') }, tag, body));
@@ -52,13 +53,12 @@ function drawPanelRows(panel, columns, grid) {
   return drawn;
 }
 
-function drawPicture(picture, problem) {
+function drawPicture(picture, problem, address) {
   const edgeOf = (panel) => (problem.rule === 'stale-geometry' ? panel.size[0] : (panel.cursor?.[0] ?? 0));
   const widest = Math.max(40, ...picture.map(edgeOf), ...picture.flatMap((panel) => panel.rows.map((item) => cellsOf(item.row?.[0] ?? '').length)));
   const figures = picture.map((panel) => {
     const rows = make('div', { className: 'panel', tabIndex: 0, role: 'group', 'aria-label': panel.title || 'Picture' });
-    const address = `${problem.address}&seq=${panel.seq}`;
-    const caption = make('figcaption', {}, panel.title && make('b', {}, `${panel.title} `), `${panel.size.join('x')}, `, link(address, `seq ${panel.seq} in the replay`));
+    const caption = make('figcaption', {}, panel.title && make('b', {}, `${panel.title} `), `${panel.size.join('x')}, `, link(`${address}&seq=${panel.seq}`, `seq ${panel.seq} in the replay`));
     const figure = make('figure', {}, caption, rows);
     onWidth(figure, (width) => {
       const room = width - GUTTER - 8;
@@ -76,19 +76,4 @@ function drawPicture(picture, problem) {
   return make('div', { className: 'picture' },
     make('p', { className: 'legend' }, drawLegend(roles)),
     make('div', { className: 'pair', style: `--least:${least}px` }, figures));
-}
-
-// Where a cause occurred several times, there is a picture of each of the first few.
-function drawPictures(problem) {
-  const { pictures } = problem;
-  if (pictures.length < 2) return pictures.map((picture) => drawPicture(picture, problem));
-  const place = make('div');
-  const buttons = pictures.map((_, index) => make('button', { onclick: () => choose(index) }, index + 1));
-  function choose(chosen) {
-    buttons.forEach((button, index) => (button.ariaPressed = index === chosen));
-    fill(place, drawPicture(pictures[chosen], problem));
-  }
-  choose(0);
-  const which = pictures.length < problem.repeats ? `Of the first ${pictures.length}, show` : 'Show';
-  return [make('p', { className: 'occurrences' }, `It happened ${counted(problem.repeats, 'time')}. ${which} time `, buttons), place];
 }

@@ -8,7 +8,7 @@ class Replay {
     this.screens = timelines.map((_, side) => new Screen(side, { rows, onSelect: (screen) => this.selectIn(screen) }));
     this.search = new Search();
     this.seekBar = new SeekBar((millis) => this.step(() => this.goToTime(millis)));
-    Object.assign(this, { seq: 0, millis: 0, problem: null, line: null, playing: null });
+    Object.assign(this, { seq: 0, millis: 0, problem: null, time: null, line: null, playing: null });
     fill(byId('screens'), this.screens.map((screen) => screen.figure));
     byId('skip').checked = data.millis > 300000;
     byId('play').onclick = () => (this.playing ? this.step(() => {}) : this.play());
@@ -26,14 +26,15 @@ class Replay {
   }
 
   // From an address. It names a moment, and may name a finding, a line and a search.
-  open(address, problem) {
+  // A search goes along when a link is followed, and not when the reader goes back.
+  open(address, problem, isFollowed) {
     this.pause();
     const side = +(address.get('side') === 'renderer' && timelines.length > 1);
     const life = Number.parseInt(address.get('line'), 10);
-    this.problem = problem;
+    [this.problem, this.time] = [problem, problem && Number.parseInt(address.get('time'), 10)];
     this.line = timelines[side].lives[life] ? { side, life } : null;
-    this.search.find((byId('query').value = address.get('q') ?? this.search.query));
-    if (address.has('t')) this.goToTime(1000 * (Number.parseFloat(address.get('t')) || 0));
+    this.search.find((byId('query').value = address.get('q') ?? (isFollowed ? this.search.query : '')));
+    if (address.has('t')) this.goToTime(Math.round(1000 * (Number.parseFloat(address.get('t')) || 0)));
     else if (address.has('seq')) this.goTo(Number.parseInt(address.get('seq'), 10) || 0);
     else if (!this.screens[0].view) this.goTo(data.last_seq);
     this.show();
@@ -43,9 +44,10 @@ class Replay {
   }
 
   get address() {
-    const { problem, seq, line, search } = this;
+    const { problem, time, seq, millis, line, search } = this;
+    const moment = millis === millisAt(seq) ? `seq=${seq}` : `t=${Math.floor(millis) / 1000}`;
     return present([
-      problem?.address, `seq=${seq}`, line && `line=${line.life}`, line?.side ? 'side=renderer' : null, search.query ? `q=${encodeURIComponent(search.query)}` : null,
+      problem?.address, time ? `time=${time}` : null, moment, line && `line=${line.life}`, line?.side ? 'side=renderer' : null, search.query ? `q=${encodeURIComponent(search.query)}` : null,
     ]).join('&');
   }
 
@@ -75,7 +77,7 @@ class Replay {
     const at = stops.findIndex((stop) => stop.problem && stop.problem === this.problem && stop.seq === this.seq);
     const nearest = by > 0 ? stops.find((stop) => stop.seq > this.seq) : stops.findLast((stop) => stop.seq < this.seq);
     const stop = at >= 0 ? stops[at + by] : nearest;
-    if (stop) location.hash = stop.address;
+    if (stop) leaveFor(stop.address);
   }
 
   pressOnTheTrack(event) {
@@ -107,6 +109,7 @@ class Replay {
       this.playing = requestAnimationFrame(tick);
       if (this.millis >= moments.end) this.step(() => {});
       else this.show();
+      rewriteTheAddress(this.address);
     };
     this.playing = requestAnimationFrame(tick);
     byId('play').textContent = 'Pause';
@@ -118,17 +121,25 @@ class Replay {
     byId('play').textContent = 'Play';
   }
 
-  // The runs of rows that the finding marks in the frame that a side shows.
-  marksOn(screen) {
+  // The finding's panels that are of the frame that a side shows.
+  panelsOn(screen) {
     const frame = screen.timeline.frameAt(this.seq);
-    const panels = this.problem?.pictures.flat() ?? [];
-    return panels.filter((panel) => panel.side === screen.side && screen.timeline.frameAt(panel.seq) === frame).flatMap((panel) => panel.marks);
+    const pictures = this.time ? this.problem.pictures.slice(this.time - 1, this.time) : (this.problem?.pictures ?? []);
+    return pictures.flat().filter((panel) => panel.side === screen.side && screen.timeline.frameAt(panel.seq) === frame);
+  }
+
+  marksOn(screen) {
+    return this.panelsOn(screen).flatMap((panel) => panel.marks);
+  }
+
+  gapsOn(screen) {
+    return new Map(this.panelsOn(screen).flatMap((panel) => panel.rows.filter((item) => 'gap' in item).map((item) => [Math.min(item.y, panel.size[1] - 1), gapText(item)])));
   }
 
   revealTheMarks() {
     for (const screen of this.screens) {
       const marks = this.marksOn(screen);
-      const first = marks.find(([, , role]) => role === 'new') ?? marks[0];
+      const first = marks.find(([, , role]) => role === 'new' || role === 'lost') ?? [...screen.gaps][0] ?? marks[0];
       screen.follows = true;
       if (first) screen.reveal(first[0]);
       else screen.layOut();
@@ -141,6 +152,8 @@ class Replay {
     for (const screen of this.screens) {
       const marks = this.marksOn(screen);
       marks.forEach(([, , role]) => roles.add(role));
+      screen.gaps = this.gapsOn(screen);
+      if (screen.gaps.size) roles.add('gap');
       screen.roleOf = (y, row) => {
         const mark = marks.find(([first, count]) => y >= first && y < first + count);
         return search.isHit(screen.side, row.entry) ? 'role-hit' : mark && `role-${mark[2]}`;
@@ -159,7 +172,7 @@ class Replay {
     fill(byId('replay-legend'), drawLegend(roles));
     const hadTheFocus = document.activeElement?.id === 'next-hit';
     search.tellOf(this.screens);
-    if (hadTheFocus) byId('next-hit')?.focus();
+    if (hadTheFocus) (byId('next-hit') ?? byId('query')).focus();
   }
 
   selectIn(screen) {

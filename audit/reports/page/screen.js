@@ -14,6 +14,7 @@ class Screen {
     this.follows = true;
     this.selected = this.wanted = null;
     this.roleOf = () => null;
+    this.gaps = new Map(); // what is missing above a row
     this.element.onscroll = () => this.scrolled();
     if (onSelect) {
       this.element.onkeydown = (event) => this.press(event);
@@ -99,6 +100,8 @@ class Screen {
       const drawn = old.get(key) ?? this.drawRow(row, x, view.historyRows + y);
       drawn.className = present(['row', y < 0 && 'history', y === 0 && view.historyRows > 0 && 'first', row.leftOut && 'left-out', this.roleOf(y, row)]).join(' ');
       drawn.dataset.y = y;
+      if (this.gaps.has(y)) drawn.dataset.gap = this.gaps.get(y);
+      else delete drawn.dataset.gap;
       drawn.ariaSelected = y === this.selected;
       drawn.id = y === this.selected ? `selected-${this.side}` : '';
       if (y === this.selected) element.setAttribute('aria-activedescendant', drawn.id);

@@ -34,7 +34,9 @@ class Search {
     if (query === this.query) return;
     this.query = query;
     const bySide = timelines.map((_, side) => (query.trim() ? hitsOf(side, query) : []));
-    this.hits = bySide.flat();
+    // The renderer's hits are the same lines again, unless the host has lost or repeated some.
+    this.counts = bySide.map((hits) => hits.length);
+    this.hits = bySide[this.counts[0] ? 0 : bySide.length - 1];
     this.found = bySide.map((hits) => ({ lives: new Set(hits.flatMap((hit) => hit.lives)), entries: new Set(hits.flatMap((hit) => hit.entries)) }));
     this.count = make('p', { className: 'quiet' });
     this.list = make('ol');
@@ -71,7 +73,9 @@ class Search {
       screen.select(y);
       screen.onSelect(screen);
     };
-    fill(this.count, `Printed ${counted(this.hits.length, 'time')}. `,
-      here.length ? make('button', { id: 'next-hit', onclick: step }, `Step through the ${counted(here.length, 'row')} in this frame`) : this.hits.length > 0 && 'It is not in this frame.');
+    const [printed, got = printed] = this.counts;
+    const rows = screens.length > 1 ? 'its rows' : `the ${counted(here.length, 'row')}`;
+    fill(this.count, `Printed ${counted(printed, 'time')}. `, got !== printed && `The renderer got it ${counted(got, 'time')}. `,
+      here.length ? make('button', { id: 'next-hit', onclick: step }, `Step through ${rows} in this frame`) : this.hits.length > 0 && 'It is not in this frame.');
   }
 }

@@ -10,7 +10,7 @@ const moments = (() => {
   const millis = seqs.map((seq, index) => (data.millis ? times.get(seq) : 100 * index));
   return { seqs, millis, end: Math.max(data.millis, millis.at(-1), 1) };
 })();
-const knownTimes = new Map([...data.states.map((state) => [state.seq, state.millis]), ...timelines.flatMap((timeline) => timeline.resizes)]);
+const knownTimes = new Map([...data.times, ...data.states.map((state) => [state.seq, state.millis]), ...timelines.flatMap((timeline) => timeline.resizes)]);
 const momentAt = (seq) => Math.max(lastAtMost(moments.seqs, seq), 0);
 const millisAt = (seq) => (data.millis ? (knownTimes.get(seq) ?? timelines[0].timeOf.get(seq)) : null) ?? moments.millis[momentAt(seq)];
 

@@ -7,6 +7,7 @@ const OUTCOMES = {
   'not-applicable': ['·', 'does not apply'],
 };
 const ABOUT_PIXELS = ['grid-matches-cells', 'fits-container'];
+const LOWEST_ROW = 11; // pixels, in a screenshot
 const statesByIndex = new Map(data.states.map((state) => [state.index, state]));
 
 const outcomeOf = ([outcome, , accepted]) => (accepted ? 'accepted' : outcome);
@@ -18,26 +19,27 @@ function addressOfState(state) {
 }
 const linkToState = (state) => link(addressOfState(state), state.name);
 
-function zoomInto(image) {
-  const dialog = byId('zoom');
-  const picture = make('img', { src: image.src, alt: image.alt });
-  const scroller = make('div', { tabIndex: 0, 'aria-label': image.alt }, picture);
-  const sizes = [['Fit', 0], ['100%', 1], ['200%', 2], ['400%', 4]].map(([label, factor], index) => make('button', {
-    onclick: () => {
-      picture.style.cssText = factor ? `width:${factor * image.naturalWidth}px;max-width:none` : '';
-      sizes.forEach((button, other) => (button.ariaPressed = other === index));
-    },
-  }, label));
-  fill(dialog, make('p', {}, make('button', { onclick: () => dialog.close() }, 'Close'), ' ', sizes, ` ${image.alt}`), scroller);
-  sizes[1].click();
-  dialog.showModal();
-}
-
-function drawScreenshot({ target, source }, state) {
-  const what = { window: 'The window', card: 'The terminal', redrawn: 'The terminal after a forced redraw' }[target] ?? target;
-  const image = make('img', { src: source, alt: `${what} at ${state.name}` });
-  return make('figure', {}, make('figcaption', {}, make('b', {}, `${what} `), 'select to zoom'),
-    make('button', { className: 'screenshot', onclick: () => zoomInto(image) }, image));
+// A screenshot is never smaller than can be read. What then has no room is reached by scrolling.
+function drawScreenshots(state, place) {
+  const least = Math.min(LOWEST_ROW / (state.measured?.cell?.height || 17), 1);
+  const images = [];
+  const figures = state.screenshots.map(({ target, source }) => {
+    const what = { window: 'The window', card: 'The terminal', redrawn: 'The terminal after a forced redraw' }[target] ?? target;
+    const image = make('img', { src: source, alt: `${what} at ${state.name}` });
+    const scroller = make('div', { className: 'screenshot', tabIndex: 0, role: 'group', 'aria-label': image.alt }, image);
+    image.onload = () => {
+      const { x, y } = (target === 'window' && state.measured?.screen) || { x: 0, y: 0 };
+      image.style.setProperty('--whole', `${image.naturalWidth}px`);
+      const scale = image.width / image.naturalWidth;
+      scroller.scrollTo(x * scale - 8, y * scale - 8);
+    };
+    images.push(image);
+    return make('figure', {}, make('figcaption', {}, make('b', {}, what)), scroller);
+  });
+  const zoom = (factor) => images.forEach((image) => {
+    image.style.width = factor ? `calc(var(--whole) * ${factor})` : `clamp(var(--whole) * ${least}, 100%, var(--whole))`;
+  });
+  return make('div', { className: 'screenshots' }, figures, make('p', { className: 'choices' }, place.buttons('zoom', [0, 1, 2, 4], ['Fit', '100%', '200%', '400%'], zoom)));
 }
 
 // The boxes that must agree, drawn to one scale.
@@ -66,7 +68,7 @@ function drawMeasures(state) {
   return make('p', { className: 'measures quiet' }, joined(facts.filter(([, value]) => value).map(([name, value]) => `${name} ${value}`), ' · '));
 }
 
-function drawEvidence(state, problem = null) {
+function drawEvidence(state, place, problem = null) {
   const sides = problem?.pictures.length ? [] : problem ? [timelines.length - 1] : [...timelines.keys()];
   const screens = sides.map((side) => {
     const index = timelines[side].frameAt(state.seq);
@@ -78,8 +80,13 @@ function drawEvidence(state, problem = null) {
     return screen.figure;
   });
   const boxes = state.measured && ABOUT_PIXELS.includes(problem?.rule) && drawBoxes(state.measured, problem.rule);
-  const shots = state.screenshots.map((shot) => drawScreenshot(shot, state));
-  return [state.measured && drawMeasures(state), make('div', { className: 'pair evidence' }, boxes, shots, !(boxes && shots.length) && screens)];
+  const shots = state.screenshots.length > 0 && drawScreenshots(state, place);
+  const beside = boxes && shots ? [boxes] : present([boxes, screens]);
+  // They stand side by side only where a whole row has room.
+  const columns = Math.max(0, ...sides.map((side) => timelines[side].layoutOf(timelines[side].frameAt(state.seq))[1]));
+  const style = `--least:${Math.max(440, Math.ceil(columns * gridOf(SMALLEST_FONT).width) + SCREEN_MARGIN)}px`;
+  const parts = shots && beside.length ? [shots, make('div', { className: 'stack' }, beside)] : [shots, beside];
+  return [state.measured && drawMeasures(state), make('div', { className: 'pair evidence', style }, parts)];
 }
 
 function drawState(state, rule) {
@@ -92,17 +99,19 @@ function drawState(state, rule) {
       make('th', {}, problem ? link(problem.address, name) : name), make('td', {}, check[2] && 'accepted: ', check[1]));
   }));
   const passing = checks.filter((each) => !leads(each));
-  const place = data.states.indexOf(state);
+  const at = data.states.indexOf(state);
+  const place = new Place(`${addressOfState(state)}${rule ? `&rule=${encodeURIComponent(rule)}` : ''}`);
   const beside = (other, label) => other && link(addressOfState(other), label);
   fill(byId('state'),
     make('h2', {}, `State ${state.name}`),
     make('p', { className: 'links' }, joined([
       `seq ${state.seq}, ${clock(state.millis)}`, link(`seq=${state.seq}`, 'Show it in the replay'),
-      beside(data.states[place - 1], '‹ Previous'), beside(data.states[place + 1], 'Next ›'), link('states', 'Close'),
+      beside(data.states[at - 1], '‹ Previous'), beside(data.states[at + 1], 'Next ›'), link('states', 'Close'),
     ], ' · ')),
     table(checks.filter(leads)),
     passing.length > 0 && make('details', {}, make('summary', {}, `${counted(passing.length, 'check')} passed`), table(passing)),
-    drawEvidence(state));
+    drawEvidence(state, place));
+  return place;
 }
 
 function drawMatrix() {

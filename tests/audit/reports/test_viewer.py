@@ -12,31 +12,15 @@ from PIL import Image
 
 from ptyscope.api import Run, load_run
 from ptyscope.index.blame import blame
-from ptyscope.lab.hosts.browser import Browser
 from ptyscope.store.events import Mark, Screenshot
 from support import AGENTS, FAULTS, cli, need, public_data, recording, wait_until
-from support.lab import lab, need_window, scenario
+from support.lab import lab, scenario
 from support.report import CLAUDE, Page, both_sides, data_of, report_on
 
 pytestmark = pytest.mark.slow
 
 HOSTILE = "</script><img src=x onerror=alert(1)><!-- @DATA@"
 SMALL = FAULTS / "resize-full-repaint.cast"
-
-
-@pytest.fixture(scope="module")
-def chromium():
-    need_window()
-    browser = Browser(False, print)
-    yield browser
-    browser.close()
-
-
-@pytest.fixture
-def browser(chromium):
-    chromium.page_error = None
-    yield chromium
-    assert not chromium.page_error
 
 
 @pytest.fixture(scope="module")
@@ -282,13 +266,10 @@ def test_the_matrix_leads_with_what_failed_and_a_state_opens_with_its_screenshot
         "What the PTY gave out ",
         "What the renderer got ",
     ]
-    page.click("#state .screenshot")
-    page.click("#zoom button", "200%")
+    page.click("#state button", "200%")
     page.wait_for(
-        "((image) => image.width === 2 * image.naturalWidth)(document.querySelector('#zoom img'))"
+        "((image) => image.width === 2 * image.naturalWidth)(document.querySelector('#state img'))"
     )
-    page.press("Escape")
-    assert page.texts("#zoom") == []
 
 
 def test_a_scrollback_state_opens_scrolled_back(browser):
@@ -299,10 +280,14 @@ def test_a_scrollback_state_opens_scrolled_back(browser):
     assert page.text("#state h2") == f"State {name}"
     wait_until(
         lambda: any(
-            "SCROLL-001" in row for row in page.texts("#state figure:last-child .row.history")
+            "SCROLL-001" in row
+            for row in page.texts("#state .stack figure:last-child .row.history")
         )
     )
-    assert page.value("document.querySelector('#state figure:last-child .screen').scrollTop") == 0
+    assert (
+        page.value("document.querySelector('#state .stack figure:last-child .screen').scrollTop")
+        == 0
+    )
 
 
 def test_a_lag_over_the_limit_agrees_with_its_check(browser):

@@ -114,8 +114,8 @@ def test_a_menu_of_numbered_items_may_close(name):
 def test_a_finding_says_when_its_markers_were_guessed_and_guessing_can_be_turned_off():
     def first(*flags):
         (audit,) = cli_json("audit", CLAUDE, *flags, status=1)["runs"]
-        found = audit["findings"][0]
-        return bool(found["markers"]), found["markers_guessed"], "guessed" in found["explanation"]
+        found, said = audit["findings"][0], cli("audit", CLAUDE, *flags, status=1).stdout
+        return bool(found["markers"]), found["markers_guessed"], "guessed" in said
 
     assert first() == (True, True, True)
     assert first("--marker", r"SCROLL-\d+") == (True, False, False)
