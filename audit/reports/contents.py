@@ -21,7 +21,7 @@ from ..explain.scrub.messages import without_recorded_text
 from ..explain.scrub.rewriter import Scrubbed
 from ..verdict import Audit, Finding
 from .pictures import Picture, Pictures
-from .problems import MOST_LINES, Problem, advice_on, decoded, problems_of, summary_of
+from .problems import MOST_LINES, Problem, advice_for, advice_on, decoded, problems_of, summary_of
 from .stage import PTY, Stage
 from .states import MOST_LAGS, States
 
@@ -144,7 +144,8 @@ class Contents:
         assert found
         later = found.occurrences[1 : len(pictures)]
         return listed | {
-            **found.model_dump(include={"advice", "party", "repeats", "proof"}),
+            **found.model_dump(include={"party", "repeats", "proof"}),
+            "advice": advice_for(found),
             **self._told(place, found),
             "later": [self._told(place, found.at(each)) for each in later],
             "of_a_state": found.kind == "state",

@@ -25,7 +25,7 @@ from .drawing import as_a_screen
 from .headlines import HEADLINES
 from .markdown import block, code, folded_away, prose
 from .pictures import Pictures
-from .problems import advice_on, decoded, problems_of
+from .problems import advice_for, advice_on, decoded, problems_of
 from .reproduction import failing_cast, recipe_of
 from .stage import Stage
 from .states import checks_by_state
@@ -161,7 +161,8 @@ class Issue:
     def _cause(self) -> Iterator[str]:
         found = self._found
         pieces = list(decoded(self._run.recording, found, self.is_scrubbed))
-        if pieces or found.advice:
+        advice = advice_for(found)
+        if pieces or advice:
             yield "## The cause"
         if pieces:
             seconds = self._run.recording.event(found.seq).seconds
@@ -173,8 +174,8 @@ class Issue:
                 f"{piece['sequence']:{width}}  {piece['meaning']}".rstrip()
                 for piece in pieces
             )
-        if found.advice:
-            yield f"A likely fix: {prose(found.advice[0].lower() + found.advice[1:])}"
+        if advice:
+            yield f"A likely fix: {prose(advice[0].lower() + advice[1:])}"
 
     def _reproduction(self, budget: float) -> Iterator[str]:
         found, recipe = self._found, self.recipe

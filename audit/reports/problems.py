@@ -62,6 +62,11 @@ def advice_on(rule: str) -> str:
     return next((each.advice for each in RULES if each.name == rule), "")
 
 
+def advice_for(found: Finding) -> str:
+    """A rule's advice is on repainting. It is of no use where the model's words were printed wrongly."""
+    return "" if found.proof == "document" and found.resize_seq is None else found.advice
+
+
 def summary_of(rule: str) -> str:
     """The first sentence of its page in the manual."""
     pages = (each.__doc__ or "" for each in RULES if each.name == rule)

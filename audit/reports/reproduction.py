@@ -11,15 +11,15 @@ from ...base.credentials import MASK, masked_text, masked_words
 from ...base.errors import RefusedError
 from ...base.scenario_text import scenario_text
 from ...projection.sequences import plain_text
-from ...store.events import Output, ProcessEnded
+from ...store.events import Mark, Output, ProcessEnded
 from ...store.formats.reader import read_recording
-from ...store.recording import Recording
+from ...store.recording import ListRecording, Recording
 from ..explain.scrub.scrubber import scrub, scrub_the_shrunk
 from ..explain.shrink.search import shrink
 from ..exports import export
 from ..options import AuditOptions
 from ..run import Run
-from ..verdict import Finding
+from ..verdict import REFERENCES, Finding
 from .locations import squeezed
 
 
@@ -61,6 +61,12 @@ def _candidates(
         if scrubbed:
             small = scrub_the_shrunk(small, run, kept, chosen, budget, _ignore)
         yield small, has_cut
+    if found.proof in REFERENCES and not scrubbed:
+        # To cut output would make up a loss, by the reference. So only what follows its mark goes.
+        marks = (event.seq for event in run.recording.of_kind(Mark.kind))
+        end = next((seq for seq in marks if seq >= found.shown_seq), run.recording.last_seq)
+        if run.recording.output_size(end):
+            yield Run(ListRecording(run.recording.events(0, end)), run.options), True
     yield scrub(run, _ignore, chosen) if scrubbed else run, False
 
 

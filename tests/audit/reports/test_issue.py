@@ -11,12 +11,15 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from PIL import Image
 
+from ptyscope.api import Run
 from ptyscope.audit.explain.scrub.messages import without_recorded_text
 from ptyscope.audit.reports.headlines import HEADLINES
+from ptyscope.audit.reports.issue import Issue, fault_to_report
 from ptyscope.audit.reports.markdown import block, prose
 from ptyscope.audit.rules.table import RULES
 from ptyscope.base.wording import quoted, unquoted
-from support import cli, write_cast
+from ptyscope.store.events import DocumentSent, Mark, Message
+from support import cli, recording, write_cast
 from support.lab import lab
 
 LINES = "".join(f"secret line {n} @someone <b>```\r\n" for n in range(30))
@@ -145,3 +148,22 @@ def test_whatever_a_sentence_quotes_is_told_from_its_own_words(one, other):
         MarkdownIt().render(prose(sentence)),
     )
     assert [token.type for token in MarkdownIt().parse(block([one, other]))] == ["fence"]
+
+
+def test_a_fault_that_a_reference_proves_has_both_texts_and_a_cast_that_ends_with_it():
+    steps = [
+        "zomeretqzibinofq zebimulq\r\n",
+        DocumentSent((Message("zomeretq\tzibinofq zebimulq", "finished"),)),
+        Mark("m"),
+        1.0,
+        "later",
+    ]
+    run = Run(recording(*steps))
+    audit = run.judge()
+    files = Issue(run, audit, fault_to_report(audit, None, None), Path("bug.md"), scrub=False).files
+    markdown = files[Path("bug.md")].decode()
+    assert re.search(
+        "What stands:.*zomeretqzibinofq.*What the model sent:.*zomeretq\\s+zibinofq", markdown, re.S
+    )
+    assert "CSI K" not in markdown  # no repaint is to blame
+    assert b"later" not in files[Path("bug.shrunk.cast")]
