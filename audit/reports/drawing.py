@@ -9,6 +9,7 @@ from ...base.wording import counted
 from ...projection.screen import Screen
 from ...projection.terminal import Cursor, RowView, Span, Style
 from ...projection.timeline.encoding import Styles
+from ..verdict import REFERENCES
 from .pictures import Picture
 
 _MARGIN, _NARROWEST = 11, 40
@@ -47,7 +48,8 @@ def as_a_screen(picture: Picture, styles: Styles, unicode: str) -> Screen:
 
 def _rows_of(panel: dict[str, Any], styles: Sequence[Style]) -> Iterator[list[Cell]]:
     columns, rows = panel["size"]
-    title = ", ".join(filter(None, (panel["title"], f"{columns}x{rows}")))
+    size = "" if panel["title"] in REFERENCES.values() else f"{columns}x{rows}"
+    title = ", ".join(filter(None, (panel["title"], size)))
     yield _cells(title.ljust(_NARROWEST), Style("#ffffff", _GROUND, bold=True))
     in_history = False
     for item in panel["rows"]:

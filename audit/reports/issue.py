@@ -146,6 +146,8 @@ class Issue:
         pictures = Pictures(stage, styles)
         states = (check.seq for check in self._audit.checks if check.seq >= found.seq)
         first = found.model_copy(update={"occurrences": found.occurrences[:1]})
+        if self.is_scrubbed and found.occurrences:  # a reference would be nothing but x's
+            first.expected = []
         planned = pictures.of(first, next(states, found.shown_seq))
         picture = planned[0] if planned else pictures.of_a_screen(found.shown_seq)
         stage.play(run.tracker("drawing"))
