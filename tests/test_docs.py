@@ -22,7 +22,7 @@ from support import FAULTS, PTYSCOPE, ROOT, cli, need, run_pytest
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 # These need a provider, an account, a window or files of the reader's own, and have their own tests.
 ONLY_PARSED = ("lab", "join", "record", "corpus", "outside", "demo", "fixture add", "fixture make")
-ONLY_PARSED += ("watch", "bisect", "hunt", "drive", "show app")
+ONLY_PARSED += ("watch", "bisect", "hunt", "drive", "show app", "export app")
 
 
 def blocks(page, language):
@@ -162,5 +162,5 @@ def test_the_tutorial_and_the_pages_after_it_show_what_the_commands_print():
         )
         assert done.returncode == int(output.startswith(("FAIL", "differ"))), done.stderr
         assert is_shown_by(done.stdout + done.stderr, output), done.stdout + done.stderr
-    assert "rows-left-behind" in cli("audit", "bug.cast", status=1).stdout
-    assert "staging" not in Path("bug.cast").read_text() + Path("report.html").read_text()
+    assert "rows-left-behind" in cli("audit", "bug.shrunk.cast", status=1).stdout
+    assert "staging" not in Path("bug.md").read_text() + Path("report.html").read_text()

@@ -168,7 +168,7 @@ class Issue:
             yield "## The cause"
         if pieces:
             seconds = self._run.recording.event(found.seq).seconds
-            what = "The host's fault begins" if found.party == "host" else "It goes wrong"
+            what = "The host's fault begins" if found.proof == "sides" else "It goes wrong"
             yield f"{what} at the arrow, {seconds:.2f} s into the run (its event {found.seq}):"
             width = max(len(piece["sequence"]) for piece in pieces)
             yield block(

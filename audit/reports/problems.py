@@ -95,4 +95,4 @@ def decoded(recording: Recording, found: Finding, scrubbed: bool) -> Iterator[di
             is_a_control = piece.is_token and take_apart(piece.text).kind == "control"
             sequence = sequence if is_a_control else f"{sequence.split()[0]} …"
         listed = {"offset": piece.offset, "sequence": sequence, "meaning": meaning(piece.text)}
-        yield listed | {"guilty" if found.party != "host" else "begins": piece is pieces[at]}
+        yield listed | {"begins" if found.proof == "sides" else "guilty": piece is pieces[at]}

@@ -11,7 +11,7 @@ from PIL import Image
 from ptyscope.audit.rules.table import NAMES
 from ptyscope.projection.engines.npm import install
 from support import cli, cli_json
-from support.lab import MORE_STATES, STATES, lab, need_window, outcomes, scenario
+from support.lab import MORE_STATES, OF_THE_KEYBOARD, STATES, lab, need_window, outcomes, scenario
 
 
 @pytest.mark.slow
@@ -19,11 +19,14 @@ def test_the_faultless_sample_agent_passes_every_rule_in_a_real_window(store):
     need_window()
     audit = lab("--provider", "sample")
     assert audit["findings"] == []
-    for rule in NAMES[: NAMES.index("rows-lost")] + NAMES[NAMES.index("bytes-delivered") :]:
+    of_the_lab = NAMES[: NAMES.index("rows-lost")] + NAMES[NAMES.index("bytes-delivered") :]
+    for rule in set(of_the_lab) - {"as-expected"}:  # the default scenario asserts nothing
         assert set(outcomes(audit, rule).values()) - {"not-applicable"} == {"pass"}, rule
 
     states = {state["name"]: state for state in cli_json("sql", "SELECT * FROM states")}
-    assert [name for name in states if "-scrollback-" not in name] == STATES + MORE_STATES
+    assert [
+        name for name in states if "-scrollback-" not in name
+    ] == STATES + MORE_STATES + OF_THE_KEYBOARD
     assert {"narrow-scrollback-top", "resumed-scrollback-mid"} < set(states)
     sizes = [(states[name]["columns"], states[name]["rows"]) for name in STATES[1:4]]
     assert sizes == [(120, 40), (60, 30), (160, 45)]

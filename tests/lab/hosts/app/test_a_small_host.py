@@ -43,7 +43,7 @@ BUGS = {
     "swallows-keys": ("keys-pressed", "input-delivered", "given: escape, ctrl+y, ctrl+u."),
     "doubles-arrows": ("keys-pressed", "input-delivered", "once: up, down, left, right."),
     "cuts-long-input": ("pasted", "input-delivered", "only the first"),
-    "spoils-wide-input": ("pasted", "input-delivered", "got '?? ??"),
+    "spoils-wide-input": ("pasted", "input-delivered", 'got "?? ??'),
     "snapshots+keeps-no-history": (HIDING, "history-kept", "the renderer lacks"),
 }
 ONLY_WARNINGS = ("jumps-on-output", "jumps-on-showing", "resizes-the-pty-late", "fits-only-later")
