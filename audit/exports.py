@@ -70,6 +70,11 @@ def format_to_export(path: Path | None, chosen: str | None) -> str:
     return format_for(path, chosen or (SCENARIO if suffix_of(path) == ".toml" else None))
 
 
+def cast_format_of(run: Run) -> str:
+    """Version 3 if the run has an exit, which other tools then see too."""
+    return "cast3" if any(run.recording.of_kind("process-ended")) else "cast"
+
+
 def export(
     run: Run,
     format: str,

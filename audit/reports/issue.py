@@ -88,18 +88,19 @@ class Issue:
         self.files: dict[Path, bytes] = {}
         self.is_scrubbed = not is_our_own_script(self._started) if scrub is None else scrub
         scenario = self._beside("scenario.toml").name
-        self.recipe = None if scrub else recipe_of(run.recording, scenario, not self.is_scrubbed)
-        self.gist = [self._explanation(), *self._rows_as_text()]
+        self.recipe = None if scrub else recipe_of(run.recording, scenario, self.is_scrubbed)
+        explanation, (stands, should_stand) = self._explanation(), self._rows_as_text()
+        self.gist = [explanation, *stands, *should_stand]
         title, due = HEADLINES.get(found.rule, (found.rule, "The audit finds no such fault."))
         parts = [
             f"# {self._title(title)}",
             "## What happened",
-            self._explanation(),
+            explanation,
             f"![The rows at fault]({quote(self._picture().name)})",
-            *self._rows_as_text()[:2],
+            *stands,
             "## What should have happened",
             " ".join(filter(None, (due, _PROOFS.get(found.proof or "")))),
-            *self._rows_as_text()[2:],
+            *should_stand,
             *self._cause(),
             "## How to reproduce it",
             *self._reproduction(budget),
@@ -123,15 +124,15 @@ class Issue:
         doubt = " This is a warning: it may be meant." * (found.severity == "warning")
         return prose(self._said(found.explanation)) + times + doubt
 
-    def _rows_as_text(self) -> list[str]:
+    def _rows_as_text(self) -> tuple[list[str], list[str]]:
         """What stands, and then what should, each with its caption."""
         found = self._found
         if self.is_scrubbed:
-            return []
+            return [], []
         if found.proof in REFERENCES:
             due = f"{REFERENCES[found.proof]}:"
-            return ["What stands:", _listed(found.shown), due, _listed(found.expected)]
-        return ["The lines concerned:", _listed(found.lines)] if found.lines else []
+            return ["What stands:", _listed(found.shown)], [due, _listed(found.expected)]
+        return (["The lines concerned:", _listed(found.lines)] if found.lines else []), []
 
     def _picture(self) -> Path:
         run, found = self._run, self._found

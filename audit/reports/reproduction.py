@@ -11,12 +11,12 @@ from ...base.credentials import MASK, masked_text, masked_words
 from ...base.errors import RefusedError
 from ...base.scenario_text import scenario_text
 from ...projection.sequences import plain_text
-from ...store.events import Mark, Output, ProcessEnded
+from ...store.events import Mark, Output
 from ...store.formats.reader import read_recording
 from ...store.recording import ListRecording, Recording
 from ..explain.scrub.scrubber import scrub, scrub_the_shrunk
 from ..explain.shrink.search import shrink
-from ..exports import export
+from ..exports import cast_format_of, export
 from ..options import AuditOptions
 from ..run import Run
 from ..verdict import REFERENCES, Finding
@@ -39,8 +39,7 @@ def failing_cast(
 ) -> Cast | None:
     """The smallest whose own audit has such a finding. A cast cannot hold what only a window shows."""
     for candidate, is_shrunk in _candidates(run, found, chosen, scrubbed, budget):
-        format = "cast3" if any(candidate.recording.of_kind(ProcessEnded.kind)) else "cast"
-        content = b"".join(export(candidate, format, _ignore))
+        content = b"".join(export(candidate, cast_format_of(candidate), _ignore))
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, "bug.cast")
             path.write_bytes(content)
@@ -74,11 +73,11 @@ def _ignore(warning: str) -> None:
     """The cast is audited, which tells more."""
 
 
-def recipe_of(recording: Recording, file_name: str, is_our_own: bool) -> Recipe | None:
+def recipe_of(recording: Recording, file_name: str, scrubbed: bool) -> Recipe | None:
     plan = recording.started.lab
     if not (plan and plan.written.get("steps")):
         return None
-    written = plan.written if is_our_own else _without_secrets(plan.written, recording)
+    written = _without_secrets(plan.written, recording) if scrubbed else plan.written
     arguments = masked_words(plan.arguments)
     command = shlex.join(["ptyscope", "lab", "--scenario", file_name, *arguments])
     head = {key: value for key, value in written.items() if key != "steps"}

@@ -31,7 +31,7 @@ def command(
     """
     from ...audit.explain.scrub import scrubber
     from ...audit.explain.shrink import search
-    from ...audit.exports import export, format_for
+    from ...audit.exports import cast_format_of, export, format_for
 
     format = format_for(output, None)
     if format == "raw":
@@ -40,8 +40,8 @@ def command(
     small, kept, minimal, has_cut = search.shrink(whole, rule, seq, chosen, budget, progress)
     if scrub:
         small = scrubber.scrub_the_shrunk(small, whole, kept, chosen, budget, warn)
-    if format == "cast" and any(small.recording.of_kind("process-ended")):
-        format = "cast3"  # in which other tools see the exit too
+    if format == "cast":
+        format = cast_format_of(small)
     cast = b"".join(export(small, format, warn))
     write_bytes([cast], output)
     size = f"{counted(small.recording.last_seq - 1, 'event')}, {len(cast)} bytes"
