@@ -225,7 +225,7 @@ class Sheet:
         removed: list[Copy] = []
         for copy in sorted({copies[row] for row in changed if row in copies}, key=_top):
             kept = next((y for y, row in enumerate(copy.rows) if row in changed), 0)
-            if kept:
+            if kept and self._text(copy.rows[:kept]):  # no copy is without text
                 paint.remnants.append(copy)
                 copy = self._cut(copy, kept)
             how = next(

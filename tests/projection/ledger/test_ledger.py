@@ -67,3 +67,9 @@ def test_a_paragraph_that_the_program_wraps_anew_has_successors():
 def test_what_is_printed_in_the_read_that_switches_screens_has_its_copies():
     ledger, _ = paints_of("normal", "\x1b[?1049h\x1b[Halternate")
     assert texts(ledger.upwards()) == ["alternate"]
+
+
+def test_a_line_whose_first_row_is_blank_leaves_no_empty_copy_when_its_text_is_erased():
+    ledger, (_, paint) = paints_of("above\r\n" + " " * 12 + "wrapped", "\r\x1b[Knew", size=(10, 5))
+    assert texts(ledger.upwards()) == ["new", "above"]
+    assert [copy.text.strip() for copy in paint.removed] == ["wrapped"]
