@@ -50,7 +50,7 @@ class Confirmer:
         else:
             self._wait(lambda: self._host.run.rows_since > since, "the screen did not change")
         time.sleep(_A_FEW_FRAMES)
-        if not self._replies.keeps_the_program_waiting:
+        if not (self._replies.keeps_the_program_waiting or self._replies.has_just_failed):
             raise WaitError("the program was no longer waiting for the script")
 
     def shown(self, patterns: Sequence[str], linger: float) -> None:

@@ -124,7 +124,7 @@ class Driver:
     def _will_be_under_way(self, step: Step) -> bool:
         """The rows then never rest, since a spinner turns."""
         if step.until:
-            return step.until in ("held", "asked", "running")
+            return step.until in ("held", "asked", "running", "failed")
         return self._is_under_way
 
     def _may_have_ended(self, step: Step) -> bool:

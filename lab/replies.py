@@ -7,8 +7,9 @@ from ..base.errors import PtyscopeError
 from ..projection.conversation import count_responses
 from ..projection.identity import letters
 from ..store.events import DocumentSent
-from .model.protocols.protocol import Call, Piece, Thought
-from .model.scripted import HOLD, ScriptedModel
+from .model.failures import Failure
+from .model.protocols.protocol import Call, Thought
+from .model.scripted import HOLD, Part, ScriptedModel
 from .providers.launch import Launch, fill, fill_within
 from .scenario import ReplyPart
 
@@ -49,27 +50,36 @@ class Replies:
 
     @property
     def is_under_way(self) -> bool:
-        """The CLI then shows a spinner or a dialog."""
-        return self._model.phase in ("held", "asked") or self._running.exists()
+        """The CLI then shows a spinner or a dialog, or may count down to a retry."""
+        return self._model.phase in ("held", "asked", "failed") or self._running.exists()
 
     def release(self) -> None:
         self._running.unlink(missing_ok=True)
         self._model.release()
 
     def has_reached(self, phase: str) -> bool:
+        if phase == "failed":  # a retry may follow at once
+            return self._model.has_failed
         return self._running.exists() if phase == "running" else self._model.phase == phase
 
     @property
     def keeps_the_program_waiting(self) -> bool:
         return self._model.is_holding or self._running.exists()
 
-    def _pieces(self, part: ReplyPart, prefix: str) -> Iterator[Piece | None]:
+    @property
+    def has_just_failed(self) -> bool:
+        """Only a later request proves that the program is waiting to retry."""
+        return self._model.phase == "failed"
+
+    def _pieces(self, part: ReplyPart, prefix: str) -> Iterator[Part]:
         if part.think:
             yield Thought(part.think)
         if part.say:
             yield fill(part.say, {"prefix": prefix})
         if part.hold:
             yield HOLD
+        if part.fail:
+            yield Failure(part.fail, part.retry_after, part.times)
         command = part.run
         if part.hold_tool:
             (self._launch.cwd / "probe.sh").write_text(_WAITING_SCRIPT)

@@ -13,7 +13,9 @@ from ..base.errors import PtyscopeError
 from ..base.paths import expand_home
 from ..base.text_files import read_text, read_toml
 from ..base.validation import Pattern, Strict, validate
+from ..corpus.detect.activity import Reason
 from .model.documents import document
+from .model.failures import FailureKind
 from .settings import KeyName, Settings, SizeText
 
 BUILT_IN = Path(__file__).parent / "scenarios"
@@ -72,6 +74,9 @@ class ReplyPart(Strict):
     prompt: str | None = None  # for a tool that starts a sub-agent, whose reply is then held
     hold: bool = False  # wait for a `release` step
     hold_tool: bool = False  # ask for a shell command that runs until a `release` step
+    fail: FailureKind | None = None  # the parts after it answer a retry
+    times: int | None = Field(default=None, ge=1)  # that it fails; by default always
+    retry_after: int | None = Field(default=None, ge=0)  # seconds
 
     @model_validator(mode="after")
     def _says_one_thing(self) -> Self:
@@ -80,6 +85,8 @@ class ReplyPart(Strict):
             raise ValueError('a part has only one of "say", "file" and "document"')
         if self.stop_after is not None and not texts:
             raise ValueError('"stop_after" needs "say", "file" or "document"')
+        if not self.fail and (self.times or self.retry_after is not None):
+            raise ValueError('"times" and "retry_after" need "fail"')
         return self
 
     def spelled_out(self, folder: Path) -> list["ReplyPart"]:
@@ -103,9 +110,10 @@ class Step(Strict):
     times: int = Field(default=1, ge=1, le=10_000)  # that a paste holds its text
     keys: tuple[KeyName, ...] = ()  # to press
     reply: tuple[ReplyPart, ...] | None = None
-    until: Literal["asked", "held", "running", "finished", "exited"] | None = None
+    until: Literal["asked", "held", "running", "failed", "finished", "exited"] | None = None
     approve: bool = False  # the reply's tool, in the dialog that the provider shows for it
     confirm: Confirmation | None = None
+    reason: Reason | None = None  # that a detector should give, in a state named ACTIVITY:SCENARIO
     wait_for: Pattern | None = None  # a pattern on screen
     wait_ms: int = Field(default=0, ge=0)
     expect: tuple[Text, ...] = ()  # texts that must stand, on screen or in history

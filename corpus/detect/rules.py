@@ -8,10 +8,12 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from ...base.errors import FormatError, PtyscopeError
+from ...base.errors import PtyscopeError
 from ...base.text_files import read_toml, toml_files
 from ...base.validation import Pattern, Strict, suggestion, validate
-from .activity import Activity
+from .activity import Activity, Reason, check_the_reason
+from .dialogs import DialogForm, DialogText
+from .patterns import GuardedPattern, compile_pattern
 
 BUILT_IN = Path(__file__).parent / "agents"
 GENERAL, SHARED = "general", "shared"
@@ -26,23 +28,28 @@ _INTERPRETER = re.compile(r"node|bun|deno|python[\d.]*|(ba|da|z)?sh")
 class DetectorRule(Strict):
     name: str
     state: Activity
+    reason: Reason | None = None
     priority: int = 0
     region: str = Field(
-        default="screen", pattern=r"^(screen|composer|below|(above|bottom)(:[1-9]\d{0,3})?)$"
+        default="screen",
+        pattern=r"^(screen|composer|notice|dialog|(above|below|bottom)(:[1-9]\d{0,3})?)$",
     )
     composer: bool | None = None  # whether the input box must be there, or must not
     flat: bool = False  # line breaks and borders read as spaces, and a space in a pattern as any
+    ignore_case: bool = False
     all: tuple[Pattern, ...] = ()
-    any: tuple[Pattern, ...] = ()
+    any: tuple[GuardedPattern, ...] = ()
     none: tuple[Pattern, ...] = ()
     footer: tuple[Pattern, ...] = ()  # all must match below the composer, whatever the region
+    dialog: bool = True  # false if a list of choices on this screen would be a quoted one
     enabled: bool = True
 
     @model_validator(mode="after")
     def _tests_something(self) -> Self:
         if self.enabled and not (self.all or self.any or self.footer or self.composer):
             raise ValueError(f'the rule "{self.name}" needs `all`, `any` or `composer = true`')
-        for pattern in (*self.all, *self.any, *self.none):
+        check_the_reason(self.state, self.reason)
+        for pattern in (*self.all, *(each.pattern for each in self.any), *self.none):
             try:
                 compile_pattern(pattern, self.flat)
             except re.error as error:
@@ -53,35 +60,53 @@ class DetectorRule(Strict):
 class AgentRules(Strict):
     agent: str = Field(pattern=r"^[a-z0-9][a-z0-9_-]*$")
     lines: int = Field(default=24, ge=0)  # non-empty ones in the detector input; 0 is all
-    composer: tuple[Pattern, ...] = ()
+    composer: tuple[GuardedPattern, ...] = ()
+    notice: tuple[GuardedPattern, ...] = ()  # the CLI's own last words on a turn that went wrong
     title: dict[Activity, Pattern] = {}  # what the window's title says
     commands: tuple[str, ...] = ()  # what its program is called, if not as the agent is
     like: str | None = None  # an agent whose rules it starts from
     replace: bool = False
     rules: tuple[DetectorRule, ...] = ()
+    reasons: tuple[DetectorRule, ...] = ()  # for a state whose rule gives none
+    dialog: DialogText = Field(default_factory=DialogText)
+    choices: tuple[DialogForm, ...] = ()
+
+    @model_validator(mode="after")
+    def _fits_together(self) -> Self:
+        for kind in (self.rules, self.reasons, self.choices):
+            names = [each.name for each in kind]
+            if twice := next((name for name in names if names.count(name) > 1), None):
+                raise ValueError(f'two rules are named "{twice}"')
+        if early := next((rule for rule in self.rules if rule.region == "dialog"), None):
+            raise ValueError(f'the rule "{early.name}" has the region "dialog", which is for `reasons`')
+        return self
 
     @cached_property
     def by_priority(self) -> list[DetectorRule]:
-        return sorted(
-            (rule for rule in self.rules if rule.enabled), key=lambda rule: -rule.priority
-        )
+        return _by_priority(self.rules)
+
+    @cached_property
+    def reasons_by_priority(self) -> list[DetectorRule]:
+        return _by_priority(self.reasons)
 
     def on_top_of(self, known: "AgentRules") -> "AgentRules":
         """These rules are added to the known ones, and replace those of the same name."""
-        rules = {rule.name: rule for rule in (*known.rules, *self.rules)}
         fields = {
             key: getattr(each, key) for each in (known, self) for key in each.model_fields_set
         }
-        return AgentRules.model_construct(None, **fields | {"rules": tuple(rules.values())})
+        for key in ("rules", "reasons", "choices"):
+            both = (*getattr(known, key), *getattr(self, key))
+            fields[key] = tuple({each.name: each for each in both}.values())
+        own = {key: getattr(self.dialog, key) for key in self.dialog.model_fields_set}
+        return AgentRules.model_construct(None, **fields | {"dialog": known.dialog.model_copy(update=own)})
 
     def said_by(self, title: str) -> Activity | None:
         said: list[Activity] = [key for key, each in self.title.items() if re.search(each, title)]
         return said[0] if said else None
 
 
-@cache
-def compile_pattern(pattern: str, flat: bool = False) -> re.Pattern[str]:
-    return re.compile(pattern.replace(" ", r"\s*") if flat else pattern, re.MULTILINE)
+def _by_priority(rules: Iterable[DetectorRule]) -> list[DetectorRule]:
+    return sorted((rule for rule in rules if rule.enabled), key=lambda rule: -rule.priority)
 
 
 class RuleBook:
@@ -140,8 +165,4 @@ def _like(own: AgentRules, other: AgentRules) -> AgentRules:
 
 
 def _load(path: Path) -> AgentRules:
-    loaded = validate(AgentRules, {"agent": path.stem} | read_toml(path), str(path))
-    names = [rule.name for rule in loaded.rules]
-    if twice := next((name for name in names if names.count(name) > 1), None):
-        raise FormatError(str(path), None, f'two rules are named "{twice}"')
-    return loaded
+    return validate(AgentRules, {"agent": path.stem} | read_toml(path), str(path))

@@ -9,6 +9,7 @@ import re
 import socket
 import threading
 import time
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count
@@ -16,13 +17,15 @@ from random import Random
 from typing import Literal, NamedTuple
 
 from ...store.events import Message, ModelRequest
+from .failures import FailedError, Failure
 from .protocols.protocol import Answer, Call, Json, Piece, Protocol, Thought
 from .server import ModelServer
 from .side_requests import side_answer
 
 HOLD = None
-Reply = Sequence[Piece | None]  # text or a thought to stream, a tool to ask for, or HOLD
-Phase = Literal["waiting", "streaming", "asked", "held", "finished"]
+Part = Piece | Failure | None  # text or a thought to stream, a tool to ask for, an error, or HOLD
+Reply = Sequence[Part]
+Phase = Literal["waiting", "streaming", "asked", "held", "failed", "finished"]
 USUAL_PACE = 6000  # characters a second
 _LONGEST_CHUNK = 40
 _UNSCRIPTED = "Done."
@@ -36,12 +39,23 @@ class _Script:
     reply: Reply
     asked_with_tools: bool = False
     legs_given: set[int] = field(default_factory=set[int])
+    failures: Counter[int] = field(default_factory=Counter[int])  # so far, by the leg
 
     def leg(self, number: int) -> Reply:
         starts = [0, *(n + 1 for n, part in enumerate(self.reply) if isinstance(part, Call))]
         parts = self.reply[starts[number] :] if number < len(starts) else ()
         length = next((n + 1 for n, part in enumerate(parts) if isinstance(part, Call)), None)
-        return parts[:length] or [_UNSCRIPTED]
+        return _attempt(parts[:length], self.failures[number]) or [_UNSCRIPTED]
+
+
+def _attempt(leg: Reply, failed: int) -> Reply:
+    """A failure ends an attempt, and a retry goes on from there. So no word is sent twice."""
+    for place, part in enumerate(leg):
+        if isinstance(part, Failure):
+            if part.times is not None and failed >= part.times:
+                return _attempt(leg[place + 1 :], failed - part.times)
+            return [part] if failed else leg[: place + 1]
+    return leg
 
 
 class _Place(NamedTuple):
@@ -78,6 +92,11 @@ class ScriptedModel:
         self._scripts[prompt] = _Script(reply)
         self._asides.add(prompt)
 
+    @property
+    def has_failed(self) -> bool:
+        """On the way through the reply that was scripted last."""
+        return self._latest in self._scripts and bool(self._scripts[self._latest].failures)
+
     def interrupt(self) -> None:
         """The user has told the CLI to stop. What is being sent ends where it is."""
         if self.sent and self.sent[-1].status == "streaming":
@@ -106,22 +125,35 @@ class ScriptedModel:
         while self._servers:
             self._servers.pop().close()
 
-    def answer(self, protocol: Protocol, request: Json) -> tuple[Answer, str]:
+    def answer(self, protocol: Protocol, request: Json) -> tuple[Answer | Failure, str]:
         """The answer, and what the request was taken for."""
         place = self._place(protocol, protocol.history(request))
         pieces: Iterable[Piece]
         if self._is_a_side_request(protocol, request, place):
             pieces, taken_for = [side_answer(protocol.schema(request))], "side"
-        elif place is None or place.answered:
+        elif place is None or (place.answered and not self._is_a_retry(place)):
             pieces, taken_for = [_UNSCRIPTED], "unscripted"
         else:
             script = self._scripts[place.prompt]
             script.asked_with_tools |= bool(request.get("tools"))
+            leg = script.leg(place.results)
             if place.results in script.legs_given:
-                pieces, taken_for = filter(None, script.leg(place.results)), "repeat"
+                pieces, taken_for = (p for p in leg if isinstance(p, Piece)), "repeat"
+            elif isinstance(leg[0], Failure) and leg[0].kind != "broken-stream":
+                self._note_a_failure(place)
+                return leg[0], "turn"
             else:
                 pieces, taken_for = self._perform(script, place), "turn"
         return Answer(pieces, str(next(self._ids)), str(request.get("model", ""))), taken_for
+
+    def _is_a_retry(self, place: _Place) -> bool:
+        """It may hold the part of the answer that came before the failure."""
+        script = self._scripts[place.prompt]
+        return place.results in script.failures and place.results not in script.legs_given
+
+    def _note_a_failure(self, place: _Place) -> None:
+        self._scripts[place.prompt].failures[place.results] += 1
+        self._enter(place.prompt, "failed")
 
     def _is_a_side_request(self, protocol: Protocol, request: Json, place: _Place | None) -> bool:
         if protocol.schema(request) is not None:
@@ -164,6 +196,10 @@ class ScriptedModel:
                 released.wait()
             if sent[own].status == "interrupted":
                 return
+            if isinstance(piece, Failure):
+                sent[own] = replace(sent[own], status="interrupted")
+                self._note_a_failure(place)
+                raise FailedError(piece)
             if isinstance(piece, Call):
                 call = piece
             elif piece:
@@ -186,10 +222,10 @@ class ScriptedModel:
             self._write(request)
 
 
-def _in_chunks(reply: Reply) -> Iterator[Piece | None]:
+def _in_chunks(reply: Reply) -> Iterator[Part]:
     """A chunk ends anywhere, as a real model's does, and at the same places in each run."""
     for part in reply:
-        if part is None or isinstance(part, Call):
+        if part is None or isinstance(part, Call | Failure):
             yield part
             continue
         text = part if isinstance(part, str) else part.text

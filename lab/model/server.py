@@ -4,12 +4,13 @@ import json
 import socket
 import sys
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 
 from ...base.validation import is_list, is_object
 from ...store.events import ModelRequest
+from .failures import FailedError, Failure
 from .protocols.protocol import Answer, Json, Protocol
 from .protocols.table import FIXED_ANSWERS, PROTOCOLS, STREAMS
 
@@ -20,7 +21,7 @@ class ModelServer(ThreadingHTTPServer):
     def __init__(
         self,
         listening: socket.socket,
-        answer: Callable[[Protocol, Json], tuple[Answer, str]],
+        answer: Callable[[Protocol, Json], tuple[Answer | Failure, str]],
         log: Callable[[ModelRequest], None],
     ) -> None:
         super().__init__(listening.getsockname(), _Handler, bind_and_activate=False)
@@ -39,6 +40,7 @@ class ModelServer(ThreadingHTTPServer):
 
 class _Handler(BaseHTTPRequestHandler):
     server: ModelServer  # pyright: ignore[reportIncompatibleVariableOverride]
+    protocol_version = "HTTP/1.1"  # for chunks, by which a client can tell that a stream broke
 
     def do_POST(self) -> None:
         path, _, query = self.path.partition("?")
@@ -78,16 +80,38 @@ class _Handler(BaseHTTPRequestHandler):
             keys=tuple(sorted(request)),
         )
         self.server.log(shape)
-        if not streams:
-            self._send_json(200, protocol.whole(answer))
-        elif path.endswith(STREAMS) and "alt=sse" not in query:
-            self._send_json(200, list(protocol.stream(answer)))
+        if isinstance(answer, Failure):
+            self._fail(protocol, answer)
+        elif streams and ("alt=sse" in query or not path.endswith(STREAMS)):
+            self._stream(protocol, answer)
         else:
-            self.send_response(200)
-            self.send_header("content-type", "text/event-stream")
-            self.end_headers()
+            try:
+                whole = list(protocol.stream(answer)) if streams else protocol.whole(answer)
+            except FailedError as error:
+                self._fail(protocol, error.failure)
+            else:
+                self._send_json(200, whole)
+
+    def _stream(self, protocol: Protocol, answer: Answer) -> None:
+        self._begin(200, {"content-type": "text/event-stream", "transfer-encoding": "chunked"})
+        try:
             for event in protocol.stream(answer):
-                self.wfile.write(protocol.encode(event))
+                self._send_chunk(protocol.encode(event))
+        except FailedError as error:
+            if error.failure.kind == "broken-stream":
+                return
+            self._send_chunk(protocol.encode(protocol.refusal(error.failure).event))
+        self._send_chunk(b"")
+
+    def _send_chunk(self, data: bytes) -> None:
+        self.wfile.write(b"%x\r\n%s\r\n" % (len(data), data))
+
+    def _fail(self, protocol: Protocol, failure: Failure) -> None:
+        if failure.kind == "broken-stream":
+            self.close_connection = True
+        else:
+            refusal = protocol.refusal(failure)
+            self._send_json(refusal.status, refusal.body, refusal.headers)
 
     def _read_the_body(self) -> bytes:
         if self.headers.get("transfer-encoding", "").lower() != "chunked":
@@ -103,13 +127,19 @@ class _Handler(BaseHTTPRequestHandler):
         error = {"type": "invalid_request_error", "code": status, "message": why}
         self._send_json(status, {"type": "error", "error": error})
 
-    def _send_json(self, status: int, value: object) -> None:
+    def _send_json(self, status: int, value: object, headers: Mapping[str, str] = {}) -> None:
         body = json.dumps(value).encode()
-        self.send_response(status)
-        self.send_header("content-type", "application/json")
-        self.send_header("content-length", str(len(body)))
-        self.end_headers()
+        length = str(len(body))
+        self._begin(
+            status, {"content-type": "application/json", "content-length": length, **headers}
+        )
         self.wfile.write(body)
+
+    def _begin(self, status: int, headers: Mapping[str, str]) -> None:
+        self.send_response(status)
+        for name, value in {**headers, "connection": "close"}.items():
+            self.send_header(name, value)
+        self.end_headers()
 
 
 def _is_a_history(value: object) -> bool:

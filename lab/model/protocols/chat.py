@@ -14,6 +14,7 @@ from .protocol import (
     Thought,
     schema_of,
 )
+from .refusals import of_chat
 
 _USAGE = {
     "prompt_tokens": INPUT_TOKENS,
@@ -63,4 +64,4 @@ def _schema(request: Json) -> Json | None:
     return schema_of(request.get("response_format"))
 
 
-CHAT = Protocol("chat", "messages", '"role": "tool"', _schema, _stream, _whole, False)
+CHAT = Protocol("chat", "messages", '"role": "tool"', _schema, _stream, _whole, of_chat, False)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from .protocol import INPUT_TOKENS, OUTPUT_TOKENS, Answer, Call, Json, Protocol, Thought, within
+from .refusals import of_gemini
 
 _USAGE = {
     "promptTokenCount": INPUT_TOKENS,
@@ -50,4 +51,6 @@ def _schema(request: Json) -> Json | None:
     return within(config, "responseJsonSchema") or within(config, "responseSchema") or {}
 
 
-GEMINI = Protocol("gemini", "contents", '"functionResponse"', _schema, _stream, _whole, False)
+GEMINI = Protocol(
+    "gemini", "contents", '"functionResponse"', _schema, _stream, _whole, of_gemini, False
+)

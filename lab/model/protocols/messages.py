@@ -16,6 +16,7 @@ from .protocol import (
     schema_of,
     within,
 )
+from .refusals import of_messages
 
 
 def _message(answer: Answer, content: list[Json], stop_reason: str | None) -> Json:
@@ -79,4 +80,6 @@ def _schema(request: Json) -> Json | None:
     return schema_of(within(request, "output_config", "format") or request.get("output_format"))
 
 
-MESSAGES = Protocol("messages", "messages", '"type": "tool_result"', _schema, _stream, _whole, True)
+MESSAGES = Protocol(
+    "messages", "messages", '"type": "tool_result"', _schema, _stream, _whole, of_messages, True
+)

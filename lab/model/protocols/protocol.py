@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 from ....base.validation import is_object
+from ..failures import Failure
 
 Json = dict[str, Any]
 INPUT_TOKENS = OUTPUT_TOKENS = 10
@@ -37,6 +38,13 @@ class Answer(NamedTuple):
         return text, next((piece for piece in pieces if isinstance(piece, Call)), None)
 
 
+class Refusal(NamedTuple):
+    status: int
+    body: Json
+    event: Json  # that says the same in a stream that has begun
+    headers: dict[str, str]
+
+
 class Protocol(NamedTuple):
     name: str
     history_key: str
@@ -44,6 +52,7 @@ class Protocol(NamedTuple):
     schema: Callable[[Json], Json | None]  # of the JSON that a request asks for, if it does
     stream: Callable[[Answer], Iterator[Json | str]]
     whole: Callable[[Answer], Json]
+    refusal: Callable[[Failure], Refusal]
     names_events: bool
 
     def history(self, request: Json) -> list[Json]:

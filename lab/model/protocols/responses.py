@@ -16,6 +16,7 @@ from .protocol import (
     schema_of,
     within,
 )
+from .refusals import of_responses
 
 _USAGE = {
     "input_tokens": INPUT_TOKENS,
@@ -136,5 +137,12 @@ def _schema(request: Json) -> Json | None:
 
 
 RESPONSES = Protocol(
-    "responses", "input", '"type": "function_call_output"', _schema, _stream, _whole, True
+    "responses",
+    "input",
+    '"type": "function_call_output"',
+    _schema,
+    _stream,
+    _whole,
+    of_responses,
+    True,
 )
