@@ -1,13 +1,16 @@
-"""The options that choose a detector."""
+"""The options that choose a detector, and how its answers are shown."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from ..base.wording import printable
 from .options import ConfigFile, OptionGroup
+from .output import paint
 
 if TYPE_CHECKING:
+    from ..corpus.detect.activity import Dialog
     from ..corpus.tools import CorpusTools
 
 AGENT = typer.Option("--agent", metavar="A", help="Such as claude, codex or pi.")
@@ -54,3 +57,17 @@ class DetectorOptions(OptionGroup):
         if agent is not None:
             tools.book.require(agent)
         return tools
+
+
+def answer_in_words(state: str, reason: str | None, rule: str | None) -> str:
+    words = paint(f"{state}: {reason}" if reason else state, STATE_COLORS[state])
+    return f"{words} ({printable(rule)})" if rule else words
+
+
+def dialog_in_words(dialog: "Dialog") -> list[str]:
+    keys = [printable(choice.key or "") for choice in dialog.choices]
+    width = max(map(len, keys), default=0)
+    return [printable(dialog.question)] * bool(dialog.question) + [
+        f"{'>' if choice.selected else ' '} {key:{width}}  {printable(choice.label)}"
+        for key, choice in zip(keys, dialog.choices, strict=True)
+    ]

@@ -1,8 +1,10 @@
-"""What a hunt has found, for people, for programs and for CI."""
+"""How long a hunt takes, and what it has found: for people, for programs and for CI."""
 
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ..base.errors import PtyscopeError
 from ..base.wording import counted, printable
 from .output import paint, print_json, write_bytes
 from .verdicts import print_finding
@@ -10,6 +12,15 @@ from .verdicts import print_finding
 if TYPE_CHECKING:
     from ..lab.hunt.reports import Kept
     from ..lab.hunt.search import Findings
+
+_UNITS = {"": 1, "s": 1, "m": 60, "h": 3600}
+
+
+def seconds_of(text: str) -> float:
+    match = re.fullmatch(r"([0-9]{1,6}(?:\.[0-9]+)?)([smh]?)", text.strip())
+    if not (match and float(match[1])):
+        raise PtyscopeError(f'"{text}" is not a time; give one such as 90s or 5m')
+    return float(match[1]) * _UNITS[match[2]]
 
 
 def report_a_hunt(

@@ -24,7 +24,7 @@ GROUPS = {
     "Look at a run": ("runs", "show", "events", "replay", "search", "sql"),
     "Find a fault and its cause": ("audit", "blame", "shrink", "report", "diff", "compare-engines"),
     "Put a program or an app to the test": ("hunt", "lab", "bisect", "outside", "probe", "join"),
-    "Read an agent's state": ("detect", "watch", "fixture", "corpus"),
+    "Read an agent's state": ("detect", "watch", "fixture", "corpus", "canary"),
     "Look after a store": ("store",),
 }
 # The file of each command.

@@ -6,6 +6,7 @@ from typing import Any
 
 from ..base.errors import PtyscopeError
 from ..base.validation import is_object
+from .detect.answers import as_json
 from .tools import CorpusTools
 
 
@@ -19,8 +20,7 @@ def answers(
         request: object = None
         try:
             request = _parse(line)
-            found = tools.detect(*_arguments(request, agent))
-            answer = {"state": found.state, "rule": found.rule}
+            answer = as_json(tools.detect(*_arguments(request, agent)))
         except PtyscopeError as error:
             answer = {"error": f"line {number}: {error}"}
         yield {"id": request.get("id") if is_object(request) else None} | answer

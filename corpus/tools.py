@@ -12,7 +12,7 @@ from .detect.own_detector import load_detector
 from .detect.rules import RuleBook
 from .detect.timeline import Period, Timeline
 from .fixtures import additions, check
-from .fixtures.additions import FixtureLabel
+from .fixtures.additions import Filed, FixtureLabel
 from .fixtures.check import CorpusCheck
 from .fixtures.fixture_text import Capture, RedactedScreen, make_fixture
 from .redact.identity import local_identity
@@ -58,7 +58,7 @@ class CorpusTools:
 
     def add(
         self, corpus: Path, capture: Capture, redacted: RedactedScreen, label: FixtureLabel
-    ) -> Path:
+    ) -> Filed:
         identity = local_identity([Path.cwd(), corpus])
         return additions.add_fixture(
             corpus, capture, redacted, label, self.book, self.detector, identity

@@ -12,6 +12,7 @@ from ..base.clock import now
 from ..base.errors import PtyscopeError
 from ..projection.playback import Playback
 from ..projection.terminal import View
+from .detect.activity import Dialog, Reason
 from .detect.debouncer import Debouncer
 from .detect.tmux_panes import Tmux, TmuxError, commands_under
 from .tools import CorpusTools
@@ -29,7 +30,9 @@ class Change:
     agent: str
     state: str  # an activity, or "ended"
     previous: str | None
-    rule: str | None
+    rule: str | None = None
+    reason: Reason | None = None
+    dialog: Dialog | None = None
 
 
 class _Look(NamedTuple):
@@ -105,17 +108,19 @@ def _changes(
     def ends(keys: set[tuple[str, str]]) -> Iterator[Change]:
         for key in sorted(keys):
             look, debouncer = followed.pop(key)
-            yield Change(now(), look.id, look.name, look.agent, ENDED, debouncer.told, None)
+            previous = debouncer.told and debouncer.told.state
+            yield Change(now(), look.id, look.name, look.agent, ENDED, previous)
 
     for looks in rounds:
         yield from ends(followed.keys() - {(look.id, look.agent) for look in looks})
         for look in looks:
             _, debouncer = followed.get((look.id, look.agent)) or (look, Debouncer(debounce))
             followed[look.id, look.agent] = look, debouncer
-            found, previous = tools.detect(look.agent, look.text, look.title), debouncer.told
+            found, told = tools.detect(look.agent, look.text, look.title), debouncer.told
             if debouncer.is_news(found, time.monotonic()):
+                who, previous = (look.id, look.name, look.agent), told and told.state
                 yield Change(
-                    now(), look.id, look.name, look.agent, found.state, previous, found.rule
+                    now(), *who, found.state, previous, found.rule, found.reason, found.dialog
                 )
         time.sleep(_BETWEEN_LOOKS)
     yield from ends(set(followed))

@@ -13,12 +13,13 @@ from ..base.errors import PtyscopeError, RefusedError
 from ..base.progress import Progress
 from ..base.validation import suggestion
 from ..base.wording import counted
+from ..corpus.detect.activity import StateOnly
 from ..corpus.tools import CorpusTools
 from ..index.stores import Store
 from ..store.events import RunEnded
 from .corpus_capture import labelled_states
 from .experiment import COMPLETE, Conditions
-from .providers.installer import locate, published_versions
+from .providers.installer import locate, published_versions, tagged_version
 from .providers.profiles import choose, load_profiles
 from .runner import Choice, run_lab
 from .scenario import Scenario
@@ -98,14 +99,19 @@ def by_rule(rule: str) -> _Judge:
     return judged
 
 
-def by_detector(tools: CorpusTools) -> _Judge:
+def by_detector(tools: CorpusTools, scenario: Scenario) -> _Judge:
     def judged(run: Run) -> tuple[Verdict, str]:
-        agent, labelled = run.recording.started.provider or "", labelled_states(run, tools)
+        agent, labelled = (
+            run.recording.started.provider or "",
+            labelled_states(run, scenario, tools),
+        )
         confirmed = [(each, each.state) for each in labelled if each.state and not each.doubt]
         for each, state in confirmed:
-            found = tools.detect(agent, state.view.text).state
-            if found != each.expected:
-                return "bad", f"{each.name} reads as {found}"
+            found = tools.detect(agent, state.view.text)
+            if found.state != each.expected:
+                return "bad", f"{each.name} reads as {found.state}"
+            if each.reason not in (None, found.reason) and not isinstance(found, StateOnly):
+                return "bad", f"{each.name} has the reason {found.reason or 'null'}"
         if early := _why_it_ended_early(run):
             return "skipped", early
         if not {"idle", "working"} <= {each.expected for each, _ in confirmed}:
@@ -148,7 +154,9 @@ class Bisector:
             )
         published = published_versions(profile.install)
         releases = [version for version in published if "-" not in version] or published
-        ends = [releases[-1] if end == "latest" else end.removeprefix("v") for end in (good, bad)]
+        ends = [
+            tagged_version(profile.install, end) or end.removeprefix("v") for end in (good, bad)
+        ]
         for end in ends:
             if end not in published:
                 known = f"its releases run from {releases[0]} to {releases[-1]}"

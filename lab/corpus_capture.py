@@ -8,7 +8,7 @@ from ..audit.configuration import Configuration
 from ..audit.run import Run
 from ..base.errors import RefusedError
 from ..base.progress import Progress
-from ..corpus.detect.activity import ACTIVITIES, Activity
+from ..corpus.detect.activity import ACTIVITIES, Activity, Reason
 from ..corpus.detect.timeline import Period
 from ..corpus.fixtures.additions import DuplicateFixtureError, FixtureLabel
 from ..corpus.fixtures.captures import capture_of
@@ -20,7 +20,7 @@ from .experiment import Conditions
 from .hosts.table import NO_WINDOW
 from .providers.profiles import choose, load_profiles
 from .runner import Choice, run_lab
-from .scenario import load_scenario
+from .scenario import Scenario, load_scenario
 
 SIZES = {"wide": "110x36", "narrow": "38x32"}
 
@@ -30,8 +30,17 @@ class Labelled(NamedTuple):
 
     name: str
     expected: Activity
+    reason: Reason | None
     state: State | None  # None if the run never got there
     doubt: str | None  # why it cannot be taken for what its name says
+
+
+class Captured(NamedTuple):
+    """What became of a state: a fixture, or a problem."""
+
+    name: str | None  # None if it concerns the whole run
+    path: Path | None = None
+    problem: str | None = None  # of a fixture, how the detector misreads it
 
 
 def capture_corpus(
@@ -43,7 +52,7 @@ def capture_corpus(
     issue: str | None,
     say: Callable[[str], None],
     progress: Progress,
-) -> Iterator[Path | RefusedError]:
+) -> Iterator[Captured]:
     profiles = load_profiles(configuration.providers)
     providers = [(spec, choose(spec, "both", profiles)) for spec in specs]
     for _, (provider, *_) in providers:
@@ -57,24 +66,24 @@ def capture_corpus(
             choice = Choice([spec], mode=mode, name=f"corpus-{profile.name}-{width}", install=True)
             for outcome, audit in run_lab(choice, conditions, configuration, say, progress):
                 if outcome.failure:
-                    yield RefusedError(f"{audit.name} ended early, {outcome.failure}")
+                    yield Captured(None, problem=f"{audit.name} ended early, {outcome.failure}")
                 with Store(store) as opened:
-                    yield from file_states(
-                        corpus, opened.run(outcome.run_id), width, tools, issue, say
-                    )
+                    run = opened.run(outcome.run_id)
+                    yield from file_states(corpus, run, scenario, width, tools, issue, say)
 
 
 def file_states(
     corpus: Path,
     run: Run,
+    scenario: Scenario,
     width: str,
     tools: CorpusTools,
     issue: str | None,
     say: Callable[[str], None],
-) -> Iterator[Path | RefusedError]:
+) -> Iterator[Captured]:
     """Each state becomes a fixture, or is named with the reason why not."""
-    agent, labelled = run.recording.started.provider or "", labelled_states(run, tools)
-    for name, expected, state, doubt in labelled:
+    agent, labelled = run.recording.started.provider or "", labelled_states(run, scenario, tools)
+    for name, expected, reason, state, doubt in labelled:
         if state is None:
             continue
         try:
@@ -82,30 +91,40 @@ def file_states(
                 raise RefusedError(doubt)
             capture = capture_of(run, state.seq)
             redacted = tools.make(capture, agent, (), False, corpus)
-            is_misread = tools.detector(agent, redacted.text).state != expected
             buffer = "alt" if state.view.buffer == "alternate" else "inline"
-            scenario = f"{name.partition(':')[2]}-{buffer}-{width}"
-            label = FixtureLabel(agent, expected, scenario, issue=issue if is_misread else None)
-            yield tools.add(corpus, capture, redacted, label)
+            label = FixtureLabel(
+                agent,
+                expected,
+                f"{name.partition(':')[2]}-{buffer}-{width}",
+                issue=issue,
+                may_be_right=True,
+                states_a_reason=bool(reason) or expected != "blocked",
+                reason=reason,
+            )
+            yield Captured(name, *tools.add(corpus, capture, redacted, label))
         except DuplicateFixtureError as error:
             say(f"{run.name} at {name} is left out: {error}")
         except RefusedError as error:
-            yield RefusedError(f"{run.name} at {name} is not filed: {error}")
+            yield Captured(name, problem=f"{run.name} at {name} is not filed: {error}")
     if unreached := [each.name for each in labelled if each.state is None]:
-        yield RefusedError(f"{run.name} never reached {', '.join(unreached)}")
+        yield Captured(None, problem=f"{run.name} never reached {', '.join(unreached)}")
 
 
-def labelled_states(run: Run, tools: CorpusTools) -> list[Labelled]:
+def labelled_states(run: Run, scenario: Scenario, tools: CorpusTools) -> list[Labelled]:
     started = run.recording.started
     states = {state.name: state for state in run.states()}
+    reasons: dict[str, Reason | None] = {step.state: step.reason for step in scenario.steps}
     periods = tools.timeline(started.provider or "", run)
+    names = started.lab.states if started.lab else ()
     found: list[Labelled] = []
-    for name in started.lab.states if started.lab else ():
-        word, _, scenario = name.partition(":")
-        if word in ACTIVITIES and scenario:
-            state, expected = states.get(name), activity(word)
+    for name, following in zip(names, [*names[1:], ""], strict=False):
+        word, _, rest = name.partition(":")
+        if word in ACTIVITIES and rest:
+            state, expected, reason = states.get(name), activity(word), reasons.get(name)
             doubt = _doubt(state, expected, periods) if state else "it was never reached"
-            found.append(Labelled(name, expected, state, doubt))
+            if reason == "retrying" and (following not in states or states[following].step_error):
+                doubt = doubt or "not confirmed: it did not go on to the answer"
+            found.append(Labelled(name, expected, reason, state, doubt))
     return found
 
 

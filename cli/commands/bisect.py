@@ -20,7 +20,9 @@ _ROWS_OF_EACH_STATE = 6
 def command(
     provider: Annotated[str, typer.Option(metavar="NAME[:MODE]", help="Such as claude:inline.")],
     good: Annotated[str, typer.Option(metavar="VERSION", help="A release without the fault.")],
-    bad: Annotated[str, typer.Option(metavar="VERSION", help='One that has it, or "latest".')],
+    bad: Annotated[
+        str, typer.Option(metavar="VERSION", help='One that has it, or a tag such as "latest".')
+    ],
     store: StoreOptions,
     detection: DetectorOptions,
     rule: Annotated[
@@ -65,7 +67,6 @@ def command(
         raise PtyscopeError("name the fault with either --rule NAME or --detect")
     if detection.detector and not detect:
         raise PtyscopeError("--detector goes with --detect")
-    judged = by_rule(rule) if rule else by_detector(detection.tools())
     configuration = detection.configuration
     conditions = Conditions(
         load_scenario(scenario or ("corpus" if detect else "resize"), configuration.lab),
@@ -74,6 +75,7 @@ def command(
         isolated=not allow_network,
         host=WINDOW if window else NO_WINDOW,
     )
+    judged = by_rule(rule) if rule else by_detector(detection.tools(), conditions.scenario)
     bisector = Bisector(provider, conditions, judged, configuration, not fresh, talk, progress)
     bisection = bisector.releases(good, bad)
     end_cleanly_on_signals()

@@ -91,11 +91,13 @@ def capture(
     for result in capture_corpus(
         root, specs, store.path, detection.tools(), configuration, issue, talk, progress
     ):
-        (added if isinstance(result, Path) else problems).append(str(result))
-        if not isinstance(result, Path):
-            complain(str(result))
-        elif not json:
-            print(result, flush=True)
+        if result.path is None:
+            problems.append(result.problem or "")
+            complain(problems[-1])
+            continue
+        added.append(str(result.path))
+        if not json:
+            print(result.path, flush=True)
     if json:
         print_json({"added": added, "problems": problems})
     raise typer.Exit(1 if problems else 0)

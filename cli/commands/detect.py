@@ -6,7 +6,14 @@ import typer
 
 from ...base.errors import PtyscopeError
 from ...base.wording import printable
-from ..detection import AGENT, SOURCE, STATE_COLORS, DetectorOptions
+from ..detection import (
+    AGENT,
+    SOURCE,
+    STATE_COLORS,
+    DetectorOptions,
+    answer_in_words,
+    dialog_in_words,
+)
 from ..options import At, Json, ReplayOptions
 from ..output import paint, print_json, print_table, to_json
 
@@ -31,10 +38,10 @@ def command(
     ] = False,
     json: Json = False,
 ) -> None:
-    """Say whether an agent is working, blocked or idle, from its screen.
+    """Say whether an agent is working, blocked or idle, and why, from its screen.
 
     With --stream, each line is an object with "id", "agent", "text" and perhaps "title". Its
-    answer has "id", "state" and "rule", or "id" and "error".
+    answer has "id", "state", "rule", "reason" and "dialog", or "id" and "error".
 
     \b
     Examples:
@@ -43,6 +50,7 @@ def command(
       tmux capture-pane -pJ | ptyscope detect - --agent pi
       ptyscope detect --stream < screens.jsonl
     """
+    from ...corpus.detect.answers import as_json
     from ...corpus.fixtures.captures import load_capture
     from ...corpus.stream import answers
 
@@ -65,14 +73,13 @@ def command(
     found = tools.detect(agent, capture.text, title)
     if json:
         rows = [{"line": line, "text": text} for line, text in found.rows]
-        print_json({"agent": agent, "state": found.state, "rule": found.rule, "rows": rows})
+        print_json({"agent": agent, **as_json(found), "rows": rows})
         return
-    print(
-        paint(found.state, STATE_COLORS[found.state]),
-        f"({printable(found.rule or 'no rule matched')})",
-    )
+    print(answer_in_words(found.state, found.reason, found.rule or "no rule matched"))
     for line, text in found.rows:
         print(paint(f"{line:>4} │", "dim"), printable(text))
+    if found.dialog:
+        print("", *dialog_in_words(found.dialog), sep="\n")
 
 
 def _print_timeline(agent: str, periods: list["Period"], json: bool) -> None:
@@ -85,9 +92,9 @@ def _print_timeline(agent: str, periods: list["Period"], json: bool) -> None:
         print_json({"agent": agent, **listed})
         return
     print_table(
-        ("seconds", "seq", "screen", "rule", "reported", "by"),
+        ("seconds", "seq", "screen", "reason", "rule", "reported", "by"),
         [
-            (f"{p.seconds:.2f}", p.seq, p.display, p.rule, p.reported, p.reported_by)
+            (f"{p.seconds:.2f}", p.seq, p.display, p.reason, p.rule, p.reported, p.reported_by)
             for p in periods
         ],
         STATE_COLORS,

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ...base.errors import PtyscopeError, RefusedError
+from ...base.errors import PtyscopeError
 from ...base.wording import printable
 from ..detection import Agent, DetectorOptions, Source
 from ..options import At, Json, ReplayOptions, add_command, new_app
@@ -69,6 +69,9 @@ def add(
     at: At = None,
     redact: Redact = None,
     keep_money: KeepMoney = False,
+    reason: Annotated[
+        str | None, typer.Option(metavar="WHY", help='Such as permission, limit, or "none".')
+    ] = None,
     describe: Annotated[
         list[str] | None, typer.Option(metavar="TEXT", help="Your own words on what was replaced.")
     ] = None,
@@ -87,7 +90,8 @@ def add(
 ) -> None:
     """Make a fixture, and file it in a corpus with its metadata.
 
-    For a capture's JSON, give the terminal's --size too.
+    For a capture's JSON or the output of `tmux capture-pane`, give the terminal's --size too. With
+    --reason the fixture also states its dialog, as the detector reads it now.
 
     \b
     Example:
@@ -101,6 +105,8 @@ def add(
     label = FixtureLabel(
         agent, activity(state), scenario, reviewed, issue, tuple(describe or ()), force
     )
+    if reason is not None:
+        label = replace(label, states_a_reason=True, reason=None if reason == "none" else reason)
     capture = _capture(source, at, runs)
     if cli_version and capture.version not in (None, cli_version):
         raise PtyscopeError(f"the run is of version {capture.version}, not {cli_version}")
@@ -112,7 +118,7 @@ def add(
     admit(capture, label)
     redacted = tools.make(capture, agent, redact or [], keep_money, corpus)
     _summarize(redacted)
-    path = tools.add(corpus, capture, redacted, label)
+    path = tools.add(corpus, capture, redacted, label).path
     if json:
         print_json({"path": str(path)})
     else:
@@ -165,11 +171,6 @@ def _capture(source: str, at: str | None, runs: ReplayOptions) -> "Capture":
 
     size = runs.source.size
     capture = load_capture(source, at, runs.load, bool(size))
-    if capture.source is None:
-        raise RefusedError(
-            f"{source} is plain text; a fixture is made from a run, or from a capture's JSON "
-            'whose .data.source is "detection"'
-        )
     return (
         replace(capture, columns=size[0], rows=size[1]) if size and not capture.columns else capture
     )

@@ -1,4 +1,3 @@
-import re
 import shlex
 from pathlib import Path
 from typing import Annotated
@@ -7,7 +6,7 @@ import typer
 
 from ...base.errors import PtyscopeError
 from ...base.wording import counted
-from ..hunts import report_a_hunt, write_the_summary
+from ..hunts import report_a_hunt, seconds_of, write_the_summary
 from ..options import (
     ConfigFile,
     Json,
@@ -22,7 +21,6 @@ from ..progress_bar import progress
 
 TAKES_A_COMMAND = True
 _USUAL_SECONDS = 60
-_UNITS = {"": 1, "s": 1, "m": 60, "h": 3600}
 
 
 def command(
@@ -98,7 +96,7 @@ def command(
     folder = output or store.path.with_name("hunts")
     if folder.exists() and not folder.is_dir():
         raise PtyscopeError(f"{folder} is a file; -o names a folder for the scenarios")
-    seconds = _seconds(time) if time else None if trials else _USUAL_SECONDS
+    seconds = seconds_of(time) if time else None if trials else _USUAL_SECONDS
     configuration = load_configuration(config)
     settings = configuration.lab | ({"size": size} if size else {})
     conditions = Conditions(
@@ -145,10 +143,3 @@ def command(
         raise PtyscopeError(
             f"no trial could be taken to its end. The first stopped {found.why_discarded}"
         )
-
-
-def _seconds(text: str) -> float:
-    match = re.fullmatch(r"([0-9]{1,6}(?:\.[0-9]+)?)([smh]?)", text.strip())
-    if not (match and float(match[1])):
-        raise PtyscopeError(f'"{text}" is not a time; give one such as 90s or 5m')
-    return float(match[1]) * _UNITS[match[2]]

@@ -7,9 +7,9 @@ import typer
 
 from ...base.errors import PtyscopeError
 from ...base.wording import printable
-from ..detection import STATE_COLORS, DetectorOptions
+from ..detection import DetectorOptions, answer_in_words, dialog_in_words
 from ..options import StoreOptions
-from ..output import paint, talk, to_json
+from ..output import talk, to_json
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
@@ -67,6 +67,7 @@ def _print(changes: "Iterator[Change]", json: bool) -> None:
             print(to_json(asdict(change)), flush=True)
             continue
         clock = datetime.fromisoformat(change.time).astimezone().strftime("%H:%M:%S")
-        state = paint(change.state, STATE_COLORS[change.state])
-        rule = f" ({printable(change.rule)})" if change.rule else ""
-        print(f"{clock}  {printable(change.name)}  {change.agent}  {state}{rule}", flush=True)
+        answer = answer_in_words(change.state, change.reason, change.rule)
+        lines = dialog_in_words(change.dialog) if change.dialog else []
+        head = f"{clock}  {printable(change.name)}  {change.agent}  {answer}"
+        print(head, *lines, sep="\n          ", flush=True)

@@ -62,8 +62,8 @@ def _reason(
     rules: AgentRules, decided: DetectorRule, screen: "_Screen", dialog: Dialog | None
 ) -> Reason | None:
     """A dialog is known by its own words, and not by those of a command or a diff that it shows."""
-    words = dialog and [dialog.question or "", *(choice.label for choice in dialog.choices)]
-    of_the_dialog = words and _Screen(rules, "\n".join(words))
+    words = [dialog.question or "", *(choice.label for choice in dialog.choices)] if dialog else []
+    of_the_dialog = _Screen(rules, "\n".join(words)) if words else None
     for rule in rules.reasons_by_priority:
         where = of_the_dialog if rule.region == "dialog" else screen
         if rule.state == decided.state and where and where.match(rule) is not None:

@@ -46,7 +46,9 @@ class DialogForm(Strict):
     def _has_its_groups(self) -> Self:
         groups = {re.compile(pattern).groups for pattern in self.choice}
         if self.enabled and groups != {2}:
-            raise ValueError(f'"{self.name}" needs `choice` patterns with two groups: key and label')
+            raise ValueError(
+                f'"{self.name}" needs `choice` patterns with two groups: key and label'
+            )
         return self
 
 
@@ -130,7 +132,11 @@ def _neighbours(anchor: _Found, step: int, form: DialogForm, rows: list[_Row]) -
         elif last.key == "1" and step < 0:
             return
         elif found and (abs(found.x - anchor.x) <= _NUDGE or not (found.key and anchor.key)):
-            if found.key.isdigit() and last.key.isdigit() and (int(found.key) - int(last.key)) * step <= 0:
+            if (
+                found.key.isdigit()
+                and last.key.isdigit()
+                and (int(found.key) - int(last.key)) * step <= 0
+            ):
                 return
             yield (last := found)
         y += step
@@ -144,7 +150,9 @@ def _labels(found: list[_Found], rows: list[_Row]) -> Iterator[str]:
     """A row under a choice is the rest of its label, or describes it. So may a second column."""
     ends = [*(each.y for each in found[1:]), len(rows)]
     has_descriptions = any(
-        below.y > each.y + 1 and _letters(rows[each.y + 1].text) and not _continues(each.y + 1, rows)
+        below.y > each.y + 1
+        and _letters(rows[each.y + 1].text)
+        and not _continues(each.y + 1, rows)
         for each, below in pairwise(found)
     )
     for each, end in zip(found, ends, strict=True):

@@ -2,6 +2,7 @@
 
 import importlib
 import inspect
+import json
 import os
 import re
 import runpy
@@ -11,8 +12,10 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from ...base.errors import PtyscopeError
-from .activity import ACTIVITIES, Detection, Detector
+from ...base.errors import FormatError, PtyscopeError
+from ...base.validation import is_object, validate
+from .activity import ACTIVITIES, Activity, Detection, Detector, StateOnly, check_the_reason
+from .answers import StatedDialog
 
 _PATIENCE = 30
 
@@ -27,15 +30,38 @@ def load_detector(spec: str) -> Detector:
     ask = _import(spec, function[1], function[2]) if function else _command(spec)
 
     def detect(agent: str, detector_input: str) -> Detection:
-        answer = ask(agent, detector_input)
-        word = str(getattr(answer, "value", answer)).strip().lower()
-        for activity in ACTIVITIES:
-            if activity == ("idle" if word == "done" else word):  # done is idle and not yet seen
-                return Detection(activity, spec)
-        # What it said is left out: it may be the screen, which may be private.
-        raise NoAnswerError(f"the detector {spec} did not answer one of {', '.join(ACTIVITIES)}")
+        try:
+            return _detection(ask(agent, detector_input), spec)
+        except (ValueError, FormatError):
+            # What it said is left out: it may be the screen, which may be private.
+            raise NoAnswerError(
+                f"the detector {spec} did not answer one of {', '.join(ACTIVITIES)}, or an object "
+                'with such a "state", and perhaps its "reason" and a "dialog"'
+            ) from None
 
     return detect
+
+
+def _detection(answer: object, spec: str) -> Detection:
+    if isinstance(answer, str) and answer.lstrip().startswith("{"):
+        answer = json.loads(answer)
+    if not is_object(answer):
+        return StateOnly(_activity(answer), spec)
+    state, reason, dialog = (
+        _activity(answer.get("state")),
+        answer.get("reason"),
+        answer.get("dialog"),
+    )
+    check_the_reason(state, reason)
+    read = None if dialog is None else validate(StatedDialog, dialog, spec).as_read()
+    return Detection(state, spec, (), reason, read)
+
+
+def _activity(answer: object) -> Activity:
+    word = str(getattr(answer, "value", answer)).strip().lower()
+    return ACTIVITIES[
+        ACTIVITIES.index("idle" if word == "done" else word)
+    ]  # done is idle and unseen
 
 
 def _import(spec: str, module: str, name: str) -> Callable[[str, str], object]:

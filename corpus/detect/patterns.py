@@ -28,7 +28,9 @@ class Guarded(Strict):
     lines_after: int | None = Field(default=None, ge=0)  # at most
 
     def passes_over(self, matched: str, ignore_case: bool = False) -> bool:
-        return bool(self.unless and compile_pattern(self.unless, False, ignore_case).search(matched))
+        return bool(
+            self.unless and compile_pattern(self.unless, False, ignore_case).search(matched)
+        )
 
     def may_precede(self, rest: str, ignore_case: bool = False) -> bool:
         """`rest` is all the text after the match."""

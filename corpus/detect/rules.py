@@ -78,7 +78,9 @@ class AgentRules(Strict):
             if twice := next((name for name in names if names.count(name) > 1), None):
                 raise ValueError(f'two rules are named "{twice}"')
         if early := next((rule for rule in self.rules if rule.region == "dialog"), None):
-            raise ValueError(f'the rule "{early.name}" has the region "dialog", which is for `reasons`')
+            raise ValueError(
+                f'the rule "{early.name}" has the region "dialog", which is for `reasons`'
+            )
         return self
 
     @cached_property
@@ -98,7 +100,9 @@ class AgentRules(Strict):
             both = (*getattr(known, key), *getattr(self, key))
             fields[key] = tuple({each.name: each for each in both}.values())
         own = {key: getattr(self.dialog, key) for key in self.dialog.model_fields_set}
-        return AgentRules.model_construct(None, **fields | {"dialog": known.dialog.model_copy(update=own)})
+        return AgentRules.model_construct(
+            None, **fields | {"dialog": known.dialog.model_copy(update=own)}
+        )
 
     def said_by(self, title: str) -> Activity | None:
         said: list[Activity] = [key for key, each in self.title.items() if re.search(each, title)]

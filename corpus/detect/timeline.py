@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from ...projection.replay import Follower, Replay
 from ...store.events import Event, Input, Mark, Output, ProcessEnded
-from .activity import Activity, Detection
+from .activity import Activity, Detection, Dialog, Reason
 from .rules import AgentRules
 
 _STATUS = re.compile(rb"\x1b\]7501;(?:[^\x07\x1b]{0,200}?:)?state=([a-z]+)")
@@ -21,6 +21,8 @@ class Period:
     seconds: float
     state: Activity
     rule: str | None
+    reason: Reason | None
+    dialog: Dialog | None  # as it was last seen
     reported: Activity | None
     reported_by: str | None
     unseen: bool  # idle after work, with no key since
@@ -29,12 +31,18 @@ class Period:
 
     @property
     def display(self) -> str:
-        return "done" if self.unseen else self.state
+        return "done" if self.unseen and not self.reason else self.state
+
+    @property
+    def gist(self) -> object:
+        """While that stays the same, it is one period."""
+        return self.display, self.reason, self.dialog and self.dialog.question, self.reported
 
     @property
     def disagrees(self) -> bool:
         lasts = self.until - self.seconds >= SHORTEST_DISAGREEMENT
-        return lasts and self.reported not in (None, self.state)
+        needs_a_login = self.reason == "login" and self.reported == "idle"  # no turn is under way
+        return lasts and self.reported not in (None, self.state) and not needs_a_login
 
 
 class Timeline(Follower):
@@ -89,6 +97,8 @@ class Timeline(Follower):
             replay.drawn_seq,
             replay.drawn_micros / 1e6,
             *self._detection[:2],
+            self._detection.reason,
+            self._detection.dialog,
             reported,
             source,
             self._unseen,
@@ -96,9 +106,9 @@ class Timeline(Follower):
         last = self.periods[-1] if self.periods else None
         if last:
             last.until = now.seconds
-        if last is None or (last.display, last.reported) != (now.display, reported):
+        if last is None or last.gist != now.gist:
             self.periods.append(now)
-        self.periods[-1].last_seq = replay.drawn_seq
+        self.periods[-1].last_seq, self.periods[-1].dialog = replay.drawn_seq, now.dialog
 
     def _reported(self, title: str) -> tuple[Activity | None, str | None]:
         if self._has_status:

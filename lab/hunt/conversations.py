@@ -1,14 +1,20 @@
 """Generates what a user and the scripted model do with an agent. Its only keys are the profile's."""
 
 from random import Random
+from typing import get_args
 
 from ..model.documents import DocumentWriter
+from ..model.failures import FailureKind
 from ..providers.profiles import Provider
 from ..scenario import ReplyPart, Scenario, Step
 from .edges import Size
 from .variations import as_text, moves_of_an_app
 
 _COLUMNS, _ROWS = (36, 140), (12, 45)
+# Not a context that is too long: a CLI may then replace the conversation with a summary.
+_LASTING_FAILURES: tuple[FailureKind, ...] = (
+    *("unauthorized", "rate-limit", "overloaded", "usage-limit", "broken-stream"),
+)
 _PACES = (1500, 6000, 6000, 50_000)  # characters a second
 _MOMENTS_MS = (0, 30, 30, 100)
 _PROMPTS = ("explain it", "and then", "one thing further")
@@ -23,6 +29,7 @@ class Conversation:
         self._turns += [self._with_a_tool] * ("shell" in profile.tools)
         self._turns += [self._typed_into] * profile.echoes_while_working
         self._turns += [self._while_hidden] * (3 * in_an_app)
+        self._turns += [self._retried] * bool(self._retried_failures())
         self._size: Size = self._some_size()
 
     def scenario(self, base: Scenario) -> Scenario:
@@ -35,6 +42,7 @@ class Conversation:
         endings = [list[Step], self._resizes, self._resizes]
         endings += [self._paged_up] * (2 * ("page-up" in self._moves))
         endings += [self._interrupted] * ("interrupt" in self._moves)
+        endings += [self._failed]
         return varied.with_steps([*steps, *random.choice(endings)()])
 
     def _plain(self, prompt: str) -> list[Step]:
@@ -60,6 +68,22 @@ class Conversation:
     def _with_a_tool(self, prompt: str) -> list[Step]:
         reply = ReplyPart(say=self._text(), run="touch made.txt"), ReplyPart(say=self._text())
         return [Step(action="submit", text=prompt, reply=reply, approve=True)]
+
+    def _retried(self, prompt: str) -> list[Step]:
+        kind = self._random.choice(self._retried_failures())
+        failure = ReplyPart(fail=kind, times=1, retry_after=self._random.choice((None, 1)))
+        begun = [ReplyPart(say=self._text())] * (kind == "broken-stream")
+        reply = *begun, failure, ReplyPart(say=self._text())
+        return [Step(action="submit", text=prompt, reply=reply, until="finished")]
+
+    def _failed(self) -> list[Step]:
+        """The CLI shows an error, or counts down to a retry. What stood before must stay as it is."""
+        reply = (ReplyPart(fail=self._random.choice(_LASTING_FAILURES)),)
+        failed = Step(action="submit", text=_PROMPTS[-1], reply=reply, until="failed")
+        return [failed, *self._random.choice((list[Step], self._resizes))()]
+
+    def _retried_failures(self) -> list[FailureKind]:
+        return [kind for kind in get_args(FailureKind) if f"retries-{kind}" in self._moves]
 
     def _interrupted(self) -> list[Step]:
         return [self._held(_PROMPTS[-1]), Step(action="keys", move="interrupt")]

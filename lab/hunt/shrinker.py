@@ -74,7 +74,7 @@ def _with_fewer_steps(scenario: Scenario) -> Iterator[Scenario]:
     steps = scenario.steps
     for index, step in enumerate(steps):
         before, after = steps[:index], steps[index + 1 :]
-        if step.reply and (step.until == "held" or step.approve):
+        if step.reply and (step.until == "held" or step.approve or _is_retried(step)):
             yield scenario.with_steps([*before, _said_at_once(step), *_without_a_release(after)])
         if step.reply:
             yield scenario.with_steps([*before, *_without_a_release(after, step.until == "held")])
@@ -88,8 +88,12 @@ def _with_fewer_steps(scenario: Scenario) -> Iterator[Scenario]:
             yield scenario.with_steps([*steps[:index], *steps[index + 1 :]])
 
 
+def _is_retried(step: Step) -> bool:
+    return any(part.times for part in step.reply or ())
+
+
 def _said_at_once(step: Step) -> Step:
-    between = "\n\n" if step.approve else ""
+    between = "" if step.until == "held" else "\n\n"
     reply = (ReplyPart(say=between.join(part.say or "" for part in step.reply or ())),)
     return step.model_copy(update={"reply": reply, "until": "finished", "approve": False})
 

@@ -41,6 +41,7 @@ def locate(provider: Provider, scripted: bool, fetch: bool, say: Callable[[str],
     version = wanted or recipe.version
     if not re.fullmatch(r"[\w][\w.+-]*", version):
         raise PtyscopeError(f'"{version}" is not a version or a tag')
+    version = tagged_version(recipe, version) or version
     if fetch and not re.fullmatch(r"\d+\.\d+\.\d+.*", version):
         versions = json.loads(
             run_npm(["view", f"{recipe.package}@{version}", "version", "--json"]) or "0"
@@ -106,3 +107,17 @@ def published_versions(recipe: Install) -> list[str]:
     """All that npm has, the oldest first."""
     listed = json.loads(run_npm(["view", recipe.package, "versions", "--json"]) or "[]")
     return sorted([listed] if isinstance(listed, str) else listed, key=version_order)
+
+
+def tagged_version(recipe: Install, name: str) -> str | None:
+    """What one of npm's tags stands for now. None if the name is that of a version."""
+    if re.match(r"v?\d", name):
+        return None
+    tags: dict[str, str] = json.loads(
+        run_npm(["view", recipe.package, "dist-tags", "--json"]) or "{}"
+    )
+    if name not in tags:
+        raise PtyscopeError(
+            f'{recipe.package} has no tag "{name}" on npm; it has {", ".join(tags)}'
+        )
+    return tags[name]

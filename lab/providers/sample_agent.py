@@ -67,12 +67,16 @@ def answer_of(model: str, message: str) -> Iterator[str]:
     request = {"stream": True, "messages": [{"role": "user", "content": message}]}
     connection.request("POST", "/v1/chat/completions", json.dumps(request))
     unended = ""
-    for event in connection.getresponse():
-        if event.startswith(b"data: {"):
-            unended += json.loads(event[6:])["choices"][0]["delta"].get("content", "")
-            *lines, unended = unended.split("\n")
-            yield from lines
-    yield unended
+    try:
+        response = connection.getresponse()
+        for event in response:
+            if event.startswith(b'data: {"id"'):
+                unended += json.loads(event[6:])["choices"][0]["delta"].get("content", "")
+                *lines, unended = unended.split("\n")
+                yield from lines
+        yield unended if response.status == 200 else f"Error: {response.status}"
+    except http.client.HTTPException:
+        yield from (unended, "Error: the stream broke")
 
 
 class Agent:

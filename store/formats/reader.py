@@ -68,7 +68,12 @@ def is_recording(path: str, may_be_raw: bool) -> bool:
         if _recognise(InputFile(source, size=(80, 24))) is not raw.FORMAT:
             return True
     named = bool(_SIZE_IN_NAME.search(path)) or has_suffix(path, ".cast", ".jsonl")
-    return named or (may_be_raw and b"\x1b" in source.read(0, 1 << 16))
+    return named or (may_be_raw and _is_terminal_output(source.read(0, 1 << 16)))
+
+
+def _is_terminal_output(data: bytes) -> bool:
+    """A screen that was saved with its colours and links has no other control bytes."""
+    return b"\x1b" in data and bool(re.search(rb"\r|\x1b(?!\[[\d;:]*(m|\Z)|\]8;|\\|\Z)", data))
 
 
 def _recognise(file: InputFile) -> FileFormat | None:
