@@ -1,77 +1,40 @@
 """Real npm, with a registry of our own on loopback, whose package runs the sample agent."""
 
-import io
-import json
 import shlex
-import tarfile
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
 
 from ptyscope.lab.bisect import Bisection, Trial
 from ptyscope.lab.providers import sample_agent
-from support import cli, cli_json, need
-from support.lab import need_namespace
+from support import cli, cli_json
+from support.registry import serving
 
 GOOD, BAD = (f"exec {shlex.join(sample_agent.command(f))}" for f in ([], ["duplicate-rows"]))
 RELEASES = {"1.8.0": GOOD, "1.9.0": GOOD, "1.10.0-rc.1": BAD, "1.10.0": "exit 3"}
-RELEASES |= {"1.11.0": BAD, "1.12.0": BAD}
+RELEASES |= {"1.11.0": BAD, "1.12.0": BAD, "2.0.0": GOOD}
+TAGS = {"latest": "1.12.0", "stable": "1.9.0", "next": "1.10.0-rc.1"}
 BISECT = ["bisect", "--provider", "toy.toml", "--rule", "rows-duplicated"]
 
 
-def tarball(version):
-    manifest = json.dumps({"name": "toy", "version": version, "bin": {"toy": "toy"}})
-    files = {"package.json": manifest, "toy": f"#!/bin/sh\n{RELEASES[version]}\n"}
-    with tarfile.open(fileobj=(packed := io.BytesIO()), mode="w:gz") as archive:
-        for name, text in files.items():
-            entry = tarfile.TarInfo(f"package/{name}")
-            entry.size, entry.mode = len(text.encode()), 0o755
-            archive.addfile(entry, io.BytesIO(text.encode()))
-    return packed.getvalue()
-
-
-class Registry(BaseHTTPRequestHandler):
-    def do_GET(self):
-        url = f"http://{self.headers['host']}"
-        versions = {
-            v: {
-                "name": "toy",
-                "version": v,
-                "bin": {"toy": "toy"},
-                "dist": {"tarball": f"{url}/{v}.tgz"},
-            }
-            for v in RELEASES
-        }
-        listing = {"name": "toy", "versions": versions, "dist-tags": {"latest": "1.12.0"}}
-        is_a_file = self.path.endswith(".tgz")
-        self.send_response(200)
-        self.end_headers()
-        self.wfile.write(tarball(self.path[1:-4]) if is_a_file else json.dumps(listing).encode())
-
-    def log_message(self, *_):
-        pass
-
-
 @pytest.fixture
-def registry(monkeypatch, tmp_path):
-    need("npm")
-    need_namespace()
+def registry(monkeypatch):
     Path("toy.toml").write_text(
         'command = ["toy"]\nready = "Type a message"\nscripted = {}\n'
         'install = { package = "toy", version = "1.12.0", executable = ".bin/toy" }'
     )
     Path("ptyscope.toml").write_text("[lab]\nquiet_ms = 200")
-    with ThreadingHTTPServer(("127.0.0.1", 0), Registry) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        monkeypatch.setenv("npm_config_registry", f"http://127.0.0.1:{server.server_port}")
-        monkeypatch.setenv("NPM_CONFIG_REGISTRY", f"http://127.0.0.1:{server.server_port}")
-        monkeypatch.setenv("npm_config_noproxy", "127.0.0.1")
-        monkeypatch.setenv("npm_config_cache", str(tmp_path / "npm"))
-        monkeypatch.setenv("PTYSCOPE_CACHE", str(tmp_path / "cache"))
+    scripts = {version: f"#!/bin/sh\n{command}\n" for version, command in RELEASES.items()}
+    with serving(scripts, TAGS, monkeypatch):
         yield
-        server.shutdown()
+
+
+@pytest.mark.slow
+def test_latest_stable_and_next_are_npms_tags_and_not_the_highest_version(registry):
+    found = cli_json(*BISECT, "--good", "stable", "--bad", "next")
+    assert (found["last_good"], found["first_bad"]) == ("1.9.0", "1.10.0-rc.1")
+    said = cli(*BISECT, "--good", "beta", "--bad", "latest", status=2).stderr
+    assert 'toy has no tag "beta" on npm; it has latest, stable, next' in said
 
 
 @pytest.mark.slow
@@ -94,7 +57,7 @@ def test_it_checks_both_ends_skips_what_does_not_start_and_resumes(registry):
     unjudged = ["--rule", "pixels-match", "--good", "1.8.0", "--bad", "1.12.0"]
     assert "applied at no state" in cli(*BISECT, *unjudged, status=1).stderr
     assert (
-        "from 1.8.0 to 1.12.0" in cli(*BISECT, "--good", "0.1", "--bad", "latest", status=2).stderr
+        "from 1.8.0 to 2.0.0" in cli(*BISECT, "--good", "0.1", "--bad", "latest", status=2).stderr
     )
 
 

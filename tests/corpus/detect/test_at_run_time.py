@@ -49,12 +49,9 @@ def test_each_line_is_answered_before_the_next_and_a_bad_one_does_not_end_the_st
         return json.dumps({"id": 1, "agent": "claude", "text": IDLE} | fields).encode()
 
     with running("detect", "--stream") as ask:
-        assert ask(line(text=WORKING)) == {"id": 1, "state": "working", "rule": "status-line"}
-        assert ask(line(id=["a"], title="◐ x")) == {
-            "id": ["a"],
-            "state": "working",
-            "rule": "title",
-        }
+        working = {"state": "working", "reason": None, "dialog": None}
+        assert ask(line(text=WORKING)) == working | {"id": 1, "rule": "status-line"}
+        assert ask(line(id=["a"], title="◐ x")) == working | {"id": ["a"], "rule": "title"}
         for bad, id, cause in [
             (b"{broken", None, "line 3: is not JSON"),
             (b"\xff\xfe", None, "is not JSON"),

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from ptyscope.lab.model.failures import Failure
 from ptyscope.lab.model.protocols.protocol import Call, Thought
 
 pytestmark = pytest.mark.slow
@@ -140,3 +141,78 @@ def test_each_client_tells_reasoning_from_the_answer(model, openai):
     chunks = client.models.generate_content_stream(model="m", contents="ponder")
     parts = [part for chunk in chunks for part in chunk.candidates[0].content.parts]
     assert "".join(part.text for part in parts if part.thought) == thought
+
+
+@pytest.fixture(params=["messages", "responses", "chat", "gemini"])
+def ask(request, model, openai):
+    """Streams the answer to a prompt with one maker's client, and returns its text."""
+    from anthropic import Anthropic
+    from google import genai
+
+    anthropic = Anthropic(base_url=model.url, api_key="dummy", max_retries=0)
+    google = genai.Client(api_key="dummy", http_options={"base_url": model.url})
+
+    def ask(prompt):
+        asked = [{"role": "user", "content": prompt}]
+        if request.param == "messages":
+            with anthropic.messages.stream(model="m", max_tokens=9, messages=asked) as stream:
+                return stream.get_final_text()
+        if request.param == "responses":
+            with openai.responses.stream(model="m", input=asked) as stream:
+                return stream.get_final_response().output_text
+        if request.param == "chat":
+            chunks = openai.chat.completions.create(model="m", messages=asked, stream=True)
+            return "".join(chunk.choices[0].delta.content or "" for chunk in chunks)
+        return "".join(
+            c.text or "" for c in google.models.generate_content_stream(model="m", contents=prompt)
+        )
+
+    return ask
+
+
+def test_each_failure_is_the_clients_own_error(model, ask):
+    for kind, statuses in {
+        "unauthorized": [401],
+        "rate-limit": [429],
+        "usage-limit": [429],
+        "overloaded": [503, 529],
+        "context-too-long": [400],
+    }.items():
+        model.expect(f"try {kind}", [Failure(kind, times=2), TEXT])
+        for _ in range(2):
+            with pytest.raises(Exception, match=r"^(Error code: )?\d{3} ") as raised:
+                ask(f"try {kind}")
+            assert (getattr(raised.value, "status_code", None) or raised.value.code) in statuses
+            assert "retry-after" not in raised.value.response.headers
+        assert ask(f"try {kind}") == TEXT
+
+
+@pytest.mark.parametrize("kind", ["broken-stream", "overloaded"])
+def test_a_stream_fails_midway_and_a_retry_gets_the_rest(model, ask, kind):
+    model.expect("go", [TEXT, Failure(kind, times=1), AFTER])
+    with pytest.raises(
+        Exception, match=r"(?i)incomplete chunked|connection|overloaded|didn.t receive"
+    ):
+        ask("go")
+    assert ask("go") == AFTER
+    assert [(sent.text, sent.status) for sent in model.sent] == [
+        (TEXT, "interrupted"),
+        (AFTER, "finished"),
+    ]
+
+
+def test_a_client_that_retries_is_told_when_and_whether(model):
+    from anthropic import Anthropic, RateLimitError
+
+    def ask(failure):
+        model.requests.clear()
+        model.expect("go", [failure])
+        client = Anthropic(base_url=model.url, api_key="dummy", max_retries=1)
+        with pytest.raises(RateLimitError) as raised:
+            client.messages.create(
+                model="m", max_tokens=9, messages=[{"role": "user", "content": "go"}]
+            )
+        return len(model.requests), raised.value.response.headers.get("retry-after")
+
+    assert ask(Failure("rate-limit", retry_after=1)) == (2, "1")
+    assert ask(Failure("usage-limit")) == (1, None)
