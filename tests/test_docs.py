@@ -22,7 +22,7 @@ from support import FAULTS, PTYSCOPE, ROOT, cli, need, run_pytest
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 # These need a provider, an account, a window or files of the reader's own, and have their own tests.
 ONLY_PARSED = ("lab", "join", "record", "corpus", "outside", "demo", "fixture add", "fixture make")
-ONLY_PARSED += ("watch", "bisect", "hunt", "drive", "show app", "export app")
+ONLY_PARSED += ("watch", "canary", "bisect", "hunt", "drive", "show app", "export app")
 
 
 def blocks(page, language):

@@ -55,7 +55,11 @@ def shown(move):
 )
 def test_a_permission_is_given_once_for_good_or_not_at_all(agent):
     proof = Path("ran").absolute()
-    reply = [{"run": f"mkdir -p {proof}"}, {"run": f"mkdir -p {proof}"}, {"say": "Both ran."}]
+    Path("make").write_text(f"mkdir -p {proof}")
+    command = {
+        "run": f"sh -c 'sh {Path('make').absolute()}'"
+    }  # a bare path would need a permission of its own
+    reply = [command, command, {"say": "Both ran."}]
     asking = {"action": "submit", "text": "run it", "reply": reply, "until": "asked"}
     for label, steps in each_choice(
         agent, [{"action": "start"}, asking | shown("permission")], "permission"
@@ -65,7 +69,8 @@ def test_a_permission_is_given_once_for_good_or_not_at_all(agent):
         screen = last_screen(agent, [*steps, {"action": "wait", "wait_ms": 1500, "settle": False}])
         assert proof.exists() != bool(re.match("No|Reject|Deny", label)), (label, screen)
         if "auto mode" in label:
-            assert "auto mode on" in screen
+            assert "auto mode" in screen.lower()
+            assert "Do you want to proceed" not in screen
         elif proof.exists():
             is_for_good = bool(re.search("(?i)always|session|ask again", label))
             assert ("Both ran." in screen) == is_for_good, (label, screen)
