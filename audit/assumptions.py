@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from ..projection.terminal import UNICODE_VERSIONS, Glyphs
-from ..store.events import Output, RunStarted, TerminalOptions
+from ..store.events import RunStarted, TerminalOptions
 from ..store.recording import Recording
 from .rules.table import ABOUT_LAYOUT
 from .verdict import Audit, Finding, Sign
@@ -17,6 +17,7 @@ from .verdict import Audit, Finding, Sign
 # Audits the run as if it had started so, and may stop once the signs so far are enough.
 AuditAs = Callable[[RunStarted, Callable[[list[Sign]], bool]], Audit]
 _ROOMY_COLUMNS, _ROOMY_ROWS = 300, 100
+_EVENTS_AT_A_TIME, _ASCII = 2000, bytes(range(128))
 
 
 def soften_what_rests_on_assumptions(
@@ -65,9 +66,9 @@ def _other_terminals(
 def _versions_that_differ(recording: Recording, unicode: str, last_seq: int) -> list[str]:
     """One for each other way to measure what was printed."""
     decode, printed = codecs.getincrementaldecoder("utf-8")("replace").decode, set[str]()
-    for _, _, payload in recording.events(last=last_seq):
-        if isinstance(payload, Output) and not payload.data.isascii():
-            printed.update(decode(payload.data))
+    for first in range(0, last_seq + 1, _EVENTS_AT_A_TIME):
+        output = recording.output(first, min(first + _EVENTS_AT_A_TIME - 1, last_seq))
+        printed.update(decode(output.translate(None, _ASCII)))
     ways: dict[tuple[int, ...], str] = {}
     for version in (unicode, *UNICODE_VERSIONS):
         ways.setdefault(tuple(map(Glyphs(version).width, printed)), version)

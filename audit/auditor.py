@@ -10,7 +10,7 @@ from ..base.wording import counted
 from ..projection.playback import Track
 from ..projection.positions import END
 from ..projection.replay import Replay
-from ..projection.states import State, StateCollector, has_reports
+from ..projection.states import State, StateCollector, has_reports, skim_unless_timed
 from ..store.events import Event, LabPlan, RunStarted, TerminalOptions
 from ..store.recording import Recording
 from .assumptions import soften_what_rests_on_assumptions
@@ -36,14 +36,17 @@ def audit(
     track: Track = iter,
     watch: Callable[[Context], object] | None = None,
     until: Callable[[list[Sign]], bool] | None = None,
+    share: Callable[[Replay], Track] | None = None,
 ) -> Audit:
     """`watch` is called before the first event, and may listen to the ledger and the models.
 
     `until` is given the signs of findings so far, now and then, and may end the audit there.
+
+    `share` lets other work follow the same replay. What it returns is given the events that are applied.
     """
     options = options or recording.started.options
     auditor = _Auditor(recording, options, chosen, watch)
-    result = auditor.run(track(recording.events()), until)
+    result = auditor.run(track(recording.events()), until, share)
 
     def audit_as(started: RunStarted, enough: Callable[[list[Sign]], bool]) -> Audit:
         changed = recording.with_start(started)
@@ -107,12 +110,20 @@ class _Auditor:
         """Of the last event that was judged."""
         return self._replay.seq
 
-    def run(self, events: Iterable[Event], until: Callable[[list[Sign]], bool] | None) -> Audit:
+    def run(
+        self,
+        events: Iterable[Event],
+        until: Callable[[list[Sign]], bool] | None,
+        share: Callable[[Replay], Track] | None = None,
+    ) -> Audit:
         if until:
             events = takewhile(
                 lambda e: e.seq % _NOW_AND_THEN or not e.seq or not until(self.signs), events
             )
-        self._replay.play(events)
+        events = (
+            events if self._two_sided else skim_unless_timed(self._replay, self._recording, events)
+        )
+        self._replay.play(share(self._replay)(events) if share else events)
         self._replay.finish()
         self._reach(self._states.state(END), last=True)
         advice = {rule.name: rule.advice for rule in table.RULES}

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ..projection.playback import Playback
 from ..projection.replay import Replay
+from ..projection.skimming import skim
 from .detect.activity import Detection, Detector
 from .detect.detector import RuleDetector, plain_text, with_the_title
 from .detect.own_detector import load_detector
@@ -38,7 +39,7 @@ class CorpusTools:
         replay = Replay.of(run.recording, run.options)
         timeline = Timeline(replay, self.book[agent], lambda text: self.detect(agent, text + "\n"))
         replay.follow(timeline)
-        replay.play(run.tracked(run.events(), "reading"))
+        replay.play(skim(replay, run.tracked(run.events(), "reading")))
         replay.finish()
         return timeline.periods
 

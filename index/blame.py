@@ -25,6 +25,11 @@ from .indexed_run import IndexedRun
 
 _CONTROLS_AND_SPACE = bytes(range(33))
 _FAILED_JUMPS_ALLOWED = 4
+_OF_COMMON_SEQUENCES = (
+    _CONTROLS_AND_SPACE + b"[?;:0123456789ABCDEFGHJKXfhlm" + bytes(range(128, 256))
+)
+_starts_a_rare_sequence = re.compile(rb"\x1b(?!\[[?\d;:]*+[A-HJKXfhlm])").search
+_END = 1 << 13  # bytes
 
 
 def blame(run: Run, text: str) -> list[Happening]:
@@ -103,6 +108,8 @@ class _Stretches:
         before, count = "", len(self._firsts)
         for index in self._progress(range(count), count, f"looking through {self._run.label}"):
             output = self._run.output(self._firsts[index], self._lasts[index])
+            if _cannot_hold(output, wanted):  # then only its ends matter
+                output = _ends_of(output)
             text = (
                 SEQUENCE.sub(b"", output)
                 .translate(None, _CONTROLS_AND_SPACE)
@@ -114,6 +121,18 @@ class _Stretches:
                 found.update((index - 1, index))
             before = text[-reach:]
         return found
+
+
+def _cannot_hold(output: bytes, wanted: str) -> bool:
+    """Deleting all bytes that a common sequence may have is much faster than deleting the sequences."""
+    if _starts_a_rare_sequence(output):
+        return False
+    rest = wanted.encode(errors="replace").translate(None, _OF_COMMON_SEQUENCES)
+    return rest not in output.translate(None, _OF_COMMON_SEQUENCES)
+
+
+def _ends_of(output: bytes) -> bytes:
+    return output if len(output) < 2 * _END else output[:_END] + output[-_END:]
 
 
 class _Parts:

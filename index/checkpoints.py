@@ -5,6 +5,7 @@ from ..base.progress import Progress, silent
 from ..projection import checkpoints
 from ..projection.checkpoints import Checkpoint, Checkpointer
 from ..projection.replay import Replay
+from ..projection.skimming import skim
 from ..store.derived.cache import Cache
 from ..store.events import Resize
 from ..store.sqlite.database import LOCK_TIMEOUT
@@ -31,7 +32,7 @@ def seek(run: StoredRecording, seq: int, progress: Progress, history: bool) -> R
         first = hollow.seq + 1
         resized = any(first <= event.seq <= seq for event in run.of_kind(Resize.kind))
         if not resized and run.output_size(first, seq) < 2 * checkpoints.SPACING:
-            hollow.play(run.events(first, seq))
+            hollow.play(skim(hollow, run.events(first, seq)))
             return hollow
     resumed, is_keeping = resume(run, seq), run.store.writable
 
@@ -44,7 +45,7 @@ def seek(run: StoredRecording, seq: int, progress: Progress, history: bool) -> R
             is_keeping = False  # later checkpoints would name blocks that this one held
 
     events = progress(run.events(resumed.seq + 1, seq), seq - resumed.seq, f"replaying {run.label}")
-    resumed.play(Checkpointer(resumed, try_to_keep).along(events))
+    resumed.play(Checkpointer(resumed, try_to_keep).along(skim(resumed, events)))
     return resumed
 
 

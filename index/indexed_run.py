@@ -17,6 +17,7 @@ from ..store.events import Mark, RunEnded
 from ..store.sqlite import liveness
 from ..store.sqlite.stored_recording import StoredRecording
 from . import checkpoints, indexer
+from .filler import collector_at
 from .staleness import filled_through
 
 if TYPE_CHECKING:
@@ -41,23 +42,24 @@ class IndexedRun(Run):
         states: list[State] = []
         for mark in self.progress(marks, len(marks), f"seeking in {run.label}"):
             replay = self.seek(mark.seq - 1, history=False)
-            indexer.collector_at(replay, run, states.append, in_full)
+            collector_at(replay, run, states.append, in_full)
             replay.apply(mark)
         if with_end:
             replay = self.seek(run.last_seq, history=in_full)
-            states.append(indexer.collector_at(replay, run, states.append, in_full).last_state())
+            states.append(collector_at(replay, run, states.append, in_full).last_state())
         return states
 
     def judge(self, chosen: AuditOptions = DEFAULTS) -> "Audit":
-        """With the default options, a finished run is replayed only the first time."""
+        """With the default options, a finished run is replayed only the first time, which indexes it too."""
         if replace(chosen, strict=False) != DEFAULTS:
             return super().judge(chosen)
         audit, run = self.kept_audit(), self.stored
-        if audit is None:
+        if audit is None and not isinstance(run.event(run.last_seq).payload, RunEnded):
             audit = super().judge()
-            if isinstance(run.event(run.last_seq).payload, RunEnded):
-                with suppress(StoreError):  # it is read-only, busy or full
-                    indexer.keep_audit(run, audit, timeout=1)
+        elif audit is None:
+            audit = indexer.audit_and_index(run, self.progress)
+            with suppress(StoreError):  # it is read-only, busy or full
+                indexer.keep_audit(run, audit, timeout=1)
         return audit.model_copy(update={"strict": chosen.strict})
 
     def kept_audit(self) -> "Audit | None":

@@ -17,7 +17,8 @@ from .terminal import Row, snapshot
 
 FORMAT = 3
 SPACING = 1 << 19  # the work between two checkpoints, in bytes of output
-_EVENT_COST, _REFLOWED_ROW_COST = 64, 8
+_EVENT_COST = 64
+_REWRITTEN_ROW_COST = 100  # after a resize all of history is stored again, so that must be earned
 _BLOCK_ROWS = 2000
 _REPLAY = ("seq", "micros", "drawn_seq", "drawn_micros", "mid_frame")
 
@@ -31,21 +32,31 @@ class Checkpoint(NamedTuple):
 class Checkpointer:
     def __init__(self, replay: Replay, keep: Callable[[Checkpoint], None]) -> None:
         self._replay, self._keep = replay, keep
-        self._work = 0
+        self._work_so_far, self._was_resized = self._work, False  # at the last checkpoint
         self._digests: dict[tuple[int, int], str] = {}  # of whole blocks, by epoch and number
 
     def along(self, events: Iterable[Event]) -> Iterator[Event]:
         """Pass events on to the replay. Where checkpoints fall depends on the events alone."""
         for event in events:
             if isinstance(event.payload, Output) and event.payload.data:
-                if self._work >= SPACING:
+                if self._is_due():
                     self._keep(self.save())
-                    self._work = 0
-                self._work += len(event.payload.data) + _EVENT_COST
+                    self._work_so_far, self._was_resized = self._work, False
             elif isinstance(event.payload, Resize):
-                history = self._replay.terminal.machine.normal.history
-                self._work += len(history) * _REFLOWED_ROW_COST
+                self._was_resized = True
             yield event
+
+    @property
+    def _work(self) -> int:
+        return self._replay.terminal.stream.fed + self._replay.seq * _EVENT_COST
+
+    def _is_due(self) -> bool:
+        """Never within a series, so that a pass that starts here skims as the whole one does."""
+        replay, work = self._replay, self._work - self._work_so_far
+        if work < SPACING or replay.in_a_series:
+            return False
+        rewritten = len(replay.terminal.machine.normal.history) if self._was_resized else 0
+        return work >= rewritten * _REWRITTEN_ROW_COST
 
     def save(self) -> Checkpoint:
         replay = self._replay

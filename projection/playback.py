@@ -12,7 +12,8 @@ from .effects import play
 from .engines.table import Setup
 from .replay import Replay
 from .screen import Screen
-from .states import State, StateCollector, has_reports
+from .skimming import skim
+from .states import State, StateCollector, has_reports, skim_unless_timed
 
 Position = str | int
 Track = Callable[[Iterable[Event]], Iterable[Event]]
@@ -70,7 +71,9 @@ class Playback:
         replay = Replay.of(self.recording, self.options)
         collector = StateCollector(replay, self.recording.started.lab, states.append, in_full)
         replay.follow(collector)
-        replay.play(self.tracked(self.events(), "replaying"))
+        replay.play(
+            skim_unless_timed(replay, self.recording, self.tracked(self.events(), "replaying"))
+        )
         if with_end:
             states.append(collector.last_state())
         return states
@@ -86,7 +89,8 @@ class Playback:
         """The replay just after `seq`. Without `history`, the rows above the screen may be blank."""
         recording = self.recording
         replay = Replay.of(recording, self.options)
-        replay.play(self.progress(recording.events(last=seq), seq, f"replaying {recording.label}"))
+        events = self.progress(recording.events(last=seq), seq, f"replaying {recording.label}")
+        replay.play(skim(replay, events))
         return replay
 
     def tracked(self, events: Iterable[Event], doing: str) -> Iterable[Event]:

@@ -19,7 +19,7 @@ from ..store.recording import Recording
 from .effects import apply, check_unicode, refusal
 from .terminal import Change, Options, Terminal, TooLargeError
 
-VERSION = 5  # of all that the projection computes; raising it makes every cache stale
+VERSION = 6  # of all that the projection computes; raising it makes every cache stale
 LONG_PAUSE = 1_000_000  # after this, xterm.js draws even a synchronized update that has not ended
 
 
@@ -53,6 +53,9 @@ class Follower:
     def frame(self) -> None:
         """A repaint is complete."""
 
+    def passed_over(self) -> None:
+        """The last frame was drawn once more, with other colours or numbers. See `skimming`."""
+
     def paused(self) -> None:
         """Nothing has been drawn for a second. This may be said more than once."""
 
@@ -72,10 +75,11 @@ class Replay:
         self.seq = self.micros = 0  # of the event being applied, or applied last
         self.drawn_seq = self.drawn_micros = 0  # of the last event that could change the screen
         self.mid_frame = False
-        self.frames = 0
+        self.in_a_series = False  # the event at hand only draws the one before it again
         self.output: Event | None = None  # that is being applied, or was applied last
         self._listeners: dict[str, list[Callable[..., None]]] = {
-            name: [] for name in ("before", "after", "climbed", "frame", "paused", "finish")
+            name: []
+            for name in ("before", "after", "climbed", "frame", "passed_over", "paused", "finish")
         }
         self._watching: dict[Change, list[Callable[[Change, int, int], None]]] = {
             change: [] for change in get_args(Change)
@@ -128,6 +132,16 @@ class Replay:
                 self._change_from_outside(payload)
         for after in self._listeners["after"]:
             after(event)
+
+    def pass_over(self, event: Event) -> None:
+        """In place of applying output that the next event draws over."""
+        assert isinstance(event.payload, Output)
+        if self.mid_frame:
+            self._end_frame()
+        self.drawn_micros = event.micros
+        self.terminal.stream.fed += len(event.payload.data)
+        for passed_over in self._listeners["passed_over"]:
+            passed_over()
 
     def finish(self) -> None:
         if self.mid_frame:
@@ -199,6 +213,5 @@ class Replay:
 
     def _end_frame(self) -> None:
         self.mid_frame = False
-        self.frames += 1
         for frame in self._listeners["frame"]:
             frame()

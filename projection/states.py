@@ -1,7 +1,7 @@
 """A state: the projection at a mark, with all that was observed there."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import asdict, dataclass, field, replace
 from itertools import pairwise
 from typing import Any
@@ -12,6 +12,7 @@ from ..store.recording import Recording
 from .positions import END
 from .replay import Follower, Replay
 from .sequences import prints_text
+from .skimming import skim
 from .terminal import View
 
 
@@ -102,6 +103,14 @@ class _OpenStep:
 def has_reports(recording: Recording) -> bool:
     """Whether a run's states hold more than the projection."""
     return any(recording.of_kind(StepStarted.kind, Observation.kind, Window.kind))
+
+
+def skim_unless_timed(
+    replay: Replay, recording: Recording, stream: Iterable[Event]
+) -> Iterable[Event]:
+    """The lab's timings and a renderer's side need each frame."""
+    is_timed = has_reports(recording) or any(recording.of_kind(events.RendererInfo.kind))
+    return stream if is_timed else skim(replay, stream)
 
 
 class StateCollector(Follower):

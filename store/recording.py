@@ -68,6 +68,11 @@ class Recording(ABC):
         payloads = (event.payload for event in self.events(first, last))
         return sum(len(payload.data) for payload in payloads if isinstance(payload, Output))
 
+    def output(self, first: int, last: int) -> bytes:
+        """All that the program wrote in a stretch of the run."""
+        payloads = (event.payload for event in self.events(first, last))
+        return b"".join(payload.data for payload in payloads if isinstance(payload, Output))
+
 
 class ListRecording(Recording):
     def __init__(

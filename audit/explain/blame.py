@@ -6,17 +6,19 @@ a paint of its own. So each change has its byte.
 
 import re
 from bisect import bisect_left, bisect_right
+from collections import deque
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import accumulate
 
 from ...base.errors import PtyscopeError
-from ...projection.identity import without_layout
+from ...projection.identity import without_layout, words_of
 from ...projection.ledger.ledger import Ledger
 from ...projection.ledger.records import Copy, Paint, Reflow, ending_of
 from ...projection.playback import Playback
 from ...projection.replay import Replay
 from ...projection.sequences import Piece, SequenceReader, meaning, spell
+from ...projection.skimming import skim
 from ...store.events import Event, Output, Reset, Resize
 
 _FOLDED_FROM = 3
@@ -78,7 +80,9 @@ class Life:
         self.unforeseen: set[int] = set()  # the events that were applied whole, and yet mattered
         self._standing: list[_Occurrence] = []
         self._printed = 0
+        self._has_rough_rows = False  # a resize leaves a copy far up in history no true number
         self._text_before = ""
+        self._drew_its_words = False  # with the last event, so that a series may show the text
         self._where: tuple[Event, int, str] | None = None
 
     @property
@@ -117,7 +121,7 @@ class Life:
 
     def follow(self, events: Iterable[Event]) -> None:
         reader = self._reader
-        for event in events:
+        for event in skim(self._replay, events, lambda _: self._drew_its_words):
             if isinstance(event.payload, Output):
                 self._follow_output(event, list(reader.read(event.payload.data)))
             elif isinstance(event.payload, Resize | Reset):
@@ -125,7 +129,7 @@ class Life:
 
     def _follow_output(self, event: Event, pieces: list[Piece]) -> None:
         text = self._text_before + without_layout("".join(p.text for p in pieces if not p.is_token))
-        self._text_before = text[-len(self._wanted) :]
+        self._text_before, self._drew_its_words = text[-len(self._wanted) :], False
         on_screen = any(not each.in_history for each in self._standing)
         if on_screen or self._wanted in text or event.seq in self._foreseen:
             for offset, piece, is_token in pieces:
@@ -148,7 +152,9 @@ class Life:
         self._follow_into_history()
 
     def _note_paint(self, paint: Paint) -> None:
-        matches = self._matches(self._around(paint.printed)) if paint.printed else []
+        around = self._around(paint.printed) if paint.printed else []
+        matches = self._matches(around)
+        self._drew_its_words |= words_of(self._wanted) in "".join(words_of(c.text) for c in around)
         removed = {*paint.removed, *paint.remnants}
         for each in [each for each in self._standing if removed.intersection(each.lines)]:
             still = next((lines for lines in matches if lines[0].row == each.lines[0].row), None)
@@ -169,6 +175,9 @@ class Life:
 
     def _note_reflow(self, reflow: Reflow) -> None:
         payload = reflow.event.payload
+        for line in (line for each in self._standing for line in each.lines):
+            self._ledger.catch_up(line)
+        self._has_rough_rows = True
         for each in self._standing[:]:
             if isinstance(payload, Reset):
                 self._end(each, "cleared by the host")
@@ -181,6 +190,9 @@ class Life:
 
     def _follow_into_history(self) -> None:
         top, alternate = self._ledger.screen_top, self._replay.terminal.alternate
+        if self._has_rough_rows and self._replay.terminal.history_is_full and not alternate:
+            deque(self._ledger.upwards(), maxlen=0)  # which numbers them
+            self._has_rough_rows = False
         for each in [each for each in self._standing if each.alternate == alternate]:
             row = each.lines[0].row
             if alternate:

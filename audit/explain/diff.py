@@ -1,7 +1,7 @@
 """Compares two runs state by state."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
@@ -60,13 +60,14 @@ def diff(
         _Side(run.states(with_end=True, in_full=True), run.judge(chosen)) for run in (before, after)
     )
     first, second = _by_name(a.states), _by_name(b.states)
+    old_outcomes, new_outcomes = _outcomes(a.audit), _outcomes(b.audit)
     states: list[StateDifference] = []
     for name in dict.fromkeys([*first, *second]):
         if name not in first or name not in second:
             states.append(StateDifference(name, "A" if name in first else "B", [], {}, {}, {}))
             continue
         old, new = first[name], second[name]
-        checks = _changed(_outcomes(a.audit, old), _outcomes(b.audit, new))
+        checks = _changed(old_outcomes[old.name, old.seq], new_outcomes[new.name, new.seq])
         timings = {
             key: (getattr(old.timings, key), getattr(new.timings, key))
             for key in ("action_ms", "stable_ms", "repaint_ms")
@@ -91,11 +92,13 @@ def _changed(old: dict[str, Any], new: dict[str, Any]) -> dict[str, tuple[Any, A
     return {key: (old[key], new[key]) for key in old if key in new and old[key] != new[key]}
 
 
-def _outcomes(audit: Audit, state: State) -> dict[str, str]:
-    checks = (
-        check for check in audit.checks if (check.state, check.seq) == (state.name, state.seq)
-    )
-    return {c.rule: c.outcome if c.outcome in ("fail", "warn") else "ok" for c in checks}
+def _outcomes(audit: Audit) -> dict[tuple[str, int], dict[str, str]]:
+    """Of each rule, by a state's name and seq."""
+    found: dict[tuple[str, int], dict[str, str]] = defaultdict(dict)
+    for check in audit.checks:
+        is_bad = check.outcome in ("fail", "warn")
+        found[check.state, check.seq][check.rule] = check.outcome if is_bad else "ok"
+    return found
 
 
 def _geometry(state: State) -> dict[str, Any]:
@@ -130,7 +133,7 @@ def _rows(old: State, new: State, patterns: list[re.Pattern[str]]) -> Iterator[s
             yield from (f"+ {y:>3} {after[y].text}".rstrip() for y in range(b, b_end))
             continue
         for y, one, other in zip(range(b, b_end), before[a:a_end], after[b:b_end], strict=True):
-            if _styles(one, patterns) != _styles(other, patterns):
+            if one.spans != other.spans and _styles(one, patterns) != _styles(other, patterns):
                 yield from _pair(y, _with_styles(one), _with_styles(other))
 
 

@@ -20,11 +20,13 @@ class Ledger(Follower):
     def __init__(self, replay: Replay, thorough: bool = False) -> None:
         """Unless it is `thorough`, it saves time in two ways.
 
-        A resize leaves the copies deep in history with their old rows. And if the same paint comes
-        again, with only its numbers or its spinner changed, listeners do not hear of it.
+        A resize leaves the copies above the screen with their old rows; a thorough one leaves only
+        those far up, for `catch_up`. And if the same paint comes again, with only its numbers or its
+        spinner changed, listeners do not hear of it.
         """
         self.thorough = thorough
         self._last_shape: object = None
+        self._last_drawn: list[Copy] = []
         self._before_the_routine: dict[Copy, str] = {}  # the texts of the copies that it edits
         self._replay, self._terminal = replay, replay.terminal
         self._normal, self._alternate = Sheet(self._terminal, False), Sheet(self._terminal, True)
@@ -60,6 +62,10 @@ class Ledger(Follower):
         self._last_shape, self._keys, self._switching = None, b"", False
         self._sheet = self._alternate if self._terminal.alternate else self._normal
         self._open()
+
+    def catch_up(self, copy: Copy) -> None:
+        """Give a copy far up in history its present rows. Its number is rough until `upwards` meets it."""
+        self._normal.catch_up(copy)
 
     def copy_at(self, row: int) -> Copy | None:
         """The copy on a row of the screen."""
@@ -124,6 +130,10 @@ class Ledger(Follower):
             self.close()
         else:
             self._close_unless_cut_short()
+
+    def passed_over(self) -> None:
+        for copy in self._last_drawn:
+            copy.redrawn += 1
 
     def paused(self) -> None:
         self.close()
@@ -190,6 +200,7 @@ class Ledger(Follower):
         if edits is None:
             return False
         self.repaints += 1
+        self._last_drawn = [copy for copy, _ in edits]
         for copy, text in edits:
             self._before_the_routine.setdefault(copy, copy.text)
             copy.text, copy.paint, copy.repaints_before = text, paint.number, self.repaints
@@ -208,7 +219,7 @@ class Ledger(Follower):
             copy.varying |= _changed_numbers(text, copy.text)
         paint, sheet = self._paint, self._sheet
         sheet.take(paint, self.repaints)
-        paint.cursor = cursor
+        paint.cursor, self._last_drawn = cursor, paint.printed
         if paint.cleared:
             paint.top = min(paint.top, paint.screen_top)
         if paint.printed:

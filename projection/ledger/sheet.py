@@ -171,12 +171,12 @@ class Sheet:
                 copy = Copy(text, rows[start:end], first + start, 0, 0, 0, appended=True)
                 self._copies.update(dict.fromkeys(copy.rows, copy))
 
-    def reflow(self, all_of_history: bool = False) -> list[Copy]:
+    def reflow(self, all_that_is_near: bool = False) -> list[Copy]:
         """After a resize. Returns the copies on screen that it destroyed."""
         buffer = self.buffer
         before = list(dict.fromkeys(filter(None, map(self._copies.get, self._rows))))
         pushed_up = sum(map(len, self._was.values())) // buffer.columns + 2 * len(self._was)
-        rows = self._tail(len(buffer.history) if all_of_history else pushed_up)
+        rows = self._tail(len(buffer.history.near) if all_that_is_near else pushed_up)
         first = self.screen_top + len(buffer.screen) - len(rows)
         starts = [y for y, row in enumerate(rows) if not row.wrapped]
         kept = set(rows)
@@ -191,6 +191,11 @@ class Sheet:
             self._end(copy, None, None)
         self._settle()
         return destroyed
+
+    def catch_up(self, copy: Copy) -> None:
+        if line := self.buffer.history.far_line_with(copy.rows[0]):
+            copy.rows, copy.row = line, self.screen_top - len(self.buffer.history)
+            self._copies.update(dict.fromkeys(line, copy))
 
     def clear(self) -> list[Copy]:
         """All rows are gone at once. Returns what they held."""

@@ -1,8 +1,7 @@
 """A screen with its history, cursor, scroll region and tab stops."""
 
-from collections import deque
-
 from .cells import EMPTY
+from .history import History
 from .row import Row
 from .styles import PLAIN, Pen
 
@@ -15,7 +14,7 @@ class Buffer:
         self.scrollback, self.reflows = scrollback, reflows
         self.capacity = rows + scrollback
         self.screen: list[Row] = []  # empty while this is the alternate buffer and not in use
-        self.history: deque[Row] = deque(maxlen=scrollback)
+        self.history = History(scrollback)
         self.x = self.y = 0  # x == columns: the next character wraps
         self.top, self.bottom = 0, rows - 1
         self.tabs: set[int] = set(range(0, columns, _TAB_WIDTH))
@@ -38,11 +37,13 @@ class Buffer:
 
     def scroll(self, row: Row) -> None:
         """Move the region up by one, with `row` entering. Only the screen's first row is saved."""
-        screen, history = self.screen, self.history
+        screen, history = self.screen, self.history.near
         if self.top:
             del screen[self.top]
         else:
             if len(history) == history.maxlen:
+                self.history.gather()
+                history = self.history.near
                 self.origin += 1
                 if self.bottom == self.rows - 1:
                     self.origin %= self.capacity
@@ -59,7 +60,11 @@ class Buffer:
         self.screen[first:end] = rows[len(blanks) :] + blanks if count > 0 else blanks + rows[:kept]
 
     def replace_history(self, rows: list[Row]) -> None:
-        self.history = deque(rows, maxlen=self.capacity - self.rows)
+        self.history = History(0)
+        self.replace_near_history(rows)
+
+    def replace_near_history(self, rows: list[Row]) -> None:
+        self.history.replace_the_near_rows(rows, self.capacity - self.rows)
         self.scrolled = len(self.history)
         self.epoch += 1
 

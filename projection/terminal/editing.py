@@ -110,7 +110,9 @@ def alignment_pattern(machine: Machine, _: Parameters) -> None:
     machine.announce("clear", buffer.y, buffer.rows)
     pen = machine.pens.key(machine.current_pen._replace(underline=0, underline_color=-1, link=0))
     # In origin mode xterm.js runs past the last row, which in a full buffer is the first again.
-    full = len(buffer.history) == buffer.history.maxlen
+    full = len(buffer.history) == buffer.history.limit
+    if full:
+        buffer.history.gather()
     around = [*buffer.history, *buffer.screen][: buffer.y] if full and buffer.y else []
     for row in buffer.screen[buffer.y :] + around:
         length = max(buffer.columns, len(row.cells))

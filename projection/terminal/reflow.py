@@ -6,24 +6,23 @@ their last paint leave copies behind.
 """
 
 from dataclasses import dataclass
-from itertools import pairwise
 
 from .buffer import Buffer
-from .cells import EMPTY, STUB, Glyphs
+from .cells import Glyphs
 from .machine import Options
 from .row import Row
-from .styles import PLAIN
+from .wrapping import Rewrap
 
 
 @dataclass(slots=True)
 class _Page:
-    """History and screen as one list, while they are rearranged."""
+    """Near history and the screen as one list, while they are rearranged."""
 
     buffer: Buffer
     rows: list[Row]
     base: int  # the index of the screen's first row
-    old_columns: int
-    glyphs: Glyphs
+    above: int  # the rows of history that are too far up to be part of it
+    rewrap: Rewrap
     skip_cursor_line: bool
 
     def holds_cursor(self, first: int, end: int) -> bool:
@@ -36,17 +35,27 @@ def resize(buffer: Buffer, columns: int, rows: int, glyphs: Glyphs, options: Opt
     buffer.columns, buffer.rows, buffer.bottom = columns, rows, rows - 1
     if rows + buffer.scrollback > buffer.capacity:
         buffer.capacity, buffer.origin = rows + buffer.scrollback, 0
-    everything = [*buffer.history, *buffer.screen]
-    page = _Page(buffer, everything, len(buffer.history), old_columns, glyphs, not cursor_line)
+    history, rewrap = buffer.history, Rewrap(old_columns, columns, glyphs)
+    if reflows:
+        # So many lines stay out of view, whatever is pulled down or joined.
+        history.set_aside(rewrap, near=rows + old_rows + 2, screen=old_rows, room=buffer.scrollback)
+    else:
+        history.gather()
+    near = list(history.near)
+    page = _Page(buffer, near + buffer.screen, len(near), history.far_rows, rewrap, not cursor_line)
+    gained_above = history.resize_the_far_lines(rewrap)
     # An unused alternate buffer keeps its capacity, so after shrinking it has room for history.
     if page.rows:
         if not reflows:
             _hide_or_show_cells(page)
         _change_height(page, old_rows, pulls_history=not options.windows_pty)
         if reflows and columns > old_columns:
-            _widen(page)
+            _widen(page, -gained_above)
         elif reflows and columns < old_columns:
             _narrow(page)
+            if history.has_far_lines_that_wrap:
+                lowest = history.far_rows + page.base + rows - 1
+                buffer.saved_y = min(buffer.saved_y + gained_above, lowest)
         if not buffer.reflows:  # its ring of rows may have overflowed, and then the screen wraps
             turn = page.base % rows
             page.rows = page.rows[turn:] + page.rows[:turn]
@@ -54,7 +63,7 @@ def resize(buffer: Buffer, columns: int, rows: int, glyphs: Glyphs, options: Opt
         buffer.screen = page.rows[base : base + rows]
         buffer.screen += [Row() for _ in range(rows - len(buffer.screen))]
         del page.rows[base:]
-    buffer.replace_history(page.rows)
+    buffer.replace_near_history(page.rows)
     buffer.extend_tabs()
 
 
@@ -88,59 +97,13 @@ def _change_height(page: _Page, old_rows: int, pulls_history: bool) -> None:
 def _hide_or_show_cells(page: _Page) -> None:
     columns = page.buffer.columns
     for row in page.rows:
-        if columns > page.old_columns:
+        if columns > page.rewrap.old_columns:
             row.cut(columns)
-        elif columns < page.old_columns:
-            row.pad(page.old_columns)
+        elif columns < page.rewrap.old_columns:
+            row.pad(page.rewrap.old_columns)
 
 
-def _join(page: _Page, line: list[Row], missing_half: str) -> tuple[str, str]:
-    """A line's cells and styles. All rows but the last count in full."""
-    cells: list[str] = []
-    styles: list[str] = []
-    for row, following in pairwise(line):
-        length = page.old_columns
-        if following.width_at(0, page.glyphs) == 2 and row.cells[length - 1 : length] <= EMPTY:
-            length -= 1  # the wide character wrapped early
-        cells.append(row.cells[:length].ljust(length, EMPTY))
-        styles.append(row.styles[:length].ljust(length, PLAIN))
-    last = line[-1]
-    length = page.glyphs.written_length(last.cells)
-    cells.append(last.cells[:length].ljust(length, missing_half))
-    styles.append(last.styles[:length].ljust(length, PLAIN))
-    return "".join(cells), "".join(styles)
-
-
-def _wrap(page: _Page, line: list[Row], missing_half: str) -> list[Row]:
-    """A line cut to the new width. A wide character is never split."""
-    columns, first, last = page.buffer.columns, line[0], line[-1]
-    wide = first.wide or last.wide or (len(line) > 2 and any(row.wide for row in line))
-    if wide or len(line) > 2:
-        cells, styles = _join(page, line, missing_half)
-    else:  # the same, in half the time
-        cells = last.cells.rstrip(EMPTY)
-        styles = last.styles[: len(cells)]
-        if first is not last:
-            cells = first.cells.ljust(page.old_columns, EMPTY) + cells
-            styles = first.styles.ljust(page.old_columns, PLAIN) + styles
-    rows: list[Row] = []
-    start = 0
-    while start < len(cells):
-        end = start + columns
-        if wide and page.glyphs.cell_width(cells[end - 1 : end]) == 2:
-            end -= 1
-        rows.append(Row(cells[start:end], styles[start:end], True, wide))
-        start = end
-    return rows
-
-
-def _refill(line: list[Row], rows: list[Row]) -> None:
-    """Put new contents in a line's own rows, so that it keeps its identity."""
-    for old, new in zip(line, rows, strict=False):
-        old.cells, old.styles, old.wide = new.cells, new.styles, new.wide
-
-
-def _widen(page: _Page) -> None:
+def _widen(page: _Page, removed_above: int) -> None:
     buffer, rows = page.buffer, page.rows
     kept: list[Row] = []
     done = end = 0
@@ -152,21 +115,15 @@ def _widen(page: _Page) -> None:
             end += 1
         if page.holds_cursor(first, end):
             continue
-        line = rows[first:end]
-        wrapped = _wrap(page, line, EMPTY)
-        if len(wrapped[-1].cells) < buffer.columns:
-            wrapped[-1].blank_if_wide(len(wrapped[-1].cells) - 1, PLAIN, page.glyphs)
-        while len(wrapped) > 1 and not page.glyphs.written_length(wrapped[-1].cells):
-            wrapped.pop()
-        _refill(line, wrapped)
-        kept += rows[done : first + len(wrapped)]
+        kept += rows[done:first]
+        kept += page.rewrap.widened(rows[first:end])
         done = end
     kept += rows[done:]
     removed = len(rows) - len(kept)
     from_history = min(removed, page.base)
     page.base -= from_history
     buffer.y = max(buffer.y - (removed - from_history), 0)
-    buffer.saved_y = max(buffer.saved_y - removed, 0)
+    buffer.saved_y = max(buffer.saved_y - removed - removed_above, 0)
     page.rows = kept + [Row() for _ in range(buffer.rows - len(kept))]
 
 
@@ -180,7 +137,7 @@ def _narrow(page: _Page) -> None:
     for last in reversed(suspects):
         if last >= first:
             continue
-        if not rows[last].wrapped and page.glyphs.written_length(rows[last].cells) <= columns:
+        if page.rewrap.fits(rows[last]):
             continue
         first = last
         while first and rows[first].wrapped:
@@ -188,13 +145,8 @@ def _narrow(page: _Page) -> None:
         if page.holds_cursor(first, last + 1):  # the cursor may have moved down already
             continue
         line = rows[first : last + 1]
-        wrapped = _wrap(page, line, STUB)
+        wrapped = page.rewrap.narrowed(line)
         added = len(wrapped) - len(line)
-        if added == 0:  # the last row keeps its background, but for one cell
-            tail = wrapped[-1]
-            after = len(tail.cells) + 1
-            tail.write(after, line[-1].cells[after:], line[-1].styles[after:])
-        _refill(line, wrapped)
         if added > 0:
             inserts.append((last + 1, wrapped[len(line) :]))
             inserted += added
@@ -215,7 +167,7 @@ def _make_room(page: _Page, added: int, length: int, inserted: int) -> int:
             length -= 1  # the bottom row is destroyed, text or not
         elif page.base == 0 or page.base < min(buffer.capacity, length + inserted) - buffer.rows:
             page.base += 1
-    buffer.saved_y = min(buffer.saved_y + added, page.base + buffer.rows - 1)
+    buffer.saved_y = min(buffer.saved_y + added, page.above + page.base + buffer.rows - 1)
     return length
 
 

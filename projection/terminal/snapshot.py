@@ -1,11 +1,11 @@
 """A terminal's whole state as plain JSON values, and back. The normal history travels apart."""
 
-from collections import deque
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from typing import Any
 
 from .buffer import Buffer
+from .history import History
 from .machine import Options
 from .row import Row
 from .styles import Pen
@@ -47,7 +47,7 @@ def save(terminal: Terminal) -> dict[str, Any]:
         "clusters": machine.glyphs.clusters,
         "buffers": [_save_buffer(machine.normal), _save_buffer(machine.alternate)],
         "alternate": terminal.alternate,
-        "alternate_history": pack_rows(machine.alternate.history),
+        "alternate_history": pack_rows(list(machine.alternate.history)),
         "stream": _pick(terminal.stream, _STREAM),
         "undecoded": terminal.stream.undecoded.hex(),
         "pen_limit": terminal.pen_limit,
@@ -85,7 +85,7 @@ def _restore_buffer(buffer: Buffer, state: dict[str, Any], history: Iterable[Row
     _assign(buffer, state, _BUFFER)
     buffer.tabs, buffer.saved_pen = set(state["tabs"]), Pen(*state["saved_pen"])
     buffer.screen = unpack_rows(state["screen"])
-    buffer.history = deque(history, maxlen=buffer.capacity - buffer.rows)
+    buffer.history = History(buffer.capacity - buffer.rows, history)
 
 
 def _pick(source: object, names: tuple[str, ...]) -> dict[str, Any]:

@@ -75,6 +75,7 @@ class Terminal:
 
     def change_options(self, changes: dict[str, Any]) -> None:
         machine = self.machine
+        machine.normal.history.gather()  # under the old options
         old, machine.options = machine.options, replace(machine.options, **changes)
         machine.glyphs.use_widths_of(machine.options.unicode)
         machine.newline_mode = changes.get("convert_eol", machine.newline_mode)
@@ -177,7 +178,7 @@ class Terminal:
     @property
     def history_is_full(self) -> bool:
         history = self.machine.normal.history
-        return len(history) == history.maxlen
+        return len(history) == history.limit
 
     @property
     def cursor_visible(self) -> bool:

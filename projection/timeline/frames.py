@@ -64,6 +64,15 @@ class TimelineBuilder:
         elif self._unclosed >= _EVENTS_IN_A_PAINT:
             self._close_the_paint()
 
+    def leave_out_if_short_of_room(self, frame: Event) -> bool:
+        """For a frame in which only a spinner moves. If it is left out, `after` is not called for it."""
+        assert isinstance(frame.payload, Output)
+        if frame.seq in self._exact or self._tables.size < _FOR_ANY_FRAME * self._room:
+            return False
+        self._output_seen += len(frame.payload.data)
+        self._frames_left_out += 1
+        return True
+
     def data(self) -> dict[str, object]:
         """A frame is the steps in seq and milliseconds from the last, the rows that it scrolled by,
         the cursor, the entries and the rows in history, and then each changed row with its entry.
@@ -115,16 +124,16 @@ class TimelineBuilder:
         )
         share = _FOR_A_FRAME_WITH_NEW_LINES if has_news else _FOR_ANY_FRAME
         if must_keep or self._tables.size < share * self._room:
-            self._keep()
+            self._keep(must_keep)
         else:
             self._frames_left_out += 1
 
-    def _keep(self) -> None:
+    def _keep(self, in_full: bool = True) -> None:
         replay, terminal, history = self._replay, self._terminal, self._history
         buffer = terminal.machine.buffer
         self._kept_through, self._changes = replay.drawn_seq, self._lives.changes
         if not terminal.alternate:
-            history.follow(replay.drawn_seq, self._room)
+            history.follow(replay.drawn_seq, self._room, in_full)
         layout = [*self._size, -1 if terminal.alternate else len(history.lists) - 1]
         if not self._layouts or self._layouts[-1][1:] != layout:
             self._layouts.append([len(self._frames), *layout])

@@ -12,6 +12,8 @@ from .tables import NO_LIFE, Tables
 
 _SHORTEST_COPY = 3  # entries; fewer take less room written out
 _BYTES_OF_AN_ITEM = 7
+# After a resize all of history is read again. A dragged window soon uses up this many rows.
+_REREAD_AT_FIRST, _REREAD_FOR_EACH_NEW_ROW = 200_000, 4
 
 # An entry, minus the number of rows that were left out, or a start and a length in the list before.
 Item = int | tuple[int, int]
@@ -25,25 +27,36 @@ class History:
         self.left_out = 0  # rows
         self._stretch: object = None
         self._pens: object = None
-        self._scrolled = 0
+        self._scrolled, self._may_reread, self._lacks_far_rows = 0, _REREAD_AT_FIRST, False
         self._known: dict[tuple[str, str, int], int] = {}
 
-    def follow(self, seq: int, limit: float) -> None:
-        """Bring it up to date. Lines with no life are kept while the tables are under `limit`."""
+    def follow(self, seq: int, limit: float, in_full: bool) -> None:
+        """Bring it up to date. Lines with no life are kept while the tables are under `limit`.
+
+        Unless it is wanted `in_full`, the rows far above the screen may be left out.
+        """
         machine = self._terminal.machine
         buffer = machine.normal
         stretch = (buffer.epoch, buffer.columns)
         if machine.pens is not self._pens:
             self._pens, self._known = machine.pens, {}
-        if stretch != self._stretch:
-            lines = list(self._lines_of(list(buffer.history)))
-            entries = self._entries_of(lines, seq, limit)
+        history = buffer.history
+        is_affordable = in_full or self._may_reread >= len(history)
+        if stretch != self._stretch or (self._lacks_far_rows and is_affordable):
+            rows = list(history if is_affordable else history.near)
+            entries = self._entries_of(list(self._lines_of(rows)), seq, limit)
+            self._may_reread -= len(rows) if is_affordable and not in_full else 0
+            self._lacks_far_rows = len(rows) < len(history)
+            if self._lacks_far_rows:
+                entries.insert(0, -history.far_rows)
+                self.left_out = max(self.left_out, history.far_rows)
             items = list(_in_terms_of(self.entries, entries))
             self.lists.append(items)
             self.entries = entries
         else:
             new = list(islice(reversed(buffer.history), buffer.scrolled - self._scrolled))
             items = self._entries_of([[row] for row in reversed(new)], seq, limit)
+            self._may_reread += _REREAD_FOR_EACH_NEW_ROW * len(new)
             self.lists[-1] += items
             self.entries += items
         self._tables.size += _BYTES_OF_AN_ITEM * len(items)

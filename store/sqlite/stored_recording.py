@@ -82,7 +82,6 @@ class StoredRecording(Recording):
         return self.store.scalar(total.where(events.run == self.key, events.kind == "output")) or 0
 
     def output(self, first: int, last: int) -> bytes:
-        """All that the program wrote in a stretch of the run."""
         rows = self._rows(first, last)
         return b"".join([row[6] for row in rows if row[2] == Output.kind and type(row[6]) is bytes])
 

@@ -177,3 +177,25 @@ def views(engine, steps):
         if step:
             engine.resize(*step)
     return seen, getattr(engine, "replies", None) or replies.decode()
+
+
+def long_history(seed):
+    """A size, a limit of history, and steps: many lines of all kinds, and the window dragged among them."""
+    chance = random.Random(seed)
+    pieces = ["word ", "a longer phrase ", "x", "  ", "\x1b[31mred\x1b[m", "\x1b[2C", "\t"]
+    pieces += chance.sample(
+        ["東京", "😀", "e\u0301", "\x1b[2C東", "\x1b[44m\x1b[K\x1b[m", "\r\x1b[K", "\x1b[3D"], 3
+    )
+    others = ["\x1b7", "\x1b8\x1b[99B", "\x1b[2A", "\x1b[?1049hfull\x1b[?1049l", "\x1b[J"]
+    steps = []
+    for _ in range(14):
+        lines = (
+            "".join(chance.choices(pieces, k=chance.randrange(12)))
+            for _ in range(chance.randrange(40))
+        )
+        steps.append("".join(f"{line}\r\n" for line in lines))
+        steps.append(chance.choice(others))
+        steps += [
+            (chance.randint(5, 45), chance.choice((3, 3, 4, 9))) for _ in range(chance.randrange(5))
+        ]
+    return (30, 4), chance.choice((100_000, 100_000, 900, 400)), steps
