@@ -1,6 +1,7 @@
 """Finds control sequences in output, and spells them out so that no terminal obeys them."""
 
 import re
+from itertools import accumulate, cycle
 from typing import NamedTuple
 
 from ..base.control_sequences import SEQUENCE
@@ -91,8 +92,11 @@ class SequenceReader:
     def read(self, data: bytes) -> list[Piece]:
         """The pieces that `data` completes. One that began earlier has a negative offset."""
         stream = self._stream
-        start = stream.fed
+        start, begins_afresh = stream.fed, not (stream.open_token or stream.undecoded)
         pieces, _ = stream.read(data)
+        if begins_afresh and not stream.replaced:  # the same, in half the time
+            offsets = accumulate(map(len, map(str.encode, pieces)), initial=0)
+            return [Piece(*each) for each in zip(offsets, pieces, cycle((False, True))) if each[1]]
         return [
             Piece(stream.offset(index) - start, piece, is_token=index % 2 == 1)
             for index, piece in enumerate(pieces)

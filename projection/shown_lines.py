@@ -33,7 +33,7 @@ class LineCollector(Follower):
         self._replay, self._found = replay, found
         self._unreported: dict[Copy, RenderedLine] = {}
         self._reported: set[tuple[str, str]] = set()
-        self._ledger = ledger = Ledger(replay)
+        self._ledger = ledger = Ledger(replay, links=False)
         ledger.on_paint.append(self._note_a_paint)
         ledger.on_edit.append(self._note_an_edit)
         ledger.on_reflow.append(self._note_a_reflow)

@@ -3,7 +3,7 @@
 Most of a long run is such frames. A *series* is output that comes again and again with only its
 colours, digits and spinner signs changed, and that leaves the cursor and the pen where they were.
 Each of its frames writes the same cells, so after the last the terminal is exactly as if all had been
-applied. The first two frames are applied, which proves that it is a series, and so is the last.
+applied. So only the first is applied, which proves that it leaves them so, and the last.
 """
 
 import re
@@ -34,28 +34,29 @@ def skim(
 ) -> Iterator[Event]:
     """Each event that this yields must be applied before the next is asked for."""
     held: Event | None = None  # of a series, until the next event shows whether it is the last
-    last, last_shape, is_a_series = b"", None, False
+    last, last_shape, before = b"", None, None
     for event in events:
         payload = event.payload
         data = payload.data if type(payload) is Output and event.seq >= FROM_SEQ else b""
-        is_alike = abs(len(data) - len(last)) < _LENGTH_VARIES_BY and 0 < len(data) < _LONGEST_FRAME
-        shape = _shape_of(data) if is_alike and last else None
+        may_be_a_frame = 0 < len(data) < _LONGEST_FRAME
+        is_alike = (
+            may_be_a_frame and (held or before) and abs(len(data) - len(last)) < _LENGTH_VARIES_BY
+        )
+        shape = _shape_of(data) if is_alike else None
         repeats = shape is not None and shape == (last_shape or _shape_of(last))
-        last, last_shape = data, shape
         if held:
             is_brief = event.micros - held.micros < _LONGEST_SHOWN
             if repeats and is_brief and not (is_needed and is_needed(held)):
                 replay.pass_over(held)
             else:
                 yield held
-            held = None
-        replay.in_a_series = repeats
-        if repeats and is_a_series:
-            held = event
-            continue
-        before = repeats and _standpoint(replay.terminal)
-        yield event
-        is_a_series = bool(before and before == _standpoint(replay.terminal) and _only_draws(data))
+        elif repeats:
+            repeats = before == _standpoint(replay.terminal) and bool(_only_draws(last))
+        last, last_shape, replay.in_a_series = data, shape, repeats
+        held = event if repeats else None
+        if not held:
+            before = may_be_a_frame and _standpoint(replay.terminal)
+            yield event
     if held:
         yield held
 

@@ -23,7 +23,7 @@ SAMPLES = [
 ]
 # When a digest changes, raise the version that goes with it, and then write both here.
 DIGESTS = {
-    "projection/replay.py: VERSION": (5, "838cf0679165"),
+    "projection/replay.py: VERSION": (6, "838cf0679165"),
     "projection/checkpoints.py: FORMAT": (3, "f7a151fbb2b3"),
     "audit/__init__.py: VERSION": (7, "e68f0df191a0"),
 }

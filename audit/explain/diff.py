@@ -62,7 +62,8 @@ def diff(
     first, second = _by_name(a.states), _by_name(b.states)
     old_outcomes, new_outcomes = _outcomes(a.audit), _outcomes(b.audit)
     states: list[StateDifference] = []
-    for name in dict.fromkeys([*first, *second]):
+    names = dict.fromkeys([*first, *second])
+    for name in before.progress(names, len(names), "comparing"):
         if name not in first or name not in second:
             states.append(StateDifference(name, "A" if name in first else "B", [], {}, {}, {}))
             continue

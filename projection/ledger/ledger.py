@@ -17,14 +17,16 @@ _DISCARDS = ("scroll", "delete", "push")
 
 
 class Ledger(Follower):
-    def __init__(self, replay: Replay, thorough: bool = False) -> None:
+    def __init__(self, replay: Replay, thorough: bool = False, links: bool = True) -> None:
         """Unless it is `thorough`, it saves time in two ways.
 
         A resize leaves the copies above the screen with their old rows; a thorough one leaves only
         those far up, for `catch_up`. And if the same paint comes again, with only its numbers or its
         spinner changed, listeners do not hear of it.
+
+        Without `links` no copy gets a successor, which saves a quarter of the time.
         """
-        self.thorough = thorough
+        self.thorough, self._links = thorough, links
         self._last_shape: object = None
         self._last_drawn: list[Copy] = []
         self._before_the_routine: dict[Copy, str] = {}  # the texts of the copies that it edits
@@ -224,7 +226,7 @@ class Ledger(Follower):
             paint.top = min(paint.top, paint.screen_top)
         if paint.printed:
             paint.top = min(paint.top, paint.printed[0].row)
-        if paint.removed:
+        if paint.removed and self._links:
             self._link(paint)
         paint.keys = self._keys
         # A paint that is interrupted leaves the keys to the next, but they exempt no endless series.

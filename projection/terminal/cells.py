@@ -36,7 +36,8 @@ def width_runs(version: str) -> tuple[list[int], list[int]]:
 def _irregular(version: str) -> re.Pattern[str]:
     """Matches all that may not be one cell wide.
 
-    The astral planes go in whole: `re` tests the rest against a bitmap, but those range by range.
+    The astral planes that are in use go in whole: `re` tests the rest against a bitmap, but those
+    range by range.
     """
     starts, widths = width_runs(version)
     ranges = [
@@ -44,7 +45,7 @@ def _irregular(version: str) -> re.Pattern[str]:
         for start, end, width in zip(starts, starts[1:], widths, strict=False)
         if width != 1 and 0xA0 <= start < 0x10000
     ]
-    return re.compile(f"[{''.join(ranges)}\U00010000-\U0010ffff]")
+    return re.compile(f"[{''.join(ranges)}\U00010000-\U0005ffff\U000e0000-\U0010ffff]")
 
 
 class Glyphs:

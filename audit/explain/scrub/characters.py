@@ -22,11 +22,23 @@ class Classes:
         return len(self._older)
 
     def add(self, characters: str) -> None:
-        self._older.extend(range(len(self), len(self) + len(characters)))
+        first = len(self._older)
+        self._older.extend(range(first, first + len(characters)))
         self._characters.extend(map(ord, characters))
 
     def character(self, number: int) -> str:
         return chr(self._characters[number])
+
+    def characters(self, numbers: list[int], others: str) -> str:
+        """With one of `others` wherever a number is negative."""
+        known = self._characters
+        return "".join(
+            [c if n < 0 else chr(known[n]) for c, n in zip(others, numbers, strict=True)]
+        )
+
+    def older_members(self, first: int, end: int) -> "array[int]":
+        """For each of these, one of its class that came before it, or else itself."""
+        return self._older[first:end]
 
     def oldest(self, number: int) -> int:
         older = self._older

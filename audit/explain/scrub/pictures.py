@@ -13,9 +13,8 @@ from itertools import groupby
 from typing import NamedTuple
 
 from ....projection.render.ansi import sgr_codes
-from ....projection.sequences import SequenceReader
+from ....projection.sequences import Piece, SequenceReader
 from ....projection.terminal import Glyphs, Terminal
-from ....store.events import Event, Output
 
 FLAT = "▒"
 # Blocks, shapes, Braille, the squares and circles among emoji, and the mosaics of old computers.
@@ -49,20 +48,12 @@ class _Part(NamedTuple):
     style: str = ""
 
 
-def find_pictures(events: Iterable[Event], unicode: str) -> dict[Place, list[Edit]]:
-    finder, reader = _Finder(unicode), SequenceReader()
-    for seq, _, payload in events:
-        if isinstance(payload, Output):
-            for offset, piece, is_token in reader.read(payload.data):
-                (finder.take_a_token if is_token else finder.take_a_text)((seq, offset), piece)
-    finder.end_the_strip()
-    return finder.edits
-
-
 def flattened(row: str) -> str:
     """For a row that has no styles and no moves."""
-    edits = find_pictures([Event(0, 0, Output(row.encode(errors="replace")))], "11")
-    return edited(row, edits.get((0, 0), ()))
+    finder = PictureFinder("11")
+    finder.take(0, SequenceReader().read(row.encode(errors="replace")))
+    finder.end_the_strip()
+    return edited(row, finder.edits.get((0, 0), ()))
 
 
 def edited(piece: str, edits: Iterable[Edit]) -> str:
@@ -71,7 +62,7 @@ def edited(piece: str, edits: Iterable[Edit]) -> str:
     return piece
 
 
-class _Finder:
+class PictureFinder:
     def __init__(self, unicode: str) -> None:
         self.edits: dict[Place, list[Edit]] = defaultdict(list)
         self._glyphs, self._strip = Glyphs(unicode), list[_Part]()
@@ -79,7 +70,11 @@ class _Finder:
         self._y: int | None = None
         self._pen, self._styles = Terminal(2, 1), list[str]()  # those that the pen has yet to get
 
-    def take_a_text(self, place: Place, text: str) -> None:
+    def take(self, seq: int, pieces: Iterable[Piece]) -> None:
+        for offset, piece, is_token in pieces:
+            (self._take_a_token if is_token else self._take_a_text)((seq, offset), piece)
+
+    def _take_a_text(self, place: Place, text: str) -> None:
         width = self._glyphs.text_width
         for part in _parts(text):
             if part[1]:
@@ -89,7 +84,7 @@ class _Finder:
                 self.end_the_strip()
         self._x = None if self._x is None else self._x + width(text)
 
-    def take_a_token(self, place: Place, token: str) -> None:
+    def _take_a_token(self, place: Place, token: str) -> None:
         if _is_a_style(token):
             self._strip.append(_Part(place, 0, len(token), "", token))
         elif move := _move(token):
@@ -101,7 +96,7 @@ class _Finder:
     def end_the_strip(self) -> None:
         strip, self._strip = self._strip, []
         self._styles += (part.style for part in strip if part.style)
-        if _is_a_picture(strip):
+        if sum(len(part.cells) for part in strip) > _FEWEST_CHANGES and _is_a_picture(strip):
             has_ink = any(part.cells.strip(_BLANKS) for part in strip)
             for part in strip:
                 text = (FLAT if has_ink else " ") * len(part.cells)

@@ -66,12 +66,15 @@ class _Rewriter:
         self._keeps_keys, self.keeps_mark_names = keeps_keys, False
         self._wanted = sorted({s.gone_at for f in found for s in f.occurrences if s.gone_at})[::-1]
         self.moved: dict[Byte, Byte] = {}
-        self._garbled = False
+        self._garbled, self._last_output = False, Output(b"")
 
     def take(self, event: Event) -> Payload:
         payload = event.payload
         if isinstance(payload, Output):
-            return Output(b"".join(self._output(event.seq, payload.data)))
+            if event.seq in self._stand_ins.applied:
+                self._last_output = Output(b"".join(self._output(event.seq, payload.data)))
+            # A spinner's frame that the audit passed over is the one before it again.
+            return self._last_output if payload.data else payload
         if isinstance(payload, events.Resize | events.Reset | events.OptionsChanged):
             apply(self._terminal, payload)
             return payload
@@ -118,4 +121,4 @@ class _Rewriter:
 
     def _swap(self, match: re.Match[str]) -> str:
         width = 1 if match[0].isascii() else self._terminal.text_width(match[0])
-        return "".join([self._stand_ins.next(character, width) for character in match[0]])
+        return self._stand_ins.next(match[0], width)

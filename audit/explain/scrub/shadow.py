@@ -6,12 +6,14 @@ characters of the output it is made of.
 
 import re
 from collections import deque
+from collections.abc import Callable
+from functools import cache
 
 from ....projection.effects import apply
 from ....projection.ledger.ledger import Ledger
 from ....projection.ledger.records import Copy
 from ....projection.replay import Follower, Replay, new_terminal
-from ....projection.sequences import SequenceReader
+from ....projection.sequences import Piece, SequenceReader
 from ....projection.terminal import Terminal
 from ....store.events import Event, OptionsChanged, Output, Reset, Resize, TerminalOptions
 from .characters import PRIVATE, Classes
@@ -19,17 +21,28 @@ from .passages import NO_NUMBER, Line
 
 # Code points that are one and two cells wide in every version of Unicode. They are used in turn.
 _NARROW, _WIDE = range(0x60000, 0xE0000), range(0x20000, 0x2A000)
+_TURN = len(_NARROW)
+
+
+@cache
+def _tags() -> str:
+    return "".join(map(chr, _NARROW))
 
 
 class Shadow(Follower):
     def __init__(
-        self, replay: Replay, ledger: Ledger, options: TerminalOptions, classes: Classes
+        self,
+        replay: Replay,
+        ledger: Ledger,
+        options: TerminalOptions,
+        classes: Classes,
+        on_pieces: Callable[[int, list[Piece]], None],
     ) -> None:
         self._replay, self._ledger, self._classes = replay, ledger, classes
         self._terminal: Terminal = new_terminal(
             replay.terminal.columns, replay.terminal.rows, options
         )
-        self._reader = SequenceReader()
+        self._reader, self._on_pieces = SequenceReader(), on_pieces
         self._waiting: deque[tuple[int, str, int]] = deque()  # offset, tagged piece, next number
         self.first_unprinted = 0
         self._read: Event | None = None
@@ -49,7 +62,9 @@ class Shadow(Follower):
         event = self._replay.output
         if event and event is not self._read and isinstance(event.payload, Output):
             self._read = event
-            for offset, piece, is_token in self._reader.read(event.payload.data):
+            pieces = self._reader.read(event.payload.data)
+            self._on_pieces(event.seq, pieces)
+            for offset, piece, is_token in pieces:
                 tagged = piece if is_token else PRIVATE.sub(self._tag, piece)
                 self._waiting.append((offset, tagged, len(self._classes)))
         if not (event and self._waiting):
@@ -65,26 +80,22 @@ class Shadow(Follower):
         """Of a copy that has just been printed."""
         first = copy.row - self._ledger.screen_top
         tagged = self._terminal.text_of_rows(first, first + copy.height)
-        numbers = [self._number_of(ord(tag)) for tag in tagged]
-        character = self._classes.character
-        pairs = zip(tagged, numbers, strict=True)
-        return Line("".join(c if n == NO_NUMBER else character(n) for c, n in pairs), numbers)
+        newest, wide, start = len(self._classes) - 1, self._wide, _NARROW.start
+        numbers = [
+            wide.get(code, NO_NUMBER) if code < start else newest - (newest - code + start) % _TURN
+            for code in map(ord, tagged)
+        ]
+        return Line(self._classes.characters(numbers, tagged), numbers)
 
     def _tag(self, match: re.Match[str]) -> str:
         text, first = match[0], len(self._classes)
         self._classes.add(text)
         width = 1 if text.isascii() else self._terminal.text_width(text)
         if width == 1:
-            numbers = range(first, first + len(text))
-            return "".join([chr(_NARROW[number % len(_NARROW)]) for number in numbers])
+            at = first % _TURN
+            return _tags()[at : at + len(text)] + _tags()[: max(at + len(text) - _TURN, 0)]
         if width == 0:
             return "\u0301"
         tag = _WIDE[self._wide_count % len(_WIDE)]
         self._wide[tag], self._wide_count = first, self._wide_count + 1
         return chr(tag)
-
-    def _number_of(self, code: int) -> int:
-        if code < _NARROW.start:
-            return self._wide.get(code, NO_NUMBER)
-        newest = len(self._classes) - 1
-        return newest - (newest - (code - _NARROW.start)) % len(_NARROW)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from ....projection.ledger.alignment import Alignment, align
 from ....projection.ledger.records import Copy, Paint
 from ....projection.playback import Track
+from ....projection.sequences import Piece
 from ....store.events import TerminalOptions
 from ....store.recording import Recording
 from ...auditor import audit
@@ -20,7 +21,7 @@ from ...verdict import Audit
 from .characters import Classes
 from .clues import Clues
 from .passages import Line, Passage, same_places
-from .pictures import Edit, Place, find_pictures
+from .pictures import Edit, PictureFinder, Place
 from .shadow import Shadow
 
 _MOST_ERASED = 2000  # lines that may yet come back
@@ -32,6 +33,7 @@ class Trace:
     clues: Clues = field(default_factory=Clues)
     pictures: dict[Place, list[Edit]] = field(default_factory=dict[Place, list[Edit]])
     requests: list[int] = field(default_factory=list[int])  # the seqs that asked for a clear
+    applied: set[int] = field(default_factory=set[int])  # the output that was not skimmed over
     printed: list[Passage] = field(default_factory=list[Passage])  # if they were asked for
 
 
@@ -43,21 +45,28 @@ def trace(
     track: Track = iter,
     keep_lines: bool = False,
 ) -> Trace:
-    traced = Trace(pictures=find_pictures(recording.events(), options.unicode))
+    finder = PictureFinder(options.unicode)
+    traced = Trace(pictures=finder.edits)
     traced.clues.look_for_those_of(original)
     audit(
         recording,
         options,
         chosen,
         track,
-        lambda context: _Tracer(context, options, traced, keep_lines),
+        lambda context: _Tracer(context, options, traced, finder, keep_lines),
     )
+    finder.end_the_strip()
     return traced
 
 
 class _Tracer:
     def __init__(
-        self, context: Context, options: TerminalOptions, traced: Trace, keeps_lines: bool
+        self,
+        context: Context,
+        options: TerminalOptions,
+        traced: Trace,
+        finder: PictureFinder,
+        keeps_lines: bool,
     ) -> None:
         self._keeps_lines = keeps_lines
         self._traced, self._classes = traced, traced.classes
@@ -65,7 +74,12 @@ class _Tracer:
         self._erased: deque[tuple[int, Copy]] = deque()  # lately, with no successor
         self._printed: dict[Copy, Line] = {}  # by the last paint
         self._newest = 0  # the number of the first character that the next paint prints
-        self._shadow = Shadow(context.replay, context.ledger, options, self._classes)
+
+        def note_pieces(seq: int, pieces: list[Piece]) -> None:
+            traced.applied.add(seq)
+            finder.take(seq, pieces)
+
+        self._shadow = Shadow(context.replay, context.ledger, options, self._classes, note_pieces)
         context.replay.follow(self._shadow)
         context.ledger.thorough = True
         context.ledger.on_paint.append(self._note_paint)
