@@ -32,6 +32,7 @@ BENCHMARKS = {
     "audit": asking.audit,
     "long-audit": asking.long_audit,
     "day": day.day,
+    "directions": day.directions,
     "scoreboard": scoring.scoreboard,
     "hunt-bugs": hunting.bugs,
     "hunt-edges": hunting.edges,

@@ -18,7 +18,7 @@ from .terminal import Row, snapshot
 FORMAT = 3
 SPACING = 1 << 19  # the work between two checkpoints, in bytes of output
 _EVENT_COST = 64
-_REWRITTEN_ROW_COST = 100  # after a resize all of history is stored again, so that must be earned
+_ROWS_REWRITTEN = 5000  # for each spacing; after a resize all of history is stored again
 _BLOCK_ROWS = 2000
 _REPLAY = ("seq", "micros", "drawn_seq", "drawn_micros", "mid_frame")
 
@@ -56,7 +56,7 @@ class Checkpointer:
         if work < SPACING or replay.in_a_series:
             return False
         rewritten = len(replay.terminal.machine.normal.history) if self._was_resized else 0
-        return work >= rewritten * _REWRITTEN_ROW_COST
+        return work >= SPACING * rewritten // _ROWS_REWRITTEN
 
     def save(self) -> Checkpoint:
         replay = self._replay

@@ -88,9 +88,9 @@ class Timeline(Follower):
     def _look(self) -> None:
         replay = self._replay
         view, self._looked = replay.terminal.view(history=False), replay.micros
-        if view.text != self._text:
-            was, self._text = self._detection.state, view.text
-            self._detection = self._detect(view.text)
+        if (text := view.text) != self._text:
+            was, self._text = self._detection.state, text
+            self._detection = self._detect(text)
             self._unseen = self._detection.state == "idle" and (self._unseen or was == "working")
         reported, source = self._reported(view.title)
         now = Period(

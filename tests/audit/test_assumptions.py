@@ -48,6 +48,7 @@ def test_it_is_an_error_where_the_terminal_was_ours():
     assert severities(Run(made.with_start(replace(made.started, source="session")))) == ["error"]
 
 
+@pytest.mark.slow
 def test_stated_widths_make_it_an_error_and_go_with_each_file():
     write_cast("a.cast", *([n, "o", text] for n, text in enumerate(WRAPS_IF_WIDE)))
     cli("audit", "a.cast")

@@ -113,6 +113,7 @@ def test_typed_text_that_a_run_holds_goes_into_a_cast_only_on_request():
 
 
 @pytest.mark.parametrize("folder", [REPORTED, PROGRAMS, MORE_PROGRAMS], ids=lambda path: path.name)
+@pytest.mark.slow
 def test_the_findings_do_not_need_typed_text(folder):
     for case in labelled(folder):
         withheld = [
@@ -225,6 +226,7 @@ def test_a_name_that_promises_something_else_is_refused(name, chosen, advice):
         format_for(Path(name), chosen)
 
 
+@pytest.mark.slow
 def test_a_file_is_packed_as_it_is_named():
     source = FAULTS / "stale-width.cast"
     cli("export", source, "-o", "a.cast.gz")

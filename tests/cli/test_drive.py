@@ -31,6 +31,7 @@ def drive():
         pass
 
 
+@pytest.mark.slow
 def test_each_action_prints_the_screen_and_the_live_run_is_an_ordinary_one(drive):
     assert drive("start", "app", "--size", "30x6", "--", *SHELL).stdout == "$\n"
     assert drive("type", "app", "stty size").stdout == "$ stty size\n"
@@ -75,6 +76,7 @@ def test_a_program_that_ends_closes_its_run_and_frees_its_name(drive):
     assert "command not found" in drive("start", "app", "--", "no-such-program", status=2).stderr
 
 
+@pytest.mark.slow
 def test_a_forgotten_run_ends_by_itself_with_its_program(drive):
     pid = int(drive("start", "app", "--idle", "1", "--", "sh", "-c", "echo $$; sleep 600").stdout)
     wait_until(lambda: cli_json("runs")[0]["status"] == "finished")

@@ -219,6 +219,7 @@ def test_a_split_character_is_broken_text(steps):
         ("leave-modes", {("modes-left-on", "error")}),
     ],
 )
+@pytest.mark.slow
 def test_each_switch_of_the_sample_agent_breaks_its_rule(fault, expected):
     with Session(sample_agent.command([fault])) as session:
         session.wait_for(sample_agent.READY)

@@ -111,6 +111,7 @@ def test_a_menu_of_numbered_items_may_close(name):
     ] == []
 
 
+@pytest.mark.slow
 def test_a_finding_says_when_its_markers_were_guessed_and_guessing_can_be_turned_off():
     def first(*flags):
         (audit,) = cli_json("audit", CLAUDE, *flags, status=1)["runs"]

@@ -171,6 +171,7 @@ def test_a_cause_that_occurs_again_fails_the_later_state_too():
     assert (outcomes, len(audit.findings)) == (["fail", "pass", "fail"], 1)
 
 
+@pytest.mark.slow
 def test_a_rule_can_be_ignored_and_a_warning_can_fail():
     path = write_cast("a.cast", [1, "o", "a \ufffd"], [1, "o", "\ufffd"], [2, "r", "2x1"])
     assert "the host's fault" in cli("audit", path, status=1).stdout

@@ -123,6 +123,7 @@ def errors(events):
 
 
 @pytest.mark.parametrize("name", FAULTY)
+@pytest.mark.slow
 def test_no_harmless_change_takes_an_error_away(name):
     events = list(load_run(FAULTY[name]()).events())
     before, causes = errors(events)

@@ -4,11 +4,14 @@ import random
 
 import pytest
 
+from ptyscope.audit.explain.blame import blame_by_replaying
+from ptyscope.audit.run import Run
 from ptyscope.projection.replay import new_terminal
 from ptyscope.projection.terminal import Options, Terminal
 from ptyscope.projection.terminal.history import History
 from ptyscope.projection.terminal.wrapping import Rewrap
 from ptyscope.store.events import TerminalOptions
+from support import recording
 from support.generated import long_history
 from support.xterm import start_xterm
 
@@ -60,3 +63,20 @@ def test_they_are_also_those_of_xterm_js():
             for engine in (ours, xterm):
                 engine.feed(step.encode()) if isinstance(step, str) else engine.resize(*step)
         assert ours.view(styles=True) == xterm.view(styles=True), seed
+
+
+@pytest.mark.parametrize("scrollback", [100_000, 700])
+def test_a_line_far_up_has_the_same_life(scrollback, monkeypatch):
+    filler = [f"filler {n} of the long run\r\n" for n in range(80)]
+    sizes = [(30, 4), (20, 4), (38, 6), (25, 4)]
+    steps = [
+        "the needle stands in this line\r\n",
+        *(s for size in sizes for s in (*filler, size)),
+        *filler * 5,
+    ]
+    run = Run(recording(*steps, size=(40, 4), scrollback=scrollback))
+    late = blame_by_replaying(run, "needle stands")
+    wrapping_all_at_once(monkeypatch)
+    assert late == blame_by_replaying(run, "needle stands")
+    assert [each.what for each in late].count("rewrapped") == 3
+    assert (late[-1].what == "passed the history limit") == (scrollback == 700)

@@ -102,6 +102,7 @@ def test_the_default_terminal_leaves_those_queries_unanswered():
     assert new_terminal(80, 24, VSCODE).feed(queries).count(b"\x1b[") == 5
 
 
+@pytest.mark.slow
 def test_a_flag_beats_the_named_terminal():
     lab(
         "--terminal",
