@@ -17,8 +17,8 @@ from ..base.errors import PtyscopeError
 from ..index.stores import load_run
 from ..projection.screen import Screen
 from ..recorder.live_run import LiveRun
-from ..recorder.pty.child import allowed
 from ..recorder.pty.keys import input_event
+from ..recorder.pty.programs import allowed
 from ..recorder.rest import let_it_rest
 from ..store import events
 from ..store.sqlite.database import store_path

@@ -14,6 +14,7 @@ from ..projection.states import State, StateCollector, has_reports, skim_unless_
 from ..store.events import Event, LabPlan, RunStarted, TerminalOptions
 from ..store.recording import Recording
 from .assumptions import soften_what_rests_on_assumptions
+from .conpty import spare_the_program
 from .evidence import Evidence
 from .exact.references import References
 from .inferred.rows import Rows
@@ -58,6 +59,7 @@ def audit(
         found.proof = (
             (found.proof or auditor.proof_of(found)) if found.severity == "error" else None
         )
+    spare_the_program(result, recording)
     follow_the_notes(result, recording.started, chosen.ignore)
     return result
 

@@ -16,6 +16,7 @@ from .verdict import OUTCOMES, Audit
 
 Gravest = Literal["pass", "warn", "fail"]
 _DID: dict[Gravest, str] = {"warn": "had warnings of", "fail": "failed"}
+_LACKS_IT = "this file lacks what the rule needs, which the run that it was made from had"
 _IN_OLDER_FILES = "failed_before_scrubbing"  # a key of the header, with a list of rules
 
 
@@ -57,7 +58,7 @@ def follow_the_notes(audit: Audit, started: RunStarted, ignored: Collection[str]
     here = gravest_outcomes(audit)
     for rule in notes.keys() & here.keys():
         if OUTCOMES.index(here[rule]) > OUTCOMES.index(notes[rule]):
-            _leave_unjudged(audit, rule)
+            leave_unjudged(audit, rule, _LACKS_IT)
             here[rule] = "pass"
     last = next(check for check in reversed(audit.checks) if check.rule == ArtifactsValid.name)
     for outcome, did in _DID.items():
@@ -72,10 +73,9 @@ def follow_the_notes(audit: Audit, started: RunStarted, ignored: Collection[str]
             )
 
 
-def _leave_unjudged(audit: Audit, rule: str) -> None:
+def leave_unjudged(audit: Audit, rule: str, why: str) -> None:
     audit.findings = [found for found in audit.findings if found.rule != rule]
     checks = [check for check in audit.checks if check.rule == rule]
-    why = "this file lacks what the rule needs, which the run that it was made from had"
     for check in checks:
         check.outcome, check.reason, check.skipped = "not-applicable", why, []
     checks[-1].skipped = [f"{rule}, since {why}"]

@@ -18,6 +18,20 @@ _BY_CODE = (
     rb"\x1b\[1;" + _MODIFIERS + rb"(?P<arrow>[A-D])",
 )
 _RESPELLED = [re.compile(pattern) for pattern in _BY_CODE]
+# ConPTY's: the virtual key, the scan code, the character, whether it went down, and the modifiers.
+_OF_WINDOWS = re.compile(rb"\x1b\[(\d{0,3});\d{0,3};(\d{0,5});([01]?);\d{0,5};\d{0,5}_")
+_VIRTUAL_KEYS = {
+    8: b"\x7f",
+    33: b"\x1b[5~",
+    34: b"\x1b[6~",
+    35: b"\x1b[F",
+    36: b"\x1b[H",
+    37: b"\x1b[D",
+    38: b"\x1b[A",
+    39: b"\x1b[C",
+    40: b"\x1b[B",
+    46: b"\x1b[3~",
+}
 _OF_NO_TEXT = (
     rb"\x1b\[(?:1;[\d:]+)?[A-FHPQSZ]",  # arrows and their neighbours
     rb"\x1b\[\d{1,3}(?:;[\d:]+)?~",  # function keys, and the brackets of a paste
@@ -31,7 +45,10 @@ _split_at_keys = re.compile(b"(" + b"|".join(_OF_NO_TEXT) + b")").split
 
 def in_plain_spelling(keys: bytes) -> bytes:
     """As a terminal with no keyboard protocol sends them. It sends nothing for a release."""
-    for pattern in _RESPELLED if b"\x1b[" in keys else ():
+    if b"\x1b[" not in keys:
+        return keys
+    keys = _OF_WINDOWS.sub(_respell_for_windows, keys)
+    for pattern in _RESPELLED:
         keys = pattern.sub(_respell, keys)
     return keys
 
@@ -41,6 +58,13 @@ def without_text(keys: bytes) -> bytes:
     parts = _split_at_keys(in_plain_spelling(keys))
     parts[::2] = [TEXT if text else b"" for text in parts[::2]]
     return b"".join(parts)
+
+
+def _respell_for_windows(key: re.Match[bytes]) -> bytes:
+    virtual, code, is_down = (int(part or 0) for part in key.groups())
+    if not is_down:
+        return b""
+    return _VIRTUAL_KEYS.get(virtual) or (TEXT if code > 127 else bytes([code]).strip(b"\0"))
 
 
 def _respell(key: re.Match[bytes]) -> bytes:

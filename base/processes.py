@@ -8,6 +8,8 @@ from typing import TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+_HANGING_UP = signal.SIGBREAK if sys.platform == "win32" else signal.SIGHUP
+ENDING_SIGNALS = (signal.SIGTERM, _HANGING_UP, signal.SIGINT)
 
 
 def usable_cores() -> int:

@@ -1,10 +1,10 @@
 """A working day's commands, as CPU time over that of xterm.js replaying the same file."""
 
 import json
-import os
 import shutil
 import sqlite3
 import subprocess
+import sys
 from contextlib import closing
 from pathlib import Path
 from statistics import median
@@ -18,16 +18,22 @@ from ptyscope.projection.engines.npm import xterm_modules
 _A_LINE = (
     "SELECT text FROM lines WHERE length(text) > 40 AND text NOT LIKE '%(%' LIMIT 1 OFFSET 999"
 )
+# A process inherits the peak of the one that starts it, so a small one stands between.
+_MEASURE = """
+import resource, subprocess, sys
+status = subprocess.call(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(status, usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
+"""
 
 
 def cost(*command: object) -> tuple[float, float]:
     """The CPU seconds and the peak megabytes of a process of its own."""
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    with subprocess.Popen([str(word) for word in command], **quiet) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    if os.waitstatus_to_exitcode(status) not in (0, 1):
+    words = [sys.executable, "-I", "-S", "-c", _MEASURE, *map(str, command)]
+    status, seconds, kilobytes = subprocess.check_output(words).split()
+    if int(status) not in (0, 1):
         raise RuntimeError(f"{command} failed")
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+    return float(seconds), int(kilobytes) / 1024
 
 
 def one_round(scratch: Path, cast: Path) -> dict[str, tuple[float, float]]:

@@ -225,22 +225,23 @@ def with_wildcards(names: list[str]) -> list[str]:
     return [found for name in names for found in sorted(glob(name.replace("[", "[[]"))) or [name]]  # noqa: PTH207
 
 
-def require_a_pty() -> None:
+def require_posix(what: str) -> None:
     if os.name != "posix":
-        raise PtyscopeError("this needs a PTY, which Windows lacks; use WSL, or import a recording")
+        raise PtyscopeError(f"{what} needs Linux or macOS; on Windows, use WSL")
 
 
 def end_cleanly_on_signals() -> None:
     """Unwind on SIGTERM and SIGHUP as on Ctrl-C, so that what was started is ended."""
     import signal
 
+    from ..base.processes import ENDING_SIGNALS
+
     def unwind(number: int, _: object) -> None:
-        for each in ending:  # a second one would cut the clean-up short
+        for each in ENDING_SIGNALS:  # a second one would cut the clean-up short
             signal.signal(each, signal.SIG_IGN)
         raise SystemExit(128 + number)
 
-    ending = (signal.SIGTERM, signal.SIGHUP, signal.SIGINT)
-    for number in ending:
+    for number in ENDING_SIGNALS:
         if signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, unwind)
 

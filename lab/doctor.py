@@ -1,97 +1,194 @@
-"""What this machine has of the parts that ptyscope can use, and how to get the rest."""
+"""Tries each part that ptyscope can use on this machine, and says how to mend what does not work."""
 
 import importlib.util
 import os
 import shutil
 import sqlite3
 import sys
-from collections.abc import Iterator
+import tempfile
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from ..audit.configuration import Configuration
 from ..base.errors import PtyscopeError
+from ..base.processes import usable_cores
+from ..base.progress import Progress, silent
 from ..index.stores import Store
 from ..projection.engines.npm import own_xterm_folder
+from ..recorder.session import PtySession, why_no_resizing
+from .hosts.browser import Browser, find_chromium
+from .model.scripted import ScriptedModel
+from .providers.installer import Program, folder_of, locate, output_of
+from .providers.isolation import why_no_isolation
+from .providers.launch import Launch
+from .providers.profiles import Profile, Provider, load_profiles
+
+# Each with what asks for its version.
+_PROGRAMS = (
+    ("node", "--version", "the xterm engine, some providers", "get it from https://nodejs.org"),
+    ("npm", "--version", "the window, --install", "it comes with Node.js"),
+    ("tmux", "-V", "outside --terminal tmux", "install the tmux package"),
+    ("xterm", "-version", "outside --terminal xterm", "install the xterm package"),
+    ("Xvfb", "-help", "outside --terminal xterm", "install the xvfb package"),
+)
+_TELLS_ITS_SIZE = """
+import os
+line = "start"
+while True:
+    print("got %s at %dx%d." % (line, *os.get_terminal_size(1)), flush=True)
+    line = input()
+"""
 
 
 class Requirement(NamedTuple):
     name: str
-    found: str | None
+    found: str | None  # only if it works
     needed_for: str
     remedy: str
+    essential: bool
+    status: Literal["ok", "missing", "failed"]  # what failed is there, and does not work
+
+
+class _Part(NamedTuple):
+    name: str
+    needed_for: str
+    trial: Callable[[], str | None]  # says what it found, or None. An error names cause and remedy
+    to_get_it: str = ""
     essential: bool = False
 
+    def tried(self) -> Requirement:
+        try:
+            found, remedy = self.trial(), self.to_get_it
+            status = "ok" if found else "missing"
+        except PtyscopeError as error:
+            found, remedy, status = None, str(error), "failed"
+        return Requirement(self.name, found, self.needed_for, remedy, self.essential, status)
 
-def examine(store: Path, configuration: Configuration) -> Iterator[Requirement]:
-    recent = sqlite3.sqlite_version_info >= (3, 34)
-    yield Requirement(
-        "SQLite",
-        sqlite3.sqlite_version if recent else None,
-        "everything",
-        "use a Python with SQLite 3.34 or later",
-        True,
-    )
-    try:
-        with Store(store) as opened:
-            yield Requirement(
-                "store", f"{store} ({len(opened.runs())} runs)", "everything", "", True
-            )
-    except PtyscopeError as error:
-        yield Requirement("store", None, "everything", str(error), True)
-    for name, needed_for, remedy in (
-        ("node", "the xterm engine, some providers", "install Node.js from https://nodejs.org"),
-        ("npm", "the window, --install", "it comes with Node.js"),
-        ("tmux", "outside --terminal tmux", "install the tmux package"),
-        ("xterm", "outside --terminal xterm", "install the xterm package"),
-        ("Xvfb", "outside --terminal xterm", "install the xvfb package"),
-    ):
-        yield Requirement(name, shutil.which(name), needed_for, remedy)
-    xterm = str(own_xterm_folder()) if own_xterm_folder().is_dir() else None
-    yield Requirement(
-        "xterm.js", xterm, "the window, the xterm engine", "npm fetches it on first need"
-    )
-    ghostty = "installed" if importlib.util.find_spec("pyghostty") else None
-    yield Requirement(
-        "pyghostty", ghostty, "the ghostty engine", "install ptyscope with its ghostty extra"
-    )
-    yield Requirement("PTY", "yes" if os.name == "posix" else None, "record, lab", "use WSL")
-    if os.name == "posix":
-        yield from _examine_lab(configuration)
+
+def examine(
+    store: Path, configuration: Configuration, progress: Progress = silent
+) -> list[Requirement]:
+    parts = list(_parts(store, configuration))
+    with ThreadPoolExecutor(usable_cores()) as pool:
+        return list(progress(pool.map(_Part.tried, parts), len(parts), "trying"))
 
 
 def window_is_possible() -> bool:
-    from .hosts.browser import find_chromium
+    try:
+        return bool((own_xterm_folder().is_dir() or shutil.which("npm")) and _try_the_browser())
+    except PtyscopeError:
+        return False
 
-    return bool(find_chromium() and (own_xterm_folder().is_dir() or shutil.which("npm")))
 
-
-def _examine_lab(configuration: Configuration) -> Iterator[Requirement]:
-    from .hosts.browser import find_chromium
-    from .providers.installer import folder_of, require_runtimes
-    from .providers.launch import why_no_namespace
-    from .providers.profiles import load_profiles
-
+def _parts(store: Path, configuration: Configuration) -> Iterator[_Part]:
+    sqlite = sqlite3.sqlite_version if sqlite3.sqlite_version_info >= (3, 34) else None
+    remedy = "use a Python with SQLite 3.34 or later"
+    yield _Part("SQLite", "everything", lambda: sqlite, remedy, essential=True)
+    yield _Part("store", "everything", partial(_try_the_store, store), essential=True)
+    yield _Part("PTY", "record, drive, lab, hunt", partial(_try_a_pty, resize=False))
+    yield _Part("resizing a PTY", "steps that resize", partial(_try_a_pty, resize=True))
+    for name, asking, needed_for, remedy in _PROGRAMS if os.name == "posix" else _PROGRAMS[:2]:
+        yield _Part(name, needed_for, partial(_try_a_program, name, asking), remedy)
+    xterm = str(own_xterm_folder()) if own_xterm_folder().is_dir() else None
+    remedy = "npm fetches it on first need"
+    yield _Part("xterm.js", "the window, the xterm engine", lambda: xterm, remedy)
+    ghostty = "installed" if importlib.util.find_spec("pyghostty") else None
+    remedy = "install ptyscope with its ghostty extra"
+    yield _Part("pyghostty", "the ghostty engine", lambda: ghostty, remedy)
+    if os.name != "posix":
+        return
     remedy = "install Chromium or Chrome, or set PTYSCOPE_CHROMIUM"
-    yield Requirement("Chromium", find_chromium(), "the lab's window", remedy)
-    reason = why_no_namespace()
-    remedy = f"{reason}; allow unprivileged user namespaces, or use --allow-network"
-    if sys.platform != "linux":
-        remedy = "only Linux has them; use --allow-network, or run it in a Linux container"
-    yield Requirement("network namespace", None if reason else "yes", "lab --scripted", remedy)
+    yield _Part("Chromium", "the lab's window", _try_the_browser, remedy)
+    no_isolation = why_no_isolation()
+    name = "sandbox-exec" if sys.platform == "darwin" else "network namespace"
+    yield _Part(name, "lab --scripted", partial(_judge_the_isolation, no_isolation))
     for name, profile in load_profiles(configuration.providers).items():
-        if profile.account and (recipe := profile.install):
-            folder = folder_of(profile, recipe.version)
-            found, remedy = folder.is_dir(), f"ptyscope lab --scripted --install --provider {name}"
-            try:
-                require_runtimes(name, recipe)
-            except PtyscopeError as error:
-                found, remedy = False, str(error)
-            yield Requirement(
-                f"{name} {recipe.version}", str(folder) if found else None, "lab --scripted", remedy
-            )
+        trial = partial(_try_a_cli, profile, no_isolation is None)
+        if profile.account and profile.install:
+            remedy = f"ptyscope lab --scripted --install --provider {name}"
+            yield _Part(f"{name} {profile.install.version}", "lab --scripted", trial, remedy)
         elif profile.account:
-            remedy = "install it from its maker"
-            if not profile.tried:
-                remedy += "; this profile is untried"
-            yield Requirement(name, shutil.which(profile.command[0]), "lab --real", remedy)
+            untried = "" if profile.tried else "; this profile is untried"
+            yield _Part(name, "lab --real", trial, f"install it from its maker{untried}")
+
+
+def _try_the_store(store: Path) -> str:
+    with Store(store) as opened:
+        return f"{store} ({len(opened.runs())} runs)"
+
+
+def _try_a_program(name: str, asking: str) -> str | None:
+    path = shutil.which(name)
+    try:
+        if path:
+            output_of([path, asking])
+    except PtyscopeError as error:
+        raise PtyscopeError(f"{error}. Install {name} again") from None
+    return path
+
+
+def _try_a_pty(resize: bool) -> str:
+    if resize and (reason := why_no_resizing()):
+        raise PtyscopeError(f"{reason}, so each step that resizes is skipped. Use WSL for those")
+    command, doing = [sys.executable, "-I", "-c", _TELLS_ITS_SIZE], "starting a program"
+    try:
+        with (
+            tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder,
+            PtySession(command, size=(70, 20), store=Path(folder, "trial.db")) as session,
+        ):
+            doing = "output"
+            session.wait_for("got start at 70x20.")
+            doing = "input"
+            session.send("this\r")
+            session.wait_for("got this at 70x20.")
+            if resize:
+                doing = "a resize"
+                session.resize(90, 30)
+                session.send("that\r")
+                session.wait_for("got that at 90x30.")
+    except PtyscopeError as error:
+        remedy = "Check that /dev/pts is mounted" if os.name == "posix" else "Use WSL"
+        raise PtyscopeError(f"{doing} failed: {str(error).splitlines()[0]}. {remedy}") from None
+    return "the program saw its new size" if resize else "output and input work"
+
+
+def _try_the_browser() -> str | None:
+    if not (path := find_chromium()):
+        return None
+    with closing(Browser(headed=False, on_report=lambda _: None)) as browser:
+        browser.evaluate("1")
+    return f"{path}, without its own sandbox as root" if os.geteuid() == 0 else path
+
+
+def _judge_the_isolation(why_not: str | None) -> str:
+    if why_not:
+        raise PtyscopeError(why_not)
+    return "from inside, another port of ours is out of reach"
+
+
+def _try_a_cli(profile: Profile, can_isolate: bool) -> str | None:
+    """Ask it for its version, as a scripted run would start it."""
+    provider = Provider(profile, profile.default_mode)
+    if profile.install:
+        folder = folder_of(profile, profile.install.version)
+        if not folder.is_dir():
+            return None
+        program = locate(provider, scripted=True, fetch=False, say=print)
+        where = str(folder)
+        remedy = f"Delete {folder}, and run `ptyscope lab --scripted --install --provider {profile.name}`"
+    elif where := shutil.which(profile.command[0]):
+        program, remedy = Program(where, None), "Install it again"
+    else:
+        return None
+    if not can_isolate:
+        return f"{where} (not run, since it could reach the network)"
+    try:
+        with closing(Launch(provider, program, ScriptedModel(), None, isolated=True)) as launch:
+            launch.try_out()
+    except PtyscopeError as error:
+        raise PtyscopeError(f"{error}. {remedy}") from None
+    return where

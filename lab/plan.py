@@ -1,5 +1,7 @@
 """Which of a scenario's steps a provider can take in a host."""
 
+import os
+
 from .hosts.host import Ability, Host
 from .providers.profiles import Provider
 from .scenario import Scenario, Step
@@ -58,4 +60,6 @@ def _through_its_dialog(step: Step, has_a_dialog: bool) -> list[Step]:
 def can_take(host: Host, step: Step) -> bool:
     if step.action == "move":
         return step.move in host.moves
+    if step.action in ("pause", "resume"):
+        return os.name == "posix"
     return step.action not in _NEEDS or _NEEDS[step.action] in host.abilities

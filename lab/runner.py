@@ -15,13 +15,14 @@ from ..base.progress import Progress, silent
 from ..base.validation import suggestion
 from ..index import indexer
 from ..index.stores import Store
-from ..recorder.pty.child import find_program
+from ..recorder.pty.programs import find_program
+from ..recorder.session import why_no_resizing
 from .assertions import require_the_snapshots
 from .experiment import Conditions, Outcome, run_experiment
-from .hosts.table import HOSTS, host_named
+from .hosts.table import HOSTS, NO_WINDOW, WINDOW, host_named
 from .providers import sample_agent
 from .providers.installer import Program, locate, require_runtimes
-from .providers.launch import why_no_namespace
+from .providers.isolation import why_no_isolation
 from .providers.profiles import ON_PATH, SAMPLE, Provider, choose, for_command, load_profiles
 from .twin import twins_of
 
@@ -95,8 +96,10 @@ def plan_runs(
     if choice.command:
         find_program(choice.command, os.environ, None)
         providers.append(for_command(choice.command))
+    _check_the_system(conditions, providers, say)
     _check_consent(choice, conditions, [p for p in providers if p.profile.account])
-    of_hosts = {fault: name for name in HOSTS for fault in host_named(name).faults}
+    hosts = HOSTS if os.name == "posix" else [NO_WINDOW]
+    of_hosts = {fault: name for name in hosts for fault in host_named(name).faults}
     for fault in conditions.faults:
         known = [*sample_agent.FAULTS, *of_hosts]
         if fault not in known:
@@ -129,6 +132,25 @@ def plan_runs(
     return [(p, locate(p, conditions.scripted, choice.install, say)) for p in providers]
 
 
+def _check_the_system(
+    conditions: Conditions, providers: list[Provider], say: Callable[[str], None]
+) -> None:
+    if os.name != "posix":
+        if conditions.host != NO_WINDOW:
+            raise PtyscopeError("on Windows the lab has no window; add --no-window, or use WSL")
+        if conditions.scripted or any(each.profile.name == SAMPLE for each in providers):
+            raise PtyscopeError(
+                "the scripted model and the sample agent need Linux or macOS; on Windows, use WSL"
+            )
+    if reason := why_no_resizing():
+        say(f"{reason}, so each step that resizes is skipped")
+    has_our_browser = conditions.host == WINDOW or (
+        conditions.app and conditions.app.uses_our_browser
+    )
+    if has_our_browser and os.geteuid() == 0:
+        say("Chromium runs without its own sandbox, since that refuses to run as root")
+
+
 def _check_consent(choice: Choice, conditions: Conditions, with_accounts: list[Provider]) -> None:
     if choice.real and conditions.scripted:
         raise PtyscopeError("give --real or --scripted, not both")
@@ -147,8 +169,8 @@ def _check_consent(choice: Choice, conditions: Conditions, with_accounts: list[P
             raise PtyscopeError(
                 f"{provider.profile.name} has no [scripted] recipe; it needs --real"
             )
-    if conditions.isolated and (reason := why_no_namespace()):
+    if conditions.isolated and (reason := why_no_isolation()):
         raise PtyscopeError(
-            f"a network namespace cannot be made here ({reason}), so the CLI could reach the "
-            "internet; --allow-network accepts that"
+            f"the CLI cannot be kept from the network here, so nothing was started: {reason}. "
+            "Or --allow-network accepts that it can reach the internet"
         )

@@ -2,34 +2,28 @@
 
 import os
 import select
-import shlex
 import signal
 import termios
 import time
 from collections.abc import Generator, Sequence
 from contextlib import contextmanager, suppress
 
-from ..base.clock import now
-from ..base.keys import TEXT
-from ..base.system import system_name
 from ..store.events import (
     Input,
-    Mark,
     ProcessEnded,
     ProcessStarted,
-    Resize,
     RunEnded,
-    RunStarted,
     TerminalOptions,
 )
 from ..store.sqlite.writer import Writer
 from .pty import inheritance
-from .pty.child import Child, allowed, describe_end
+from .pty.child import Child
 from .pty.console import STDIN, Console
 from .pty.job_control import Monitor, suspend_our_job
-from .pty.keys import CHORD_WAITS, Chord, KeysKept, input_event
+from .pty.keys import Chord, KeysKept
 from .pty.processes import signal_session
-from .pty.query_replies import QueryReplier
+from .pty.programs import describe_end
+from .relay import Relay
 
 _ENDING = (signal.SIGHUP, signal.SIGTERM)
 _PASSED_ON = (signal.SIGINT, signal.SIGQUIT)
@@ -41,7 +35,7 @@ _READS_AT_ONCE = 2  # with more, the program waits while the terminal takes one 
 _MOST_UNSENT = 1 << 20
 
 
-class InteractiveRecorder:
+class InteractiveRecorder(Relay):
     def __init__(
         self,
         command: Sequence[str],
@@ -51,21 +45,16 @@ class InteractiveRecorder:
         kept: KeysKept,
         chord: Chord | None,
     ) -> None:
-        self._command, self._writer, self._options = command, writer, options
-        self._kept: KeysKept = kept
         self._console = console = Console()
-        self._fixed_size = size is not None
-        self._size = Resize(*size) if size else console.size() or Resize(80, 24)
-        self._chord = chord if console.attributes else None
+        super().__init__(
+            command, writer, size, options, kept, chord if console.attributes else None, console
+        )
         self._monitor = Monitor() if console.attributes else None
-        self._replier = None if console.answers_queries else QueryReplier(self._size, options)
         self._reason: str | None = None  # why the run is being ended from outside
         self._escalation: list[tuple[float, int]] = []
         self._showing = self._reading_keys = self._pty_open = True
-        self._in_write = self._had_keys = self._away = False
-        self._marks = self._offers = 0
-        self._chord_deadline = 0.0
-        self._typed_at_seq = -1  # the last event that stands only for typed text
+        self._in_write = self._away = False
+        self._offers = 0
 
     def run(self) -> ProcessEnded:
         environment = {"TERM": "xterm-256color", **inheritance.environment()}
@@ -82,7 +71,7 @@ class InteractiveRecorder:
             )
             try:
                 self._console.make_raw()
-                writer.append(self._started(environment))
+                writer.append(self._started(environment, Child.BETWEEN))
                 writer.append(ProcessStarted(tuple(self._command), self._child.pid))
                 writer.start()
                 self._follow_size()  # it may have changed before we listened for that
@@ -105,18 +94,6 @@ class InteractiveRecorder:
                 writer.append(ended)
                 writer.append(RunEnded(self._reason or describe_end(ended)))
         return ended
-
-    def _started(self, environment: dict[str, str]) -> RunStarted:
-        size = self._size
-        return RunStarted(
-            *(size.columns, size.rows, size.pixel_width, size.pixel_height),
-            started_at=now(),
-            source="record",
-            options=self._options,
-            command=shlex.join(self._command),
-            environment=allowed(environment),
-            system=system_name(),
-        )
 
     def _pump(self, signals: int) -> None:
         """Until the child has exited. `select` it is, since `poll` fails on macOS terminals."""
@@ -150,8 +127,7 @@ class InteractiveRecorder:
                     self._take_marks()
             if self._escalation and time.monotonic() > self._escalation[0][0]:
                 child.signal(self._escalation.pop(0)[1])
-            if self._chord and self._chord.held and time.monotonic() > self._chord_deadline:
-                self._type(self._chord.release())
+            self._release_a_stale_chord()
             if not readable and not writable:
                 self._when_quiet()
 
@@ -187,6 +163,9 @@ class InteractiveRecorder:
                 self._writer.append(Input(b"\x04", "script"))
                 self._had_keys = False
 
+    def _send(self, data: bytes) -> None:
+        self._child.send(data)
+
     def _note_the_foreground(self) -> None:
         if change := self._child.new_foreground():
             self._writer.append(change)
@@ -206,11 +185,6 @@ class InteractiveRecorder:
         if self._replier:
             self._reply(self._replier.feed(data))
 
-    def _reply(self, replies: bytes) -> None:
-        if replies:
-            self._writer.append(Input(replies, "terminal"))
-            self._child.send(replies)
-
     def _take_keys(self) -> None:
         try:
             data = os.read(STDIN, 1 << 16)
@@ -222,39 +196,8 @@ class InteractiveRecorder:
             self._reading_keys = False
             if self._console.attributes:
                 self._end("the terminal hung up", signal.SIGHUP)
-        elif self._chord is None:
-            self._type(data)
         else:
-            for keys in self._chord.filter(data):
-                if keys is None:
-                    self._mark("")
-                else:
-                    self._type(keys)
-            if self._chord.held:
-                self._chord_deadline = time.monotonic() + CHORD_WAITS
-
-    def _type(self, keys: bytes) -> None:
-        self._note_the_foreground()
-        self._child.send(keys)
-        self._had_keys = True
-        event = input_event(keys, "user", self._kept, at_a_secret=False)
-        only_text = event.withheld and event.data == TEXT
-        # Letters that got no answer are one event, or the log would tell a password's length.
-        if only_text and self._typed_at_seq == self._writer.last_seq:
-            return
-        if not (event.data or event.withheld):
-            return
-        seq = self._writer.append(event).seq
-        if only_text:
-            self._typed_at_seq = seq
-
-    def _take_marks(self) -> None:
-        for name in self._writer.mailbox.read_marks():
-            self._mark(name)
-
-    def _mark(self, name: str) -> None:
-        self._marks += 1
-        self._writer.append(Mark(name or f"mark-{self._marks}"))
+            self._take_typed(data)
 
     def _take_signals(self, numbers: bytes) -> None:
         for number in numbers:
@@ -289,12 +232,7 @@ class InteractiveRecorder:
         self._follow_size()
 
     def _follow_size(self) -> None:
-        size = self._console.size()
-        if size and size != self._size and not self._fixed_size:
-            self._size = size
-            if self._replier:
-                self._replier.resize(size)
-            self._writer.append(size)
+        if size := self._note_a_new_size():
             self._child.resize(size)
 
     def _end(self, reason: str, number: int) -> None:

@@ -20,7 +20,7 @@ from ..store import events
 from ..store.events import Event, Payload, ProcessEnded, RunStarted
 from ..store.sqlite.writer import Writer
 from .input.keyboard import key_bytes
-from .pty.child import describe_end, exit_status
+from .pty.programs import describe_end, exit_status
 
 __tracebackhide__ = is_the_users_error
 

@@ -5,6 +5,7 @@ Nothing heavy is imported before the child has started.
 
 import os
 import signal
+import sys
 import time
 import warnings
 from collections.abc import Callable, Sequence
@@ -17,9 +18,13 @@ from ..base.errors import PtyscopeError, StoreError
 from ..store.events import Mark, TerminalOptions
 from ..store.sqlite.mailbox import send_mark
 from ..store.sqlite.writer import UnsavedEventsError, Writer
-from .interactive import InteractiveRecorder
-from .pty.child import exit_status, find_program
 from .pty.keys import Chord, KeysKept
+from .pty.programs import exit_status, find_program
+
+if sys.platform == "win32":
+    from .interactive_on_windows import InteractiveRecorder
+else:
+    from .interactive import InteractiveRecorder
 
 
 class Recorded(NamedTuple):

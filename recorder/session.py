@@ -3,7 +3,7 @@
 import os
 import select
 import shlex
-import signal
+import socket
 import sys
 import threading
 import time
@@ -18,9 +18,17 @@ from ..store import events
 from ..store.events import Resize, RunStarted, TerminalOptions
 from ..store.sqlite.database import store_path
 from .live_run import LiveRun, Renderer
-from .pty.child import Child, allowed, find_program
 from .pty.keys import KeysKept, input_event
-from .pty.processes import is_busy, kill_session
+from .pty.programs import allowed, find_program
+
+if sys.platform == "win32":
+    from .pty.conpty import Child
+else:
+    from .pty.child import Child
+
+
+def why_no_resizing() -> str | None:
+    return Child.why_it_cannot_resize()
 
 
 def _words(command: Sequence[str | os.PathLike[str]]) -> list[str]:
@@ -86,7 +94,7 @@ class PtySession(LiveRun):
             columns, rows, source="session", command=shlex.join(command)
         )
         started = replace(started, started_at=now(), environment=allowed(self._environment))
-        started = replace(started, options=options or started.options)
+        started = replace(started, options=options or started.options).by_way_of(Child.BETWEEN)
         self._size = Resize(columns, rows, started.pixel_width, started.pixel_height)
         self._kept: KeysKept = "none" if no_input else "all" if keep_secrets else "all-but-secrets"
         self._running, self._in_the_lab = False, bool(started.lab or renderer)
@@ -105,10 +113,7 @@ class PtySession(LiveRun):
         with self._changed:
             if not self._running:
                 return False
-            child = self._child
-            return bool(child.unsent or _wait_for_any([child.descriptor], [], 0)) or is_busy(
-                child.pid
-            )
+            return bool(_wait_for_any([self._child.descriptor], [], 0)) or self._child.is_busy()
 
     def send(self, keys: str | bytes) -> None:
         """Type. Enter is "\\r"."""
@@ -116,13 +121,18 @@ class PtySession(LiveRun):
         with self._changed:
             self.require_running("send to")
             self._note_the_foreground()
-            self.append(input_event(data, "script", self._kept, self._child.asks_for_a_secret()))
+            is_secret = self._child.asks_for_a_secret()
+            if is_secret is None:  # any text may be one, but for that of a scenario
+                is_secret = not self._in_the_lab
+            self.append(input_event(data, "script", self._kept, is_secret))
             self._send(data)
 
     def resize(self, columns: int, rows: int, pixels: tuple[int, int] = (0, 0)) -> None:
         with self._changed:
             if not self._in_the_lab:  # resizing a dead process would succeed, and mean nothing
                 self.require_running("resize")
+            if reason := why_no_resizing():
+                raise PtyscopeError(reason)
             self._size = Resize(*events.checked_size(columns, rows), *pixels)
             self.append(self._size)
             if self._running:
@@ -136,8 +146,8 @@ class PtySession(LiveRun):
             self._child = Child(command, self._size, env or self._environment, self._cwd)
             self._running = True
             self.append(events.ProcessStarted(tuple(command), self._child.pid))
-            self._wake_reading, self._wake_writing = os.pipe()
-            os.set_blocking(self._wake_writing, False)
+            self._woken, self._waker = socket.socketpair()
+            self._waker.setblocking(False)
             self._thread = threading.Thread(target=self._pump, args=[self._child], daemon=True)
             self._thread.start()
 
@@ -150,8 +160,7 @@ class PtySession(LiveRun):
         """End the program and all it started, with no warning. The terminal stays as it is."""
         with self._changed:
             if self._ended is None:
-                kill_session(self._child.pid)
-                self._child.signal(signal.SIGKILL)
+                self._child.kill()
         self._thread.join()
 
     def reply(self, data: bytes) -> None:
@@ -176,22 +185,22 @@ class PtySession(LiveRun):
         self._child.send(data)
         if self._child.unsent:
             with suppress(BlockingIOError):
-                os.write(self._wake_writing, b"!")
+                self._waker.send(b"!")
 
     def _pump(self, child: Child) -> None:
         mailbox = self._writer.mailbox
-        reading = [child.descriptor, *filter(None, (self._wake_reading, mailbox.descriptor))]
+        reading = [child.descriptor, self._woken.fileno(), *filter(None, [mailbox.descriptor])]
         try:
             while True:
                 ready = _wait_for_any(reading, [child.descriptor] if child.unsent else [], 0.05)
-                if self._wake_reading in ready:
-                    os.read(self._wake_reading, 4096)
+                if self._woken.fileno() in ready:
+                    self._woken.recv(4096)
                 with self._changed:
                     child.send()
                     if data := child.read():
                         self._note_the_foreground()
                         self.append(events.Output(data))
-                    if mailbox.descriptor in ready:
+                    if mailbox.descriptor in (None, *ready):
                         for name in mailbox.read_marks():
                             self.mark(name or "mark")
                     if child.ended():
@@ -201,8 +210,8 @@ class PtySession(LiveRun):
                 self.append(events.Output(data))
         finally:
             with self._changed:
-                kill_session(child.pid)
+                child.kill()
                 self._running = False
                 self.append(child.close())
-                os.close(self._wake_reading)
-                os.close(self._wake_writing)
+                self._woken.close()
+                self._waker.close()

@@ -49,6 +49,7 @@ class TerminalOptions:
         return replace(self, **{"unicode_stated": stated} | changes)
 
 
+CONPTY = "ConPTY"
 # What `--terminal` chooses from: how each differs from the default.
 TERMINALS: dict[str, dict[str, Any]] = {
     "xterm.js": {},
@@ -128,6 +129,7 @@ class RunStarted:
     header: dict[str, Any] = field(default_factory=dict[str, Any])
     origin: Origin | None = None
     system: str | None = None  # on which it was recorded, such as "Linux 6.1.0 x86_64"
+    between: str | None = None  # what drew the program's output anew before it was recorded
 
     @property
     def marker(self) -> str | None:
@@ -135,6 +137,11 @@ class RunStarted:
         return (
             (self.origin and self.origin.marker) or (self.lab and self.lab.marker_pattern) or None
         )
+
+    def by_way_of(self, between: str | None) -> "RunStarted":
+        """A host on Windows sets up its terminal for ConPTY, and so do we."""
+        options = replace(self.options, windows_pty=self.options.windows_pty or between == CONPTY)
+        return replace(self, between=between, options=options)
 
     def as_replayed_with(self, options: TerminalOptions) -> TerminalOptions:
         """The options for a file that is made from this run, and will not show where it came from."""

@@ -64,6 +64,14 @@ ABOUT_LAYOUT = {
     *(name for name in NAMES if name.startswith("rows-")),
     *(rows.HistoryWiped.name, geometry.StaleGeometry.name, full_repaints.ScrollJump.name),
 }
+# What is judged from the bytes themselves, and not from the screen that they draw.
+ABOUT_THE_BYTES = (
+    modes.ModesLeftOn.name,
+    replies.ReplyLeaked.name,
+    full_repaints.Flicker.name,
+    queries.QueryUnanswered.name,
+    broken_text.BrokenText.name,
+)
 # What no recording of the PTY alone can show.
 OF_A_RENDERER = set(NAMES[NAMES.index(delivery.BytesDelivered.name) :])
 

@@ -9,7 +9,7 @@ from ...base.errors import PtyscopeError
 from ...base.wording import printable
 from ..detection import DetectorOptions
 from ..differences import difference_json, print_difference
-from ..options import Json, StoreOptions, end_cleanly_on_signals, require_a_pty
+from ..options import Json, StoreOptions, end_cleanly_on_signals, require_posix
 from ..output import paint, print_json, talk
 from ..progress_bar import progress
 
@@ -40,7 +40,7 @@ def command(
     ] = False,
     fresh: Annotated[bool, typer.Option("--fresh", help="Do not reuse earlier runs.")] = False,
     allow_network: Annotated[
-        bool, typer.Option("--allow-network", help="Run with no network namespace.")
+        bool, typer.Option("--allow-network", help="Run with no sandbox for the network.")
     ] = False,
     json: Json = False,
 ) -> None:
@@ -55,7 +55,7 @@ def command(
       ptyscope bisect --provider claude:inline --good 2.1.100 --bad latest --rule rows-duplicated
       ptyscope bisect --provider codex --good 0.160.0 --bad latest --detect
     """
-    require_a_pty()
+    require_posix("`bisect`")
     from ...audit.explain.diff import diff
     from ...lab.bisect import Bisector, by_detector, by_rule
     from ...lab.experiment import Conditions

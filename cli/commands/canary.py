@@ -8,7 +8,7 @@ from ...base.errors import PtyscopeError
 from ...base.wording import counted, printable
 from ..detection import DetectorOptions
 from ..hunts import seconds_of
-from ..options import Json, StoreOptions, end_cleanly_on_signals, require_a_pty
+from ..options import Json, StoreOptions, end_cleanly_on_signals, require_posix
 from ..output import paint, print_json, talk, write_bytes
 from ..progress_bar import progress
 
@@ -44,7 +44,7 @@ def command(
       ptyscope canary
       ptyscope canary --provider claude@next,codex --detector myapp.agents:detect
     """
-    require_a_pty()
+    require_posix("the canary")
     from ...lab.canary import MAIN_AGENTS, Canary
 
     folder = output or store.path.with_name("canary")

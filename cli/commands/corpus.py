@@ -13,7 +13,7 @@ from ..options import (
     add_command,
     end_cleanly_on_signals,
     new_app,
-    require_a_pty,
+    require_posix,
 )
 from ..output import complain, paint, print_json, talk, warn
 from ..progress_bar import progress
@@ -81,7 +81,7 @@ def capture(
     Example:
       ptyscope corpus capture screens --provider claude@latest
     """
-    require_a_pty()
+    require_posix("capturing a corpus")
     from ...lab.corpus_capture import capture_corpus
 
     end_cleanly_on_signals()

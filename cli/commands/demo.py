@@ -3,7 +3,7 @@ from typing import Annotated
 import typer
 
 from ..hunts import report_a_hunt
-from ..options import StoreOptions, end_cleanly_on_signals, require_a_pty
+from ..options import StoreOptions, end_cleanly_on_signals, require_posix
 from ..output import paint, talk, write_bytes
 from ..progress_bar import progress
 from ..verdicts import print_audit
@@ -22,7 +22,7 @@ def command(
     Example:
       ptyscope demo
     """
-    require_a_pty()
+    require_posix("the demo's sample agent")
     from shlex import quote
 
     from ...audit.configuration import Configuration

@@ -1,13 +1,17 @@
 import typer
 
+from ...base.wording import printable
 from ..options import ConfigFile, Json, StoreOptions
 from ..output import print_json, print_table
+from ..progress_bar import progress
 
 
 def command(store: StoreOptions, config: ConfigFile = None, json: Json = False) -> None:
-    """Say what is missing on this machine, and how to get it.
+    """Try each part on this machine, and say how to mend what fails.
 
-    It exits with 1 only if something is missing that every command needs.
+    It starts the browser, makes the sandbox, asks each installed CLI for its version in there, and
+    takes a PTY through output, input and a resize.
+    It exits with 1 only if something is amiss that every command needs.
 
     \b
     Example:
@@ -16,14 +20,14 @@ def command(store: StoreOptions, config: ConfigFile = None, json: Json = False) 
     from ...audit.configuration import load_configuration
     from ...lab.doctor import examine
 
-    parts = list(examine(store.path, load_configuration(config)))
+    parts = examine(store.path, load_configuration(config), progress)
     if json:
         print_json([part._asdict() for part in parts])
     else:
         rows = [
-            ("ok" if p.found else "missing", p.name, p.needed_for, p.found or p.remedy)
-            for p in parts
+            (part.status, part.name, part.needed_for, printable(part.found or part.remedy))
+            for part in parts
         ]
         header = ("status", "part", "needed for", "what was found, or what to do")
-        print_table(header, rows, {"ok": "green", "missing": "yellow"})
+        print_table(header, rows, {"ok": "green", "missing": "yellow", "failed": "red"})
     raise typer.Exit(int(any(part.essential and not part.found for part in parts)))

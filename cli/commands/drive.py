@@ -15,7 +15,6 @@ from ..options import (
     add_command,
     new_app,
     read_size,
-    require_a_pty,
 )
 from ..output import complain, print_json, talk
 
@@ -31,7 +30,6 @@ Delay = Annotated[float, typer.Option(min=0, max=60, metavar="SECONDS", help="Be
 
 class Driver(OptionGroup):
     def __init__(self, store: StoreOptions, json: Json = False) -> None:
-        require_a_pty()
         self.store, self._json = store.path, json
 
     def do(self, name: str, verb: str, **arguments: object) -> None:

@@ -14,7 +14,6 @@ from ..options import (
     Size,
     StoreOptions,
     end_cleanly_on_signals,
-    require_a_pty,
 )
 from ..output import talk
 from ..progress_bar import progress
@@ -53,7 +52,8 @@ def command(
     scripted: Annotated[bool, typer.Option("--scripted", help="Use the built-in model.")] = False,
     install: Annotated[bool, typer.Option("--install", help="Fetch a missing CLI.")] = False,
     allow_network: Annotated[
-        bool, typer.Option("--allow-network", help="Run --scripted with no network namespace.")
+        bool,
+        typer.Option("--allow-network", help="Run --scripted with no sandbox for the network."),
     ] = False,
     window: Annotated[bool, typer.Option(help="Run in xterm.js in Chromium.")] = False,
     app: Annotated[
@@ -78,7 +78,6 @@ def command(
       ptyscope hunt --provider codex:inline --scripted --install
       ptyscope hunt --app app.toml --provider sample
     """
-    require_a_pty()
     from ...audit.configuration import load_configuration
     from ...base.processes import usable_cores
     from ...lab.experiment import Conditions

@@ -17,7 +17,6 @@ from ..options import (
     XtermFolder,
     end_cleanly_on_signals,
     one_of,
-    require_a_pty,
 )
 from ..output import talk
 from ..progress_bar import progress
@@ -79,7 +78,8 @@ def command(
     real: Annotated[bool, typer.Option("--real", help="Use your own account.")] = False,
     install: Annotated[bool, typer.Option("--install", help="Fetch a missing CLI.")] = False,
     allow_network: Annotated[
-        bool, typer.Option("--allow-network", help="Run --scripted with no network namespace.")
+        bool,
+        typer.Option("--allow-network", help="Run --scripted with no sandbox for the network."),
     ] = False,
     scenario: Annotated[
         str, _text("NAME|FILE", "default, resize, document, or your own.")
@@ -125,7 +125,6 @@ def command(
       ptyscope lab --app app.toml --provider sample
       ptyscope lab --input 'seq 9950 10000; echo END' --marker END -- bash
     """
-    require_a_pty()
     from ...audit.configuration import load_configuration
     from ...audit.options import AuditOptions
     from ...lab.experiment import Conditions

@@ -2,7 +2,7 @@ from typing import Annotated
 
 import typer
 
-from ..options import Json, StoreOptions, require_a_pty
+from ..options import Json, StoreOptions
 from ..output import print_json, talk
 
 
@@ -20,7 +20,6 @@ def command(
     Example, from another shell:
       ptyscope mark looks-wrong
     """
-    require_a_pty()
     from ...recorder.record import drop_mark
 
     run_id, seq = drop_mark(store.path, name, run)

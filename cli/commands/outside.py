@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from ...base.wording import printable
-from ..options import Json, ReplayOptions, RunName, end_cleanly_on_signals, require_a_pty
+from ..options import Json, ReplayOptions, RunName, end_cleanly_on_signals, require_posix
 from ..output import paint, print_json, print_table, talk
 
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ def command(
     Example:
       ptyscope outside last --terminal xterm
     """
-    require_a_pty()
+    require_posix("`outside`")
     from ...lab.outside.parity import compare_outside
 
     end_cleanly_on_signals()

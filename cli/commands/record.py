@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from ..options import Name, Size, StoreOptions, TerminalFlags, read_size, require_a_pty
+from ..options import Name, Size, StoreOptions, TerminalFlags, read_size
 from ..output import complain, talk, warn
 
 TAKES_A_COMMAND = True
@@ -37,7 +37,6 @@ def command(
       ptyscope record -- claude
       ptyscope record --name build --size 120x40 -- make test
     """
-    require_a_pty()
     from ...recorder.record import record
 
     def warn_in_raw_mode(message: str) -> None:

@@ -87,6 +87,10 @@ class AppProfile(Strict):
         default_factory=dict[str, Move]
     )
 
+    @property
+    def uses_our_browser(self) -> bool:
+        return not (self.attach or self.webdriver)
+
     @model_validator(mode="after")
     def _has_a_page(self) -> Self:
         if not (self.url or self.attach or self.webdriver):

@@ -1,15 +1,18 @@
 """Launches Chromium with a DevTools pipe: no port, and no library that would keep a page visible."""
 
 import os
+import re
 import shutil
 import signal
 import subprocess
+import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from ...recorder.pty.processes import kill_session
+from ..user_namespaces import how_to_allow_them
 from .devtools import DevTools
 from .remote import BrowserError
 
@@ -35,6 +38,9 @@ _FLAGS = (
     "--enable-features=CDPScreenshotNewSurface",  # or a minimized window gives no screenshot
 )
 _NO_NETWORK = "--host-resolver-rules=MAP * ~NOTFOUND"
+_LOG_PREFIX = re.compile(r"^\[[^ ]*\] ")
+_GRAVE = re.compile(":FATAL:|No usable sandbox|new namespace|shared libraries|Missing X server")
+_ANOTHER = "Install Chromium or Chrome again, name another in PTYSCOPE_CHROMIUM, or use --no-window"
 _LONGEST_TEMPORARY_PATH = 22
 
 
@@ -121,7 +127,16 @@ class _Chromium:
 
     def last_words(self) -> str:
         said = (self._profile / "stderr").read_text(errors="replace").strip()
-        return said.rpartition("\n")[2][-200:]
+        lines = said.splitlines()
+        grave = [line for line in lines if _GRAVE.search(line)]
+        cause = _LOG_PREFIX.sub("", grave[0]) if grave else " ".join(lines[-3:])
+        if sys.platform == "linux" and re.search("sandbox|namespace", cause):
+            # The rest of its words advise a flag that turns the sandbox off.
+            first = re.split(r"[.!] ", cause)[0]
+            return (
+                f"its sandbox could not start ({first}). {how_to_allow_them()}, or use --no-window"
+            )
+        return f"{cause[:400].rstrip('.') or 'it said nothing'}. {_ANOTHER}"
 
     def kill(self) -> None:
         if self._process.returncode is None:

@@ -1,5 +1,6 @@
 """The host that has no window: the projection alone."""
 
+from ...recorder.session import why_no_resizing
 from .host import HostSetup, PtyHost, Size, WindowState
 
 # Maximizing makes the terminal larger by about what it would in the window.
@@ -11,6 +12,8 @@ class NoWindow(PtyHost):
 
     def __init__(self, setup: HostSetup) -> None:
         super().__init__(setup)
+        if why_no_resizing():
+            self.abilities = ("scroll",)
         self._size = setup.settings.cells("size")
         self._card_maximized = self._window_maximized = False
 

@@ -11,7 +11,7 @@ from ...audit.models.faults import GARBLED
 from ...audit.rules.artifacts import ArtifactsValid
 from ...audit.run import Run
 from ...audit.verdict import REFERENCES, Finding
-from ...recorder.pty.child import describe_end, exit_status
+from ...recorder.pty.programs import describe_end, exit_status
 from ...store.events import ProcessEnded, StepEnded
 from ...store.recording import Recording
 from ..experiment import Conditions, Outcome, run_apart

@@ -9,6 +9,8 @@ from collections.abc import Callable
 from concurrent.futures import Future, ProcessPoolExecutor
 from typing import Any, TypeVar
 
+from ...base.processes import ENDING_SIGNALS
+
 Value = TypeVar("Value")
 _is_ending = False  # in a worker
 _at_work = threading.Lock()
@@ -32,7 +34,7 @@ class Workers:
 
 
 def _begin() -> None:
-    for number in (signal.SIGINT, signal.SIGHUP):  # the hunt gets those too, and decides
+    for number in ENDING_SIGNALS:  # the hunt gets those too, and decides
         signal.signal(number, lambda _number, _frame: None)
     signal.signal(signal.SIGTERM, _end_the_job)
     threading.Thread(target=_end_with_the_hunt, daemon=True).start()
@@ -55,6 +57,9 @@ def _end_the_job(number: int, _frame: object) -> None:
 
 def _end_with_the_hunt() -> None:
     """For a hunt that was killed."""
+    if sys.platform == "win32" and (hunt := multiprocessing.parent_process()):
+        hunt.join()
+        os._exit(1)  # and the program's job ends with this process
     parent = os.getppid()
     while os.getppid() == parent:
         threading.Event().wait(0.5)

@@ -7,16 +7,22 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Callable
+from functools import partial
 from importlib.metadata import version as version_of
 from pathlib import Path
 from typing import NamedTuple
 
+from ...base.control_sequences import SEQUENCE
 from ...base.errors import PtyscopeError
 from ...base.versions import version_order
 from ...projection.engines.npm import cache_folder, install, run_npm
 from .profiles import ON_PATH, SAMPLE, Install, Profile, Provider
 
 _VERSION = re.compile(r"\d+\.\d+(?:\.\d+)?(?:-[\w.]+)?")
+_AN_ERROR = re.compile(r"[\w.]*[Ee]rror\b")  # as it begins a line of a stack trace
+_MACHINES = {"x86_64": "x64", "aarch64": "arm64"}
+_PLATFORM = f"{sys.platform}-{_MACHINES.get(platform.machine(), platform.machine())}"  # as in npm
+_PATIENCE = 60
 
 
 class Program(NamedTuple):
@@ -52,6 +58,15 @@ def locate(provider: Provider, scripted: bool, fetch: bool, say: Callable[[str],
     recipe = profile.at(version).install or recipe
     require_runtimes(profile.name, recipe)
     folder = folder_of(profile, version)
+    check = partial(_require_its_platform_package, recipe.package)
+    if folder.is_dir():
+        try:
+            check(folder)
+        except PtyscopeError as error:
+            if not fetch:
+                command = f"ptyscope lab --scripted --install --provider {profile.name}@{version}"
+                raise PtyscopeError(f"{error}; `{command}` fetches it again") from None
+            shutil.rmtree(folder, ignore_errors=True)
     if not folder.is_dir():
         if not fetch:
             raise PtyscopeError(
@@ -59,9 +74,8 @@ def locate(provider: Provider, scripted: bool, fetch: bool, say: Callable[[str],
                 f"or name the one on PATH as {profile.name}@{ON_PATH}"
             )
         say(f"installing {recipe.package}@{version} into {folder}")
-        install(folder, ["install", f"{recipe.package}@{version}"], {"package.json": "{}"})
-    machine = {"x86_64": "x64", "aarch64": "arm64"}.get(platform.machine(), platform.machine())
-    inside = recipe.executable.replace("${platform}", f"{sys.platform}-{machine}")
+        install(folder, ["install", f"{recipe.package}@{version}"], {"package.json": "{}"}, check)
+    inside = recipe.executable.replace("${platform}", _PLATFORM)
     for executable in (inside, f".bin/{profile.command[0]}"):  # older releases had no native build
         if (path := folder / "node_modules" / executable).exists():
             return Program(str(path), version)
@@ -72,14 +86,48 @@ def folder_of(profile: Profile, version: str) -> Path:
     return cache_folder() / "providers" / f"{profile.name}-{version}"
 
 
+def _require_its_platform_package(package: str, folder: Path) -> None:
+    """A CLI's native build is an optional dependency, which npm leaves out with no error."""
+    modules = folder / "node_modules"
+    if not (manifest := modules / package / "package.json").is_file():
+        raise PtyscopeError(f"{package} is missing from {modules}")
+    optional = json.loads(manifest.read_text(encoding="utf-8")).get("optionalDependencies", {})
+    ours = sorted(name for name in optional if _PLATFORM in name)
+    places = (modules, modules / package / "node_modules")
+    if ours and not any((place / name).is_dir() for name in ours for place in places):
+        raise PtyscopeError(f"npm left out {ours[0]}, which {package} needs on this machine")
+
+
+def output_of(
+    command: list[str], environment: dict[str, str] | None = None, cwd: Path | None = None
+) -> str:
+    """Of a command that should end at once, and well."""
+    try:
+        done = subprocess.run(
+            command,
+            env=environment,
+            cwd=cwd,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=_PATIENCE,
+        )
+    except OSError as error:
+        raise PtyscopeError(f"it cannot be run: {error.strerror}") from None
+    except subprocess.TimeoutExpired:
+        raise PtyscopeError(f"`{command[-1]}` got no answer within {_PATIENCE} s") from None
+    said = SEQUENCE.sub(b"", done.stdout + done.stderr).decode(errors="replace")
+    if done.returncode:
+        lines = said.strip().splitlines() or ["it said nothing"]
+        cause = next((line for line in lines if _AN_ERROR.match(line)), lines[0])
+        raise PtyscopeError(f"`{command[-1]}` ended with status {done.returncode}: {cause[:300]}")
+    return said
+
+
 def ask_version(command: list[str], environment: dict[str, str] | None = None) -> str | None:
     try:
-        said = subprocess.run(
-            command, env=environment, stdin=subprocess.DEVNULL, capture_output=True, timeout=60
-        )
-    except (OSError, subprocess.TimeoutExpired):
+        found = _VERSION.search(output_of(command, environment))
+    except PtyscopeError:
         return None
-    found = _VERSION.search((said.stdout + said.stderr).decode(errors="replace"))
     return found[0] if found else None
 
 

@@ -3,26 +3,21 @@
 import os
 import re
 import shutil
-import socket
-import subprocess
 import sys
 import tempfile
-import threading
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from ...base.errors import PtyscopeError
 from ...base.validation import is_list, is_object
-from ...recorder.pty.processes import kill_network
 from ..model.scripted import ScriptedModel
 from . import sample_agent
-from .installer import Program, ask_version
+from .installer import Program, ask_version, output_of
+from .isolation import Isolation, serve_on_loopback
 from .profiles import Layer, Provider
 
-_ISOLATE = [sys.executable, "-I", str(Path(__file__).with_name("isolate.py"))]
-_PORT = 47801  # free in any new namespace
+_ON_MACOS = "macos"  # the variant that is added to each start inside `sandbox-exec`
 _TOOLS = {"node": ("node",), "bun": ("bun",), "rg": ("rg",), "fd": ("fd", "fdfind")}
 _TERMINAL = {"TERM": "xterm-256color", "COLORTERM": "truecolor"}
 
@@ -39,15 +34,6 @@ def fill_within(value: Any, values: Mapping[str, str]) -> Any:
     if is_list(value):
         return [fill_within(item, values) for item in value]
     return fill(value, values) if isinstance(value, str) else value
-
-
-def why_no_namespace() -> str | None:
-    if sys.platform != "linux":
-        return "this is not Linux"
-    trial = subprocess.run(_ISOLATE, capture_output=True, text=True, stdin=subprocess.DEVNULL)
-    if trial.returncode == 0:
-        return None
-    return trial.stderr.strip() or "it failed"
 
 
 class Launch:
@@ -68,9 +54,8 @@ class Launch:
         self._scratch = self._root / "scratch"
         self.cwd = self._scratch / "demo" if model else Path.cwd()
         (self._scratch / "demo").mkdir(parents=True)
-        self._prefix: list[str] = []
-        self._networks: list[tuple[str, socket.socket]] = []
-        self._doorway: socket.socket | None = None
+        self._isolation = Isolation(self._root, model.serve) if model and isolated else None
+        self._prefix: list[str] = self._isolation.prefix if self._isolation else []
         self._arguments = list(arguments)
         model_name = model_name or profile.model
         self._values = {
@@ -82,7 +67,8 @@ class Launch:
             "model": model_name or "",
         }
         if model:
-            self._values["url"] = f"http://127.0.0.1:{self._serve(model, isolated)}"
+            port = self._isolation.port if self._isolation else serve_on_loopback(model.serve)
+            self._values["url"] = f"http://127.0.0.1:{port}"
             self._base = self._empty_environment()
         else:
             sized = ("COLUMNS", "LINES")
@@ -92,6 +78,11 @@ class Launch:
             asking = [*self._prefix, program.executable, "--version"]
             self.version = ask_version(asking, self.prepare()[1])
             self.profile = provider.profile.at(self.version)
+
+    def try_out(self) -> None:
+        """Ask the program for its version, to see whether it runs."""
+        asking = [*self._prefix, str(self._program.executable), "--version"]
+        output_of(asking, self.prepare()[1], self.cwd)
 
     def values(self, variant: str | None = None) -> dict[str, str]:
         """For `${name}`."""
@@ -122,16 +113,12 @@ class Launch:
         return command, {name: value for name, value in environment.items() if value}
 
     def end_strays(self) -> None:
-        """End what has left the program's session but is still in its namespace."""
-        for network, _ in self._networks:  # its socket keeps the number from being used again
-            kill_network(network)
+        if self._isolation:
+            self._isolation.end_strays()
 
     def close(self) -> None:
-        self.end_strays()
-        if self._doorway:
-            with suppress(OSError):
-                self._doorway.shutdown(socket.SHUT_RDWR)
-            self._doorway.close()
+        if self._isolation:
+            self._isolation.close()
         if self._model:
             self._model.close()
         shutil.rmtree(self._root, ignore_errors=True)
@@ -146,31 +133,9 @@ class Launch:
         else:
             chosen = profile.model_arguments if self._values["model"] else ()
             layers += [profile.real, Layer(arguments=chosen)]
+        if self._isolation and sys.platform == "darwin" and _ON_MACOS in profile.variants:
+            layers.append(profile.variants[_ON_MACOS])
         return [*layers, profile.variants[variant]] if variant else layers
-
-    def _serve(self, model: ScriptedModel, isolated: bool) -> int:
-        if not isolated:
-            server = socket.create_server(("127.0.0.1", 0))
-            model.serve(server)
-            return server.getsockname()[1]
-        address = str(self._root / "model")
-        if len(address) > 100:
-            raise PtyscopeError("the temporary folder's path is too long for a socket; set TMPDIR")
-        self._doorway = doorway = socket.create_server(address, family=socket.AF_UNIX)
-        self._prefix = [*_ISOLATE, address, str(_PORT)]
-
-        def receive() -> None:
-            with suppress(OSError):
-                while True:
-                    with doorway.accept()[0] as line:
-                        network, descriptors, _, _ = socket.recv_fds(line, 100, 1)
-                    for descriptor in descriptors:
-                        os.set_inheritable(descriptor, False)
-                        self._networks.append((network.decode(), socket.socket(fileno=descriptor)))
-                        model.serve(self._networks[-1][1])
-
-        threading.Thread(target=receive, daemon=True).start()
-        return _PORT
 
     def _empty_environment(self) -> dict[str, str]:
         tools, temporary = self._root / "bin", self._root / "tmp"

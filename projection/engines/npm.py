@@ -6,7 +6,7 @@ import os
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 import platformdirs
@@ -70,14 +70,22 @@ def _names_of(name: str) -> tuple[str, str]:
     return f"@xterm/{name}", name if name == "xterm" else f"xterm-{name}"
 
 
-def install(folder: Path, arguments: Sequence[str], files: Mapping[str, str]) -> None:
+def install(
+    folder: Path,
+    arguments: Sequence[str],
+    files: Mapping[str, str],
+    check: Callable[[Path], None] = lambda _: None,
+) -> None:
     """Run npm in a new folder, which appears only once it is whole. No package's script is run."""
     folder.parent.mkdir(parents=True, exist_ok=True)
     draft = Path(tempfile.mkdtemp(prefix=".installing-", dir=folder.parent))
     try:
         for name, text in files.items():
             (draft / name).write_text(text)
-        run_npm([*arguments, "--ignore-scripts", "--no-audit", "--no-fund"], draft)
+        run_npm(
+            [*arguments, "--include=optional", "--ignore-scripts", "--no-audit", "--no-fund"], draft
+        )
+        check(draft)
         try:
             draft.rename(folder)
         except OSError:

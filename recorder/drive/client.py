@@ -1,23 +1,27 @@
 """Sends one request to a driven run. It imports little, since every command pays for that.
 
-A request and its answer are one line of JSON each. The socket is in the store's folder of live runs,
-which only its owner can enter, and only `drive start` makes one.
+A request and its answer are one line of JSON each. Only `drive start` makes a line to send them on.
 """
 
 import json
 import os
-import socket
 import sys
-from contextlib import chdir, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from ...base.errors import PtyscopeError
 from ...store.sqlite.database import live_folder
 
+if sys.platform == "win32":
+    from .pipes import exchange
+else:
+    from .sockets import exchange
+
 SUFFIX = ".drive"
 LONGEST_NAME = 32  # bytes; a socket's whole path may have about a hundred
 _SHORT_ID = 8
+_WITH_A_HIDDEN_CONSOLE_OF_ITS_OWN = 0x0800_0000
 Message = dict[str, Any]
 
 
@@ -43,6 +47,7 @@ def start(store: Path, name: str, spec: Message) -> Message:
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
         start_new_session=True,
+        creationflags=_WITH_A_HIDDEN_CONSOLE_OF_ITS_OWN if sys.platform == "win32" else 0,
     )
     assert server.stdin
     assert server.stdout
@@ -67,16 +72,11 @@ def ask(store: Path, run: str, request: Message) -> Message:
             f"these are: {others}" if others else "start one with: ptyscope drive start NAME -- CMD"
         )
         raise PtyscopeError(f'no run "{run}" is being driven in {store}; {hint}')
-    with socket.socket(socket.AF_UNIX) as line:
-        try:
-            with chdir(paths[-1].parent):
-                line.connect(paths[-1].name)
-        except (ConnectionRefusedError, FileNotFoundError):
-            paths[-1].unlink(missing_ok=True)
-            raise _NoAnswerError(run) from None
-        line.sendall(_line(request))
-        with line.makefile("rb") as answer:
-            return _read(answer.readline(), run)
+    try:
+        return _read(exchange(paths[-1], _line(request)), run)
+    except (ConnectionRefusedError, FileNotFoundError):
+        paths[-1].unlink(missing_ok=True)
+        raise _NoAnswerError(run) from None
 
 
 class _NoAnswerError(PtyscopeError):
@@ -92,7 +92,7 @@ def _driven(store: Path) -> dict[Path, tuple[str, str]]:
     for path in live_folder(store).glob(f"*{SUFFIX}"):
         with suppress(OSError, ValueError):
             (short, name), status = path.stem.split("."), path.stat()
-            if status.st_uid == os.getuid():
+            if sys.platform == "win32" or status.st_uid == os.getuid():
                 found.append((status.st_mtime, path, (short, bytes.fromhex(name).decode())))
     return {path: run for _, path, run in sorted(found)}
 

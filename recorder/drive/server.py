@@ -4,16 +4,16 @@ import json
 import os
 import re
 import signal
-import socketserver
 import sys
 import threading
 import time
 from collections.abc import Callable
-from contextlib import chdir, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from ...base.errors import PtyscopeError
+from ...base.processes import ENDING_SIGNALS
 from ...base.wording import counted
 from ...store.events import TerminalOptions
 from ...store.sqlite.database import live_folder
@@ -21,6 +21,11 @@ from ..live_run import WaitError
 from ..rest import await_in_its_time, await_output, let_it_rest
 from ..user import UserSession
 from .client import Message, socket_name
+
+if sys.platform == "win32":
+    from .pipes import Server
+else:
+    from .sockets import Server
 
 # Times in which the program sleeps. While it works, they do not run.
 _ANSWERS_A_KEY, _ANSWERS_ESCAPE, _ANSWERS_A_RESIZE, _STARTS = 0.15, 0.7, 1.0, 2.0
@@ -147,16 +152,13 @@ class Driven:
 def _serve(driven: Driven, path: Path, idle: float, announce: Callable[[], None]) -> None:
     """A run whose program has ended is closed at once. Its last screen can still be asked for."""
 
-    class Handler(socketserver.StreamRequestHandler):
-        def handle(self) -> None:
-            answer = driven.answer(json.loads(self.rfile.readline()))
-            if driven.is_stopped:
-                path.unlink(missing_ok=True)
-            self.wfile.write(json.dumps(answer).encode() + b"\n")
+    def answer(request: bytes) -> bytes:
+        answered = driven.answer(json.loads(request))
+        if driven.is_stopped:
+            path.unlink(missing_ok=True)
+        return json.dumps(answered).encode() + b"\n"
 
-    with chdir(path.parent):
-        server = socketserver.ThreadingUnixStreamServer(path.name, Handler)
-    path.chmod(0o600)
+    server = Server(path, answer)
     server.timeout, reason = _BETWEEN_LOOKS, "ended by a signal"
     try:
         announce()
@@ -187,7 +189,7 @@ def main() -> None:
     except PtyscopeError as error:
         say({"error": str(error)})
         return
-    for number in (signal.SIGTERM, signal.SIGHUP, signal.SIGINT):
+    for number in ENDING_SIGNALS:
         signal.signal(number, signal.default_int_handler)
     path = live_folder(Path(spec["store"])) / socket_name(driven.session.run_id, driven.name)
     with driven.session:

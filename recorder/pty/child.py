@@ -7,7 +7,6 @@ import errno
 import fcntl
 import os
 import select
-import shutil
 import signal
 import struct
 import termios
@@ -25,32 +24,12 @@ from ...base.errors import PtyscopeError
 from ...store.events import Foreground, ProcessEnded, Resize
 from .inheritance import SignalState, signals_blocked
 from .job_control import Monitor
+from .processes import is_busy, kill_session
+from .programs import find_program
 
 OUTPUT_FLAGS, LOCAL_FLAGS = 1, 3  # indexes in what `termios.tcgetattr` returns
-_ALLOWED_ENVIRONMENT = (
-    *("TERM", "COLORTERM", "TERM_PROGRAM", "TERM_PROGRAM_VERSION", "NO_COLOR", "FORCE_COLOR"),
-    *("LANG", "LC_ALL", "LC_CTYPE", "SHELL", "CI"),
-)
 _ONE_FORK_AT_A_TIME = threading.Lock()  # filelock refuses a fork while another thread is in one
 _MOST_AFTER_EXIT = 1 << 20  # more than a PTY can hold, so beyond it another process is writing
-
-
-def allowed(environment: Mapping[str, str]) -> dict[str, str]:
-    """The part of an environment that may be stored."""
-    return {name: environment[name] for name in _ALLOWED_ENVIRONMENT if name in environment}
-
-
-def find_program(command: Sequence[str], environment: Mapping[str, str], cwd: Path | None) -> str:
-    if not command or not command[0]:
-        raise PtyscopeError("there is no command to run; put it after --")
-    if cwd and not cwd.is_dir():
-        raise PtyscopeError(f"{cwd} is not a folder")
-    name = str((cwd or Path()).absolute() / command[0]) if "/" in command[0] else command[0]
-    found = shutil.which(name, path=environment.get("PATH", os.defpath))
-    if found is None:
-        problem = "is not executable" if Path(name).is_file() else "command not found"
-        raise PtyscopeError(f"{command[0]}: {problem}")
-    return found
 
 
 class _Process(ptyprocess.PtyProcess):
@@ -59,6 +38,14 @@ class _Process(ptyprocess.PtyProcess):
 
 
 class Child:
+    """`conpty.Child` has the same face on Windows."""
+
+    BETWEEN: str | None = None  # what stands between the program and us
+
+    @staticmethod
+    def why_it_cannot_resize() -> str | None:
+        return None
+
     def __init__(
         self,
         command: Sequence[str],
@@ -155,7 +142,7 @@ class Child:
                 return Foreground(group, is_a_job=group != self.pid)
         return None
 
-    def asks_for_a_secret(self) -> bool:
+    def asks_for_a_secret(self) -> bool | None:
         """A password prompt has ECHO off and ICANON on. Raw-mode programs turn both off."""
         return self.local_flags() & (termios.ECHO | termios.ICANON) == termios.ICANON
 
@@ -200,6 +187,15 @@ class Child:
                 if group > 0:
                     os.killpg(group, number)
 
+    def is_busy(self) -> bool:
+        return bool(self.unsent) or is_busy(self.pid)
+
+    def kill(self) -> None:
+        """With all that it has started."""
+        kill_session(self.pid)
+        if self.ended() is None:
+            self.signal(signal.SIGKILL)
+
     def ended(self) -> ProcessEnded | None:
         if self._spawned.isalive():
             return None
@@ -212,16 +208,6 @@ class Child:
             self._spawned.wait()
         self._spawned.close()
         return ProcessEnded(self._spawned.exitstatus, self._spawned.signalstatus)
-
-
-def exit_status(ended: ProcessEnded) -> int:
-    return 128 + ended.signal if ended.signal else ended.exit_code or 0
-
-
-def describe_end(ended: ProcessEnded) -> str:
-    if ended.signal:
-        return f"the program was killed by signal {ended.signal}"
-    return f"the program exited with {ended.exit_code}"
 
 
 def _set_size(descriptor: int, size: Resize) -> None:

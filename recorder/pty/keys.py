@@ -10,7 +10,7 @@ from ...store.events import Input
 
 CHORD_WAITS = 1.0
 _LONGEST_TYPED = 24  # a longer read is a paste, and passes untouched
-_one_key = re.compile(rb"\x1b\[[\d:;]*[u~]|.", re.DOTALL).findall
+_one_key = re.compile(rb"\x1b\[[\d:;]*[u~_]|.", re.DOTALL).findall
 
 # "control" is Enter, arrows and control keys. A secret is what is typed at a password prompt.
 KeysKept = Literal["all", "all-but-secrets", "control", "none"]

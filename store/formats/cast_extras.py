@@ -23,7 +23,7 @@ _CARRIED = (
     *(events.StepStarted, events.StepEnded, events.DocumentSent, events.TwinShown, events.Redraw),
     events.Expected,
 )
-_OF_THE_START = ("source", "provider", "provider_version", "lab", "origin")
+_OF_THE_START = ("source", "provider", "provider_version", "lab", "origin", "between")
 _OF_A_WINDOW = (events.RendererAttached, events.Observation, events.Screenshot, events.Window)
 
 

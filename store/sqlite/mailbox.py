@@ -1,7 +1,11 @@
-"""A named pipe through which other shells send marks, which keeps a run to one writer."""
+"""A named pipe through which other shells send marks, which keeps a run to one writer.
+
+On Windows it is a file that they append to, and that the writer looks at now and then.
+"""
 
 import json
 import os
+import sys
 from contextlib import suppress
 from pathlib import Path
 
@@ -18,9 +22,13 @@ class Mailbox:
         self._path = live_folder(store) / run_id
         self._unread = b""
         self.descriptor: int | None = None
+        self._read_so_far = 0  # of a file
         with suppress(OSError):
-            os.mkfifo(self._path, 0o600)
-            self.descriptor = os.open(self._path, os.O_RDWR | os.O_NONBLOCK)
+            if sys.platform == "win32":
+                self._path.touch()
+            else:
+                os.mkfifo(self._path, 0o600)
+                self.descriptor = os.open(self._path, os.O_RDWR | os.O_NONBLOCK)
 
     def renew(self) -> None:
         """Make the pipe again if it was deleted. The descriptor's number stays the same."""
@@ -34,8 +42,12 @@ class Mailbox:
             os.close(descriptor)
 
     def read_marks(self) -> list[str]:
-        with suppress(BlockingIOError):
-            self._unread += b"" if self.descriptor is None else os.read(self.descriptor, 1 << 16)
+        with suppress(OSError):
+            if self.descriptor is not None:
+                self._unread += os.read(self.descriptor, 1 << 16)
+            elif self._path.stat().st_size > self._read_so_far:
+                new = self._path.read_bytes()[self._read_so_far :]
+                self._unread, self._read_so_far = self._unread + new, self._read_so_far + len(new)
         *messages, self._unread = self._unread.split(b"\n")
         names: list[str] = []
         for message in messages:
@@ -55,8 +67,9 @@ def send_mark(store: Path, run_id: str, name: str) -> None:
     message = json.dumps(name, ensure_ascii=False).encode(errors="replace") + b"\n"
     if len(message) > _LONGEST_MESSAGE:
         raise PtyscopeError("a mark's name is limited to 500 bytes; shorten it")
+    how = os.O_APPEND if sys.platform == "win32" else os.O_NONBLOCK
     try:
-        descriptor = os.open(live_folder(store) / run_id, os.O_WRONLY | os.O_NONBLOCK)
+        descriptor = os.open(live_folder(store) / run_id, os.O_WRONLY | how)
         try:
             os.write(descriptor, message)
         finally:

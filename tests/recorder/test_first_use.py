@@ -9,7 +9,8 @@ import pytest
 from ptyscope.api import load_run
 from ptyscope.lab.model.scripted import HOLD, ScriptedModel
 from ptyscope.lab.providers.installer import locate
-from ptyscope.lab.providers.launch import Launch, why_no_namespace
+from ptyscope.lab.providers.isolation import why_no_isolation
+from ptyscope.lab.providers.launch import Launch
 from ptyscope.lab.providers.profiles import choose, load_profiles
 from ptyscope.projection.identity import letters
 from support import PTYSCOPE, cli, cli_json, lacking, need, wait_until
@@ -23,7 +24,7 @@ ANSWER = [f"Item {number}: {WORDS}\n" for number in range(1, 71)]
 @pytest.mark.timeout(900)
 def test_claude_is_recorded_exactly_and_its_doubled_rows_are_named_and_shrunk(store):
     need("script")
-    if reason := why_no_namespace():
+    if reason := why_no_isolation():
         lacking(f"a network namespace ({reason})")
     (provider,) = choose("claude:inline", None, load_profiles())
     model = ScriptedModel()

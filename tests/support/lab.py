@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from ptyscope.lab.hosts.browser import find_chromium
-from ptyscope.lab.providers.launch import why_no_namespace
+from ptyscope.lab.providers.isolation import why_no_isolation
 from ptyscope.lab.scenario import BUILT_IN
 from ptyscope.projection.engines.npm import xterm_modules
 from support import cli, lacking
@@ -95,5 +95,5 @@ def small_host(bug="none", more="", program="${program}", protocol="devtools", p
 
 
 def need_namespace():
-    if reason := why_no_namespace():
+    if reason := why_no_isolation():
         lacking(f"a network namespace ({reason})")

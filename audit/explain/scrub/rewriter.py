@@ -49,6 +49,7 @@ def rewrite(
         origin=Origin(outcomes=notes) if (notes := notes_in(started)) else None,
         provider=started.provider if known else None,
         provider_version=started.provider_version,
+        between=started.between,
     )
     rewriter = _Rewriter(first, original, stand_ins)
     rewriter.keeps_mark_names = started.lab is not None

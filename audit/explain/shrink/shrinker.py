@@ -142,7 +142,10 @@ class Shrinker:
             resizes[-1] if resizes and isinstance(resizes[-1], Resize) else self._recording.started
         )
         origin = Origin(self._chosen.marker) if self._chosen.marker else None
-        return RunStarted(size.columns, size.rows, options=self._options, origin=origin)
+        between = self._recording.started.between
+        return RunStarted(
+            size.columns, size.rows, options=self._options, origin=origin, between=between
+        )
 
     def _in_time(self, events: Iterable[Event]) -> Iterator[Event]:
         for event in events:

@@ -11,8 +11,8 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from ....base.errors import PtyscopeError
-from ....recorder.pty.child import find_program
 from ....recorder.pty.processes import kill_session
+from ....recorder.pty.programs import find_program
 
 _WATCHDOG = [sys.executable, "-I", str(Path(__file__).with_name("watchdog.py"))]
 

@@ -57,7 +57,7 @@ class Start:
         url, attach, webdriver = fill_within(
             [profile.url, profile.attach, profile.webdriver], self._values
         )
-        if not (attach or webdriver):
+        if profile.uses_our_browser:
             self._keep(Browser(self._setup.headed, on_report, network=True))
         if profile.command:
             command = [fill(word, self._values) for word in profile.command]

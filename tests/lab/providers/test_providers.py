@@ -66,7 +66,7 @@ def test_a_scripted_run_has_an_empty_environment_its_own_home_and_only_loopback(
 
 
 def test_where_no_namespace_can_be_made_it_stops_and_names_the_flag(store, monkeypatch):
-    monkeypatch.setattr(lab_api, "why_no_namespace", lambda: "Operation not permitted")
+    monkeypatch.setattr(lab_api, "why_no_isolation", lambda: "Operation not permitted")
     conditions = Conditions(load_scenario("default", {}), store, scripted=True)
     with pytest.raises(PtyscopeError, match=r"not permitted.*--allow-network"):
         next(lab_api.run_lab(lab_api.Choice(), conditions, Configuration(), print))

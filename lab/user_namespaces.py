@@ -1,0 +1,27 @@
+"""Linux's user namespaces, which both our isolation and Chromium's own sandbox need."""
+
+from pathlib import Path
+
+_SETTINGS = Path("/proc/sys")
+_APPARMOR = "kernel.apparmor_restrict_unprivileged_userns"
+_DEBIAN = "kernel.unprivileged_userns_clone"
+_LIMIT = "user.max_user_namespaces"
+
+
+def how_to_allow_them() -> str:
+    """What forbids them on this machine, and the command that lifts it."""
+    if _setting(_APPARMOR) == "1":
+        return f"AppArmor restricts user namespaces here; run `sudo sysctl -w {_APPARMOR}=0`"
+    if _setting(_DEBIAN) == "0":
+        return f"User namespaces are turned off here; run `sudo sysctl -w {_DEBIAN}=1`"
+    if int(_setting(_LIMIT) or 100) < 100:
+        return f"There are no user namespaces to spare here; run `sudo sysctl -w {_LIMIT}=10000`"
+    return (
+        "User namespaces are needed, which a container forbids by default; start it with "
+        "`docker run --security-opt seccomp=unconfined --security-opt apparmor=unconfined`"
+    )
+
+
+def _setting(name: str) -> str | None:
+    path = _SETTINGS.joinpath(*name.split("."))
+    return path.read_text(encoding="utf-8").strip() if path.exists() else None
