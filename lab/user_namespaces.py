@@ -14,11 +14,9 @@ def how_to_allow_them() -> str:
         return f"AppArmor restricts user namespaces here; run `sudo sysctl -w {_APPARMOR}=0`"
     if _setting(_DEBIAN) == "0":
         return f"User namespaces are turned off here; run `sudo sysctl -w {_DEBIAN}=1`"
-    if int(_setting(_LIMIT) or 100) < 100:
-        return f"There are no user namespaces to spare here; run `sudo sysctl -w {_LIMIT}=10000`"
     return (
-        "User namespaces are needed, which a container forbids by default; start it with "
-        "`docker run --security-opt seccomp=unconfined --security-opt apparmor=unconfined`"
+        "Allow user namespaces: in Docker with `--security-opt seccomp=unconfined "
+        f"--security-opt apparmor=unconfined`, elsewhere with `sudo sysctl -w {_LIMIT}=10000`"
     )
 
 

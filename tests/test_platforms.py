@@ -12,8 +12,6 @@ from pathlib import Path
 import pytest
 
 from ptyscope.api import Run, Session, load_run
-from ptyscope.audit.configuration import Configuration
-from ptyscope.lab.doctor import examine
 from ptyscope.lab.hosts.browser import find_chromium
 from ptyscope.store.formats.reader import read_recording
 from ptyscope.store.sqlite import database
@@ -22,6 +20,7 @@ from support import AGENTS, FAULTS, HOSTS, ROOT, is_running, need, wait_until
 # The standard library looks for its own modules first, as it would find those of Windows.
 AS_ON_WINDOWS = """
 import asyncio, getpass, multiprocessing.util, os, pathlib, platformdirs, select, shutil, signal, subprocess, sys, tempfile, typer
+import ptyscope.base.processes  # which names a signal of each system
 for name in "termios tty pty fcntl pwd grp resource ptyprocess".split():
     sys.modules[name] = None
 for name in "fork forkpty mkfifo getuid geteuid getsid killpg waitid pread openpty O_NONBLOCK sched_getaffinity".split():
@@ -31,11 +30,11 @@ for name in "SIGWINCH SIGHUP SIGKILL SIGSTOP SIGPIPE SIGCHLD SIGTSTP pthread_sig
 del select.poll
 shutil._rmtree_impl = shutil._rmtree_unsafe  # which the standard library picks on Windows
 import ptyscope.store.sqlite.database as a, ptyscope.store.sqlite.liveness as b, ptyscope.base.processes as c
-import ptyscope.cli.options as d, ptyscope.lab.doctor as e, ptyscope.store.sqlite.disk_space as f, types
+import ptyscope.cli.options as d, ptyscope.store.sqlite.disk_space as f, types
 class Named(types.ModuleType):
     def __init__(self, real, **values): self.__dict__.update(values, real=real)
     def __getattr__(self, name): return getattr(self.real, name)
-for module in (a, b, c, d, e, f):
+for module in (a, b, c, d, f):
     module.sys, module.os = Named(sys, platform="win32"), Named(os, name="nt")
 from ptyscope.api import check_corpus, detect, load_run, open_store
 from ptyscope.cli.main import main
@@ -73,10 +72,8 @@ OFFLINE = f"""
 0 store merge copy.db
 0 store rebuild
 0 store prune last --yes
-0 doctor
 0 --help
-2 record -- sh
-2 lab --provider sample
+2 canary
 2 demo
 """.strip()
 
@@ -86,7 +83,7 @@ def test_every_offline_command_works_without_the_posix_modules():
     command = [sys.executable, "-X", "warn_default_encoding", "-c", AS_ON_WINDOWS]
     done = subprocess.run(command, input=OFFLINE, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr[-3000:]
-    assert done.stderr.count("which Windows lacks") == 3
+    assert done.stderr.count("on Windows, use WSL") == 2
     assert not [
         line
         for line in done.stderr.splitlines()
@@ -118,9 +115,7 @@ def test_commits_ask_macos_to_flush_the_drive(store):
         assert database.pragma(connection, "fullfsync") == 1
 
 
-def test_on_macos_a_browser_in_the_home_folder_is_found_and_no_namespace_is_advised(
-    monkeypatch, store
-):
+def test_on_macos_a_browser_in_the_home_folder_is_found(monkeypatch):
     browser = Path("Applications/Chromium.app/Contents/MacOS/Chromium").absolute()
     browser.parent.mkdir(parents=True)
     browser.touch(0o700)
@@ -128,8 +123,6 @@ def test_on_macos_a_browser_in_the_home_folder_is_found_and_no_namespace_is_advi
         monkeypatch.setenv(name, value)
     monkeypatch.setattr(sys, "platform", "darwin")
     assert find_chromium() == str(browser)
-    (namespace,) = (each for each in examine(store, Configuration()) if "namespace" in each.name)
-    assert (namespace.found, "user namespaces" in namespace.remedy) == (None, False)
 
 
 @pytest.mark.parametrize("order", "<>")

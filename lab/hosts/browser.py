@@ -134,7 +134,7 @@ class _Chromium:
             # The rest of its words advise a flag that turns the sandbox off.
             first = re.split(r"[.!] ", cause)[0]
             return (
-                f"its sandbox could not start ({first}). {how_to_allow_them()}, or use --no-window"
+                f"its sandbox could not start ({first}). {how_to_allow_them()}. Or use --no-window"
             )
         return f"{cause[:400].rstrip('.') or 'it said nothing'}. {_ANOTHER}"
 

@@ -65,7 +65,7 @@ def test_a_scripted_run_has_an_empty_environment_its_own_home_and_only_loopback(
     assert "Print 50 lines" not in json.dumps(request)
 
 
-def test_where_no_namespace_can_be_made_it_stops_and_names_the_flag(store, monkeypatch):
+def test_where_no_sandbox_can_be_made_it_stops_and_names_the_flag(store, monkeypatch):
     monkeypatch.setattr(lab_api, "why_no_isolation", lambda: "Operation not permitted")
     conditions = Conditions(load_scenario("default", {}), store, scripted=True)
     with pytest.raises(PtyscopeError, match=r"not permitted.*--allow-network"):
