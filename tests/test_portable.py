@@ -111,6 +111,17 @@ def test_record_stands_between_a_terminal_and_a_program():
     assert "got TWO" in cli("show", "inner", "--at", "seen")
 
 
+def test_the_offline_commands_work_on_a_recording():
+    cli("record", "--name", "it", "--", *PROGRAM, typed="one\rquit\r", status=7)
+    cli("export", "it", "--scrub", "-o", "a.cast")
+    cli("import", "a.cast")
+    cli("report", "it", "-o", "a.html")
+    cli("diff", "it", "it")
+    assert "got ONE" in cli("search", "got ONE")
+    assert "got ONE" in cli("blame", "it", "got ONE")
+    assert json.loads(cli("sql", "--json", "SELECT count(*) AS n FROM runs")) == [{"n": 2}]
+
+
 def test_a_store_survives_a_kill_of_the_recorder():
     with subprocess.Popen(
         [*PTYSCOPE, "record", "--", *PROGRAM], stdin=subprocess.PIPE, stdout=subprocess.PIPE
