@@ -239,7 +239,7 @@ def test_a_password_at_a_prompt_in_raw_mode_leaves_neither_its_letters_nor_its_l
         ("\x1b[112u\x1b[112;1:3u\x1b[57441;2u\x1b[97:65;2;65u\x1b[57400;129u", "*"),
         ("\x1b[113;7;64u", "*"),  # AltGr and q
         ("\x1b[27;2;80~", "*"),
-        ("\x1b[80;25;112;1;0;1_", "\x1b*"),  # as Windows Terminal can spell p
+        ("\x1b[80;25;112;1;0;1_", "*"),  # as Windows Terminal can spell p
         ("\x1b[13;129u\x1b[108;133u\x1b[27;5;99~\x1b[1;129A", "\r\x0c\x03\x1b[A"),
         ("a\x1b]52;c;aHVudGVyMg==\x07", "*\x1b*\x07"),
         ("a\x1b[12;1R", "*\x1b[12;1R"),
