@@ -59,7 +59,8 @@ class _FarLines:
         self._widest_since.clear()
         for line in self._uneven:
             line.wrapped_for += 1
-            if line.rows[-1].wrapped or len(line.rows[0].cells) > rewrap.columns:
+            # A row of just that length may end in a wide character that has lost its second half.
+            if line.rows[-1].wrapped or len(line.rows[0].cells) >= rewrap.columns:
                 line.rows = rewrap.of(line.rows)
         return self._even_rows(rewrap.columns) + sum(len(line.rows) for line in self._uneven)
 

@@ -33,7 +33,7 @@ def seen(seed):
     yield terminal.view(styles=True)
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", [*range(60), 1109])  # the last has a halved wide character
 def test_rows_styles_and_cursors_are_the_same(seed, monkeypatch):
     late = list(seen(seed))
     wrapping_all_at_once(monkeypatch)
