@@ -100,7 +100,8 @@ class _Handler(BaseHTTPRequestHandler):
         except FailedError as error:
             if error.failure.kind == "broken-stream":
                 return
-            self._send_chunk(protocol.encode(protocol.refusal(error.failure).event))
+            if last := protocol.refusal(error.failure).event:
+                self._send_chunk(protocol.encode(last))
         self._send_chunk(b"")
 
     def _send_chunk(self, data: bytes) -> None:

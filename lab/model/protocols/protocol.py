@@ -41,7 +41,7 @@ class Answer(NamedTuple):
 class Refusal(NamedTuple):
     status: int
     body: Json
-    event: Json  # that says the same in a stream that has begun
+    event: Json | None  # which ends a stream that has begun, unless the stream has its own
     headers: dict[str, str]
 
 

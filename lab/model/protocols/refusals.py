@@ -3,7 +3,7 @@
 import time
 
 from ..failures import Failure, FailureKind
-from .protocol import CREATED, Json, Refusal
+from .protocol import Json, Refusal
 
 _HOUR = 3600
 _ANTHROPIC: dict[FailureKind, tuple[int, str, str]] = {
@@ -77,11 +77,7 @@ def of_responses(failure: Failure) -> Refusal:
     error: Json = body["error"]
     if failure.kind == "usage-limit":  # as for a subscription
         error |= {"type": "usage_limit_reached", "plan_type": "plus", "resets_at": _next_hour()}
-    response: Json = {"id": "resp_failed", "object": "response", "created_at": CREATED, "model": ""}
-    response |= {"output": [], "tools": [], "tool_choice": "auto", "parallel_tool_calls": True}
-    response |= {"status": "failed", "error": error}
-    event = {"type": "response.failed", "sequence_number": 0, "response": response}
-    return Refusal(status, body, event, headers)
+    return Refusal(status, body, None, headers)
 
 
 def of_gemini(failure: Failure) -> Refusal:

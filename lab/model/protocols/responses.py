@@ -2,8 +2,9 @@
 
 import json
 from collections.abc import Generator, Iterator
-from itertools import groupby
+from itertools import count, groupby
 
+from ..failures import FailedError
 from .protocol import (
     CREATED,
     INPUT_TOKENS,
@@ -73,8 +74,22 @@ def _whole(answer: Answer) -> Json:
 
 
 def _stream(answer: Answer) -> Iterator[Json]:
-    for number, (kind, fields) in enumerate(_events(answer)):
-        yield {"type": f"response.{kind}", "sequence_number": number, **fields}
+    numbers = count()
+    try:
+        for kind, fields in _events(answer):
+            yield {"type": f"response.{kind}", "sequence_number": next(numbers), **fields}
+    except (
+        FailedError
+    ) as error:  # a client checks that the response which fails is the one that began
+        if error.failure.kind != "broken-stream":
+            failed = {"status": "failed", "usage": None} | of_responses(error.failure).body
+            response = _response(answer, []) | failed
+            yield {
+                "type": "response.failed",
+                "sequence_number": next(numbers),
+                "response": response,
+            }
+        raise
 
 
 def _events(answer: Answer) -> Iterator[tuple[str, Json]]:
