@@ -26,6 +26,7 @@ from .providers.installer import Program, folder_of, locate, output_of
 from .providers.isolation import why_no_isolation
 from .providers.launch import Launch
 from .providers.profiles import Profile, Provider, load_profiles
+from .user_namespaces import chromium_keeps_its_sandbox
 
 # Each with what asks for its version.
 _PROGRAMS = (
@@ -161,7 +162,7 @@ def _try_the_browser() -> str | None:
         return None
     with closing(Browser(headed=False, on_report=lambda _: None)) as browser:
         browser.evaluate("1")
-    return f"{path}, without its own sandbox as root" if os.geteuid() == 0 else path
+    return path if chromium_keeps_its_sandbox() else f"{path}, without its own sandbox as root"
 
 
 def _judge_the_isolation(why_not: str | None) -> str:

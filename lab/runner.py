@@ -25,6 +25,7 @@ from .providers.installer import Program, locate, require_runtimes
 from .providers.isolation import why_no_isolation
 from .providers.profiles import ON_PATH, SAMPLE, Provider, choose, for_command, load_profiles
 from .twin import twins_of
+from .user_namespaces import chromium_keeps_its_sandbox
 
 DEFAULT_PROVIDERS = ("codex", "claude")
 
@@ -147,7 +148,7 @@ def _check_the_system(
     has_our_browser = conditions.host == WINDOW or (
         conditions.app and conditions.app.uses_our_browser
     )
-    if has_our_browser and os.geteuid() == 0:
+    if has_our_browser and not chromium_keeps_its_sandbox():
         say("Chromium runs without its own sandbox, since that refuses to run as root")
 
 

@@ -1,11 +1,17 @@
 """Linux's user namespaces, which both our isolation and Chromium's own sandbox need."""
 
+import os
 from pathlib import Path
 
 _SETTINGS = Path("/proc/sys")
 _APPARMOR = "kernel.apparmor_restrict_unprivileged_userns"
 _DEBIAN = "kernel.unprivileged_userns_clone"
 _LIMIT = "user.max_user_namespaces"
+
+
+def chromium_keeps_its_sandbox() -> bool:
+    """That refuses to run as root."""
+    return os.geteuid() != 0
 
 
 def how_to_allow_them() -> str:

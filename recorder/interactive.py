@@ -71,7 +71,7 @@ class InteractiveRecorder(Relay):
             )
             try:
                 self._console.make_raw()
-                writer.append(self._started(environment, Child.BETWEEN))
+                writer.append(self._started(environment))
                 writer.append(ProcessStarted(tuple(self._command), self._child.pid))
                 writer.start()
                 self._follow_size()  # it may have changed before we listened for that
@@ -163,13 +163,6 @@ class InteractiveRecorder(Relay):
                 self._writer.append(Input(b"\x04", "script"))
                 self._had_keys = False
 
-    def _send(self, data: bytes) -> None:
-        self._child.send(data)
-
-    def _note_the_foreground(self) -> None:
-        if change := self._child.new_foreground():
-            self._writer.append(change)
-
     def _show(self, data: bytes) -> None:
         if len(data) < _FLOOD_READ:
             self._note_the_foreground()
@@ -230,10 +223,6 @@ class InteractiveRecorder(Relay):
         if not self._away:
             self._console.make_raw()
         self._follow_size()
-
-    def _follow_size(self) -> None:
-        if size := self._note_a_new_size():
-            self._child.resize(size)
 
     def _end(self, reason: str, number: int) -> None:
         if self._reason is None:

@@ -44,7 +44,7 @@ class InteractiveRecorder(Relay):
         self._child = Child(self._command, self._size, environment)
         try:
             self._console.make_raw()
-            writer.append(self._started(environment, Child.BETWEEN))
+            writer.append(self._started(environment))
             writer.append(ProcessStarted(tuple(self._command), self._child.pid))
             writer.start()
             self._pump()
@@ -60,9 +60,6 @@ class InteractiveRecorder(Relay):
             writer.append(ended)
             writer.append(RunEnded(self._reason or describe_end(ended)))
         return ended
-
-    def _send(self, data: bytes) -> None:
-        self._child.send(data)
 
     def _pump(self) -> None:
         child, (keys, sender) = self._child, socket.socketpair()
@@ -80,8 +77,7 @@ class InteractiveRecorder(Relay):
                     self._take_typed(keys.recv(1 << 16))
                 if data := child.read():
                     self._show(data)
-                if size := self._note_a_new_size():
-                    child.resize(size)
+                self._follow_size()
                 self._release_a_stale_chord()
                 self._take_marks()
 

@@ -1,8 +1,8 @@
 """What recording by hand is on every system: the log of keys, marks, sizes and replies."""
 
 import shlex
+import sys
 import time
-from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import Protocol
 
@@ -15,6 +15,11 @@ from .pty.keys import CHORD_WAITS, Chord, KeysKept, input_event
 from .pty.programs import allowed
 from .pty.query_replies import QueryReplier
 
+if sys.platform == "win32":
+    from .pty.conpty import Child
+else:
+    from .pty.child import Child
+
 
 class UsersTerminal(Protocol):
     answers_queries: bool
@@ -22,7 +27,9 @@ class UsersTerminal(Protocol):
     def size(self) -> Resize | None: ...
 
 
-class Relay(ABC):
+class Relay:
+    _child: Child  # which each system's recorder starts in its own way
+
     def __init__(
         self,
         command: Sequence[str],
@@ -41,13 +48,11 @@ class Relay(ABC):
         self._had_keys, self._marks, self._chord_deadline = False, 0, 0.0
         self._typed_at_seq = -1  # the last event that stands only for typed text
 
-    @abstractmethod
-    def _send(self, data: bytes) -> None: ...
+    def _note_the_foreground(self) -> None:
+        if change := self._child.new_foreground():
+            self._writer.append(change)
 
-    def _note_the_foreground(self) -> None:  # noqa: B027
-        """Where the system has jobs."""
-
-    def _started(self, environment: Mapping[str, str], between: str | None) -> RunStarted:
+    def _started(self, environment: Mapping[str, str]) -> RunStarted:
         size = self._size
         return RunStarted(
             *(size.columns, size.rows, size.pixel_width, size.pixel_height),
@@ -57,22 +62,21 @@ class Relay(ABC):
             command=shlex.join(self._command),
             environment=allowed(environment),
             system=system_name(),
-        ).by_way_of(between)
+        ).by_way_of(Child.BETWEEN)
 
-    def _note_a_new_size(self) -> Resize | None:
+    def _follow_size(self) -> None:
         size = self._terminal.size()
-        if size is None or size == self._size or self._fixed_size:
-            return None
-        self._size = size
-        if self._replier:
-            self._replier.resize(size)
-        self._writer.append(size)
-        return size
+        if size and size != self._size and not self._fixed_size:
+            self._size = size
+            if self._replier:
+                self._replier.resize(size)
+            self._writer.append(size)
+            self._child.resize(size)
 
     def _reply(self, replies: bytes) -> None:
         if replies:
             self._writer.append(Input(replies, "terminal"))
-            self._send(replies)
+            self._child.send(replies)
 
     def _take_typed(self, data: bytes) -> None:
         for keys in self._chord.filter(data) if self._chord else [data]:
@@ -88,7 +92,7 @@ class Relay(ABC):
 
     def _type(self, keys: bytes) -> None:
         self._note_the_foreground()
-        self._send(keys)
+        self._child.send(keys)
         self._had_keys = True
         event = input_event(keys, "user", self._kept, at_a_secret=False)
         only_text = event.withheld and event.data == TEXT

@@ -12,7 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ...recorder.pty.processes import kill_session
-from ..user_namespaces import how_to_allow_them
+from ..user_namespaces import chromium_keeps_its_sandbox, how_to_allow_them
 from .devtools import DevTools
 from .remote import BrowserError
 
@@ -94,7 +94,7 @@ class _Chromium:
         flags = [*_FLAGS, f"--user-data-dir={self._profile}"]
         if not network:
             flags.append(_NO_NETWORK)
-        if os.geteuid() == 0:
+        if not chromium_keeps_its_sandbox():
             flags.append("--no-sandbox")
         if headed:
             flags.append("--app=data:,")
